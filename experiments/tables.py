@@ -1,0 +1,27 @@
+"""The source corpus's own tables, some of which `fillerdet train` has no use for."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from fillerdet.labels import Span
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def read_spans(path: Path) -> dict[str, list[Span]]:
+    """By file. The last column is the label, word or text."""
+    spans = defaultdict(list)
+    for row in read_rows(path):
+        file, start, end, text = row.values()
+        spans[file].append(Span(float(start), float(end), text))
+    return spans
+
+
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([header, *rows])

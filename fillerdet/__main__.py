@@ -1,0 +1,3 @@
+from fillerdet.cli import main
+
+main()

@@ -1,0 +1,6 @@
+"""Any file or array as blocks of (channels, samples) at the model's rate."""
+
+from fillerdet.audio.array import SampleArray
+from fillerdet.audio.media import MediaFile
+
+__all__ = ["MediaFile", "SampleArray"]

@@ -1,0 +1,176 @@
+"""Decoding a file's sound in blocks, on the clock that a player shows."""
+
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import av
+import numpy as np
+
+from fillerdet.audio.conform import BLOCK_SAMPLES, conformed
+from fillerdet.audio.limits import check_limits
+from fillerdet.audio.truncation import is_truncated
+from fillerdet.clock import SAMPLE_RATE, format_time
+from fillerdet.detection import Video
+from fillerdet.errors import FillerdetError
+
+# Containers round timestamps, so a smaller step forward is no gap.
+SHORTEST_GAP_SECONDS = 0.015
+
+OPEN_OPTIONS = {
+    # FFmpeg reads only the file that we hand it: a playlist cannot make it open another, or a URL.
+    "protocol_whitelist": "none",
+    # WAV packets this large save most of Python's cost for each packet.
+    "max_size": str(1 << 18),
+}
+
+
+class Stretch(NamedTuple):
+    """Frames that follow each other without a gap, in one format."""
+
+    start_seconds: float
+    rate: int
+    layout: str
+    sample_format: str
+
+
+class MediaFile:
+    """One audio stream of a file. After `blocks` ends, `damage` says what could not be read."""
+
+    def __init__(self, path: str | Path, stream: int | None = None) -> None:
+        self.name = str(path)
+        self.damage: str | None = None
+        self.seconds_demuxed = 0.0
+        with ExitStack() as resources:
+            try:
+                status = Path(path).stat()
+                if stat.S_ISREG(status.st_mode) and not status.st_size:
+                    raise self.error("the file is empty")
+                self.file = resources.enter_context(Path(path).open("rb"))
+                self.container = resources.enter_context(
+                    av.open(self.file, "r", container_options=OPEN_OPTIONS, metadata_errors="replace")
+                )
+            except (av.FFmpegError, OSError) as error:
+                if not hasattr(self, "file"):
+                    raise self.error(str(error.strerror).lower()) from error
+                raise self.error("not audio or video, or too damaged to open") from error
+            self.stream = self.chosen_stream(stream)
+            self.channels = self.stream.channels
+            self.origin_seconds = (self.container.start_time or 0) / av.time_base
+            self.expected_seconds = (self.container.duration or 0) / av.time_base
+            check_limits(self.name, self.stream.rate, self.channels, self.expected_seconds)
+            self.resources = resources.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.resources.close()
+
+    def error(self, cause: str) -> FillerdetError:
+        return FillerdetError(f"{self.name}: {cause}")
+
+    def chosen_stream(self, number: int | None) -> av.AudioStream:
+        streams = self.container.streams.audio
+        if not streams:
+            raise self.error("the file has no audio")
+        if number is not None and not 1 <= number <= len(streams):
+            raise self.error(f"there is no audio stream {number}; the file has {len(streams)}")
+        default = next((each for each in streams if each.disposition & av.stream.Disposition.default), streams[0])
+        stream = default if number is None else streams[number - 1]
+        if stream.codec_context is None or not stream.rate:
+            raise self.error("not audio or video, or too damaged to open")
+        return stream
+
+    @property
+    def video(self) -> Video | None:
+        streams = self.container.streams
+        for picture in streams.video:
+            rate = picture.guessed_rate or picture.average_rate
+            if rate and picture.codec_context and not picture.disposition & av.stream.Disposition.attached_pic:
+                tags = [picture.metadata, self.container.metadata, *(each.metadata for each in streams)]
+                timecodes = (value for each in tags for key, value in each.items() if key.lower() == "timecode")
+                return Video(str(rate), picture.width, picture.height, next(timecodes, None))
+        return None
+
+    def blocks(self) -> Iterator[np.ndarray]:
+        """Blocks of (channels, samples) from time zero on. Silence fills any gap."""
+        position = 0
+        for stretch, placed in groupby(self.placed_frames(), key=lambda pair: pair[0]):
+            channels = av.AudioLayout(stretch.layout).nb_channels
+            check_limits(self.name, stretch.rate, channels, stretch.start_seconds)
+            while (missing := round(stretch.start_seconds * SAMPLE_RATE) - position) > 0:
+                yield np.zeros((self.channels, min(missing, BLOCK_SAMPLES)), np.float32)
+                position += min(missing, BLOCK_SAMPLES)
+            for block in conformed(float_blocks(frame for _, frame in placed), stretch.rate, channels):
+                position += block.shape[1]
+                check_limits(self.name, stretch.rate, channels, position / SAMPLE_RATE)
+                if block.size:
+                    yield with_channels(block, self.channels)
+        if self.file.seekable() and is_truncated(self.file, self.container, self.stream, self.seconds_demuxed):
+            self.damage = f"truncated: the sound breaks off at {format_time(position / SAMPLE_RATE)}"
+        if not position:
+            raise self.error(self.damage or "the file holds no sound")
+
+    def placed_frames(self) -> Iterator[tuple[Stretch, av.AudioFrame]]:
+        stretch = None
+        end = 0.0
+        origin = self.origin_seconds
+        for frame in self.frames():
+            start = end if frame.pts is None else frame.time - origin
+            if start < end - 1:  # The timestamps began again, as in joined streams.
+                origin -= end - start
+            if start < end + SHORTEST_GAP_SECONDS and (stretch or start < 0):
+                start = end
+            form = frame.rate, frame.layout.name, frame.format.name
+            if stretch is None or start != end or form != stretch[1:]:
+                stretch = Stretch(start, *form)
+            end = start + frame.samples / frame.rate
+            yield stretch, frame
+
+    def frames(self) -> Iterator[av.AudioFrame]:
+        """Every frame that decodes. A bad packet leaves a gap."""
+        try:
+            for packet in self.container.demux():
+                if packet.pts is not None and packet.time_base:
+                    end = (packet.pts + (packet.duration or 0)) * float(packet.time_base)
+                    self.seconds_demuxed = max(self.seconds_demuxed, end - min(0, self.origin_seconds))
+                if packet.stream is self.stream:
+                    try:
+                        yield from self.stream.decode(packet)
+                    except av.FFmpegError:
+                        self.note_damage()
+        except (av.FFmpegError, OSError):
+            self.note_damage()
+
+    def note_damage(self) -> None:
+        self.damage = self.damage or f"damaged or truncated at {format_time(self.seconds_demuxed)}"
+
+
+def float_blocks(frames: Iterable[av.AudioFrame]) -> Iterator[np.ndarray]:
+    """Frames of one format, gathered into float32 blocks of (samples, channels)."""
+    queue = av.AudioFifo()
+    converter = av.AudioResampler("flt")
+
+    def drain() -> Iterator[np.ndarray]:
+        if gathered := queue.read():
+            for converted in converter.resample(gathered):
+                yield converted.to_ndarray().reshape(converted.samples, -1)
+
+    for frame in frames:
+        frame.pts = None  # The queue refuses rounded timestamps.
+        queue.write(frame)
+        if queue.samples >= BLOCK_SAMPLES:
+            yield from drain()
+    yield from drain()
+
+
+def with_channels(block: np.ndarray, channels: int) -> np.ndarray:
+    """Broadcasts change their layout midway. Extra channels are folded in, missing ones silent."""
+    if len(block) == channels:
+        return block
+    padded = np.pad(block, ((0, -len(block) % channels), (0, 0)))
+    return padded.reshape(-1, channels, block.shape[1]).sum(axis=0)

@@ -1,0 +1,47 @@
+"""Telling a cut-off file from a short one. FFmpeg plays both without complaint."""
+
+import os
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+
+# Containers that state their duration. For others FFmpeg estimates it, and may be far off.
+STATES_DURATION = {"flac", "mov", "matroska", "aiff", "mp3"}
+TOLERANCE_SECONDS = 0.25
+# What recorders write in a WAV header while they do not yet know the length.
+UNKNOWN_LENGTHS = range(0x7FFF0000, 0x80010000), range(0xFFFF0000, 0x100000000)
+LONGEST_OGG_PAGE = 65_307
+
+
+def is_truncated(file: BinaryIO, container: InputContainer, stream: av.AudioStream, seconds_read: float) -> bool:
+    """`seconds_read` is how far the packets of any stream reached."""
+    kind = container.format.name.split(",")[0]
+    if kind == "wav":
+        return wav_ends_early(file)
+    if kind == "ogg":
+        return ogg_ends_early(file)
+    # Only an MP3 with a length header has the encoder's delay as its start.
+    if kind not in STATES_DURATION or (kind == "mp3" and not stream.start_time):
+        return False
+    return seconds_read < (container.duration or 0) / av.time_base - TOLERANCE_SECONDS
+
+
+def wav_ends_early(file: BinaryIO) -> bool:
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    header = file.read(28)
+    if header.startswith(b"RF64"):
+        return int.from_bytes(header[20:28], "little") > size
+    stated = int.from_bytes(header[4:8], "little")
+    return header.startswith(b"RIFF") and stated > size and not any(stated in each for each in UNKNOWN_LENGTHS)
+
+
+def ogg_ends_early(file: BinaryIO) -> bool:
+    """Whether the last page is incomplete. Whole recordings from browsers have no end mark."""
+    file.seek(max(0, file.seek(0, os.SEEK_END) - LONGEST_OGG_PAGE))
+    page = file.read().rpartition(b"OggS\0")[2]
+    if len(page) < 22:
+        return True
+    segments = page[21]
+    return len(page) < 22 + segments + sum(page[22 : 22 + segments])

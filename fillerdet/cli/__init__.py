@@ -1,0 +1,49 @@
+"""The `fillerdet` command. Each subcommand imports its heavy parts only when it runs."""
+
+import os
+import signal
+import sys
+from typing import Any
+
+import click
+
+from fillerdet import __version__
+from fillerdet.cli.detect import detect
+from fillerdet.cli.evaluate import evaluate
+from fillerdet.cli.export import export
+from fillerdet.cli.messages import complain
+from fillerdet.cli.train import train
+from fillerdet.errors import FillerdetError
+
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except FillerdetError as error:
+            complain(error)
+        except BrokenPipeError:
+            raise  # The reader has seen enough, as with `| head`. Click ends quietly.
+        except OSError as error:
+            complain(f"{error.filename or 'output'}: {str(error.strerror or error).lower()}")
+        except KeyboardInterrupt:
+            complain("interrupted")
+            sys.exit(INTERRUPTED)
+        sys.exit(1)
+
+
+@click.group(
+    cls=Commands, commands=[detect, export, train, evaluate], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(__version__, prog_name="fillerdet")
+def commands() -> None:
+    """Find "uh", "um" and other non-verbal sounds in speech."""
+
+
+def main() -> None:
+    # Read when NumPy loads. We run our own threads, and starting OpenBLAS's takes time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Tidy up as after Ctrl-C.
+    commands(prog_name="fillerdet")

@@ -1,0 +1,58 @@
+"""Detecting in many files at once. One bad file never stops the rest."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from fillerdet.cli.messages import Meter, complain
+from fillerdet.detection import Detection
+from fillerdet.errors import DamagedAudioError, FillerdetError
+from fillerdet.parallel import core_count, threaded_map
+
+Detector = Callable[..., Detection]
+
+
+class Batch:
+    """`detector` is `detect` with its options bound. Problems are printed, and set `failed`."""
+
+    def __init__(self, detector: Detector) -> None:
+        self.detector = detector
+        self.failed = False
+
+    def fail(self, error: FillerdetError) -> None:
+        complain(error)
+        self.failed = True
+
+    def run(self, paths: Sequence[str]) -> Iterator[tuple[str, Detection]]:
+        """In order, each path that could be read at least in part, with its result."""
+        side_by_side = max(1, min(core_count(), len(paths)))
+        shares: dict[str, float] = {}
+        finished, stopping = 0, False
+
+        def detect_one(path: str) -> Detection | FillerdetError:
+            def on_progress(seconds: float, expected: float) -> None:
+                if stopping:
+                    raise KeyboardInterrupt
+                shares[path] = min(1, seconds / expected) if expected else 0
+                meter(Path(path).name, (finished + sum(shares.copy().values())) / len(paths))
+
+            try:
+                return self.detector(path, on_progress=on_progress, threads=core_count() // side_by_side)
+            except FillerdetError as error:
+                return error
+
+        def stop() -> None:
+            nonlocal stopping
+            stopping = True
+
+        outcomes = threaded_map(detect_one, paths, side_by_side, ahead=16 * side_by_side, on_stop=stop)
+        with Meter() as meter, closing(outcomes):
+            for path, outcome in zip(paths, outcomes, strict=True):
+                shares.pop(path, None)
+                finished += 1
+                if isinstance(outcome, FillerdetError):
+                    self.fail(outcome)
+                if isinstance(outcome, DamagedAudioError):
+                    outcome = outcome.detection
+                if isinstance(outcome, Detection):
+                    yield path, outcome

@@ -1,0 +1,98 @@
+"""`fillerdet detect`"""
+
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fillerdet import SAMPLE, __version__
+from fillerdet.cli.batch import Batch
+from fillerdet.cli.ledger import Ledger
+from fillerdet.cli.messages import say
+from fillerdet.cli.options import model_option, threshold_option
+from fillerdet.cli.output import Output, output_options, plan_output
+from fillerdet.errors import FillerdetError
+from fillerdet.labels import chosen_labels
+from fillerdet.media_files import media_under
+
+
+@click.command()
+@click.argument("audio", nargs=-1)
+@output_options
+@click.option("--labels", metavar="uh,um|all", help="What to list, of uh, um and nonverbal. By default uh and um.")
+@threshold_option
+@model_option
+@click.option("--stream", type=click.IntRange(1), metavar="N", help="Read only this audio stream, counting from 1.")
+@click.option("--sample", is_flag=True, help="Try it on a short bundled sample of synthesized speech.")
+def detect(
+    audio: tuple[str, ...],
+    labels: str | None,
+    threshold: float | None,
+    model: str | None,
+    stream: int | None,
+    sample: bool,
+    **output_settings: Any,
+) -> None:
+    """List the fillers in audio or video files, or in folders of them."""
+    from fillerdet import detector
+    from fillerdet.model import load_model
+
+    if not audio and not sample:
+        raise click.UsageError("Name a recording, or try --sample.")
+    loaded = load_model(model)
+    options = {"labels": chosen_labels(labels, loaded.settings.labels), "threshold": threshold, "stream": stream}
+    batch = Batch(partial(detector.detect, model=loaded, **options))
+    paths = recordings_in([*audio, *[str(SAMPLE)] * sample], batch)
+    output = plan_output(paths, len(paths), **output_settings)
+    if output.folder:
+        settings = repr((__version__, loaded.fingerprint, options, output.format.name, output.timeline))
+        detect_into_folder(paths, batch, output, Ledger(output.folder, settings))
+    elif detections := [detection for _, detection in batch.run(paths)]:
+        output.write(detections, output.file)
+    sys.exit(int(batch.failed))
+
+
+def recordings_in(names: Sequence[str], batch: Batch) -> list[str]:
+    """Folders give their media files, and a file named twice is done once."""
+    paths: dict[str, str] = {}
+    for name in names:
+        found = [str(path) for path in media_under(Path(name))] if os.path.isdir(name) else [name]
+        if not found:
+            batch.fail(FillerdetError(f"{name}: the folder holds no audio or video files"))
+        for path in found:
+            paths.setdefault(os.path.abspath(path), path)
+    return list(paths.values())
+
+
+def detect_into_folder(paths: Sequence[str], batch: Batch, output: Output, ledger: Ledger) -> None:
+    planned, skipped = {}, 0
+    for path, file in zip(paths, output.files_for(paths), strict=True):
+        job = ledger.job(path)
+        if not output.overwrite and ledger.is_done(file, job):
+            skipped += 1
+            continue
+        try:
+            if not ledger.is_unedited(file, job):
+                output.check_free(file)
+            planned[path] = file, job
+        except FillerdetError as error:
+            batch.fail(error)
+
+    written = 0
+    for path, detection in batch.run(list(planned)):
+        file, job = planned[path]
+        try:
+            writer = replace(output, overwrite=True) if ledger.is_unedited(file, job) else output
+            # A damaged file stays undone, so that every run reports it.
+            noted = job | {"job": ""} if detection.damage else job
+            writer.write([detection], file)
+            ledger.add(file, noted, file.read_bytes())
+            written += 1
+        except FillerdetError as error:
+            batch.fail(error)
+    say(f"{output.folder}: {written} written" + (f", {skipped} already done" if skipped else ""))

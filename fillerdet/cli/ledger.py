@@ -1,0 +1,52 @@
+"""A note, in an output folder, of what made each file there, so that a second run does only the rest."""
+
+import hashlib
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+LEDGER_FILE = ".fillerdet-done.jsonl"
+FORMAT_VERSION = 1
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
+
+
+class Ledger:
+    """`settings` stands for the model and the options."""
+
+    def __init__(self, folder: Path, settings: str) -> None:
+        self.folder, self.settings = folder, settings
+        self.path = folder / LEDGER_FILE
+        self.entries: dict[str, dict[str, Any]] = {}
+        for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
+            with suppress(ValueError, KeyError, TypeError):  # A kill can cut the last line short.
+                entry = json.loads(line)
+                self.entries[entry["output"]] = entry
+
+    def key(self, output: Path) -> str:
+        return output.relative_to(self.folder).as_posix()
+
+    def job(self, audio: str) -> dict[str, str]:
+        """Take it before reading the audio: a file that grows meanwhile is then done again."""
+        path = Path(audio).resolve()
+        status = (path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else None
+        return {"audio": digest(bytes(path)), "job": digest(repr((status, self.settings)).encode()) if status else ""}
+
+    def is_done(self, output: Path, job: dict[str, str]) -> bool:
+        return bool(job["job"]) and output.exists() and job.items() <= self.entries.get(self.key(output), {}).items()
+
+    def is_unedited(self, output: Path, job: dict[str, str]) -> bool:
+        """Whether `output` is still as we wrote it for this same recording."""
+        entry = self.entries.get(self.key(output), {})
+        return output.is_file() and (entry.get("audio"), entry.get("content")) == (
+            job["audio"],
+            digest(output.read_bytes()),
+        )
+
+    def add(self, output: Path, job: dict[str, str], content: bytes) -> None:
+        entry = {"version": FORMAT_VERSION, "output": self.key(output), **job, "content": digest(content)}
+        with self.path.open("a", encoding="ascii") as file:
+            file.write("\n" + json.dumps(entry))

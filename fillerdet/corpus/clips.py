@@ -1,0 +1,52 @@
+"""Folders of clips, each folder named for its class."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from fillerdet.audio import MediaFile
+from fillerdet.channels import mixdown
+from fillerdet.clock import FRAME_SAMPLES, FRAME_SECONDS
+from fillerdet.corpus.types import Annotation, Findings, Mark
+from fillerdet.corpus.vocabulary import Vocabulary
+from fillerdet.errors import FillerdetError
+from fillerdet.labels import FILLER_GROUP, SPEECH, group_of
+
+AUDIBLE_DECIBELS = 27
+LONGEST_FILLER_SECONDS = 3
+
+
+def clip_annotations(root: Path, media: Sequence[Path], vocabulary: Vocabulary, findings: Findings) -> list[Annotation]:
+    """Empty unless some folder's name is a class."""
+    names = {
+        path: next((name for name in reversed(path.parent.relative_to(root).parts) if vocabulary.meaning(name)), None)
+        for path in media
+    }
+    if not any(name and vocabulary.meaning(name) != SPEECH for name in names.values()):
+        return []
+    annotations = []
+    for path, name in names.items():
+        if name is None:
+            findings.note("Folders that name no class, left out (see --map and --classes)", path.parent.name)
+            continue
+        meaning = vocabulary.meaning(name) or ""
+        try:
+            marks = [] if meaning == SPEECH else [Mark(*audible_extent(path), name, str(path))]
+        except FillerdetError as error:
+            findings.problems.append(str(error))
+            continue
+        if marks and group_of(meaning) == FILLER_GROUP and marks[0].end - marks[0].start > LONGEST_FILLER_SECONDS:
+            findings.note(f"Clips too long for one filler (over {LONGEST_FILLER_SECONDS} s), left out", path)
+        else:
+            annotations.append(Annotation(path, marks))
+    return annotations
+
+
+def audible_extent(path: Path) -> tuple[float, float]:
+    """The clip without the quiet at its ends."""
+    with MediaFile(path) as media:
+        samples = np.concatenate([mixdown(block) for block in media.blocks()])
+    power = np.resize(samples, (max(1, len(samples) // FRAME_SAMPLES), FRAME_SAMPLES)).var(axis=1)
+    audible = np.flatnonzero(power >= power.max() * 10 ** (-AUDIBLE_DECIBELS / 10))
+    return float(audible[0] * FRAME_SECONDS), float((audible[-1] + 1) * FRAME_SECONDS)

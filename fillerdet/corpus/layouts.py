@@ -1,0 +1,151 @@
+"""Telling which layout a corpus has, and gathering what it says of each recording."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fillerdet.corpus.clips import clip_annotations
+from fillerdet.corpus.finder import AudioFinder
+from fillerdet.corpus.label_files import READERS, Sheet
+from fillerdet.corpus.manifest import Manifest
+from fillerdet.corpus.podcastfillers import TABLE_NAME, podcastfillers_annotations
+from fillerdet.corpus.split import split_named
+from fillerdet.corpus.table import Table, read_table
+from fillerdet.corpus.types import Annotation, Findings
+from fillerdet.corpus.vocabulary import Vocabulary
+from fillerdet.errors import FillerdetError
+from fillerdet.media_files import files_under, is_media
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
+WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
+BACKGROUND_FOLDER = "background"
+COLUMNS_NEEDED = "a manifest needs a header with the columns file, start, end (or duration) and label"
+
+
+class Layout:
+    """A corpus's files. `path` is its folder, or one manifest or label file in it."""
+
+    def __init__(self, path: Path, vocabulary: Vocabulary, findings: Findings) -> None:
+        if not path.exists():
+            raise FillerdetError(f"{path}: no such file or folder")
+        self.path, self.vocabulary, self.findings = path, vocabulary, findings
+        self.root = path if path.is_dir() else path.parent
+        if path.name.lower() == TABLE_NAME and self.root.name == "metadata":
+            self.root = self.root.parent
+        self.files = [
+            each for each in files_under(self.root) if each.relative_to(self.root).parts[0] != BACKGROUND_FOLDER
+        ]
+        self.media = [each for each in self.files if is_media(each)]
+        self.finder = AudioFinder(self.media)
+
+    def annotations(self) -> list[Annotation]:
+        candidates = self.files if self.path.is_dir() else [self.path]
+        if path := next((each for each in candidates if each.name.lower() == TABLE_NAME), None):
+            return podcastfillers_annotations(self.events_table(path), self.media, self.findings)
+        found = self.from_manifests(candidates) or self.from_label_files(candidates)
+        if found or self.findings.problems:
+            labelled = {annotation.audio for annotation in found}
+            for unlabelled in (each for each in self.media if each not in labelled):
+                self.findings.note("Recordings without labels, left out", unlabelled.relative_to(self.root))
+        elif not (
+            self.path.is_dir() and (found := clip_annotations(self.root, self.media, self.vocabulary, self.findings))
+        ):
+            raise FillerdetError(self.why_empty(candidates))
+        for annotation in found:
+            folders = (
+                annotation.audio.parent.relative_to(self.root).parts
+                if annotation.audio.is_relative_to(self.root)
+                else ()
+            )
+            annotation.split = annotation.split or next(filter(None, map(split_named, folders)), "")
+        return found
+
+    def why_empty(self, candidates: Sequence[Path]) -> str:
+        for each in candidates:
+            if each.suffix.lower() in WORKBOOK_SUFFIXES:
+                return f"{each}: save the sheet as CSV, and give that"
+            if each.suffix.lower() in TABLE_SUFFIXES:
+                return f"{each}: {COLUMNS_NEEDED}"
+        return f"{self.path}: found no manifest, no label file named like a recording, and no folders named for classes"
+
+    def events_table(self, path: Path) -> Table:
+        table = read_table(path)
+        if not (table and table.has_events and "file" in table.units):
+            raise FillerdetError(f"{path}: {COLUMNS_NEEDED}")
+        return table
+
+    def named(self, stem: str) -> Path | None:
+        tables = (each for each in self.files if each.parent == self.root and each.suffix.lower() in TABLE_SUFFIXES)
+        return next((each for each in tables if each.stem.lower() == stem), None)
+
+    def manifests(self, candidates: Sequence[Path]) -> list[Table]:
+        if self.path.is_dir() and (events := self.named("events")):
+            return [self.events_table(events)]
+        # A table named like a recording is that recording's own label file.
+        suffixes = TABLE_SUFFIXES if self.path.is_dir() else (*TABLE_SUFFIXES, ".txt")
+        paths = [each for each in candidates if each.suffix.lower() in suffixes and not self.namesake(each)]
+        paths += [
+            each
+            for each in candidates
+            if each == self.path and each.suffix.lower() == ".json" and not READERS[".json"](each)
+        ]
+        tables = [table for table in map(read_table, paths) if table and table.has_events and "file" in table.units]
+        if len(tables) > 1 and not all(split_named(table.path.stem) for table in tables):
+            raise FillerdetError(
+                f"{self.path}: holds several manifests; name one of {', '.join(str(each.path) for each in tables)}"
+            )
+        return tables
+
+    def from_manifests(self, candidates: Sequence[Path]) -> list[Annotation]:
+        manifest = Manifest(self.finder, self.findings)
+        if tables := self.manifests(candidates):
+            if path := self.named("recordings"):
+                if not (listing := read_table(path)) or "file" not in listing.units:
+                    raise FillerdetError(f"{path}: needs a header with the column file")
+                manifest.add_recordings(listing)
+            for table in tables:
+                manifest.add_events(table)
+            if path := self.named("written"):
+                manifest.add_written(self.events_table(path))
+        return list(manifest.annotations.values())
+
+    def namesake(self, label_file: Path) -> Path | None:
+        return self.finder.find(label_file.stem, label_file, str(label_file))
+
+    def sheets(self, path: Path) -> list[Sheet]:
+        if path.suffix.lower() in READERS:
+            return READERS[path.suffix.lower()](path)
+        table = read_table(path) if path.suffix.lower() in TABLE_SUFFIXES and self.namesake(path) else None
+        if not (table and table.has_events):
+            return []
+        marks = [mark for _, mark in table.marks(self.findings) if mark]
+        return [Sheet(marks=marks, tiers={mark.tier for mark in marks} or {""})]
+
+    def from_label_files(self, candidates: Sequence[Path]) -> list[Annotation]:
+        found: dict[Path, Annotation] = {}
+        for path in (each for each in candidates if each.suffix.lower() in (*READERS, *TABLE_SUFFIXES)):
+            try:
+                if not (sheets := self.sheets(path)):
+                    self.findings.note("Files that hold no times, not read", path.relative_to(self.root))
+                for sheet in sheets:
+                    self.add_sheet(found, path, sheet, alone=len(sheets) == 1)
+            except FillerdetError as error:
+                self.findings.problems.append(str(error))
+        if found and (path_listing := self.named("recordings")) and (listing := read_table(path_listing)):
+            manifest = Manifest(self.finder, self.findings)
+            manifest.annotations = dict(found)  # A listed recording without a label file stays unlabelled.
+            manifest.add_recordings(listing)
+        return list(found.values())
+
+    def add_sheet(self, found: dict[Path, Annotation], path: Path, sheet: Sheet, alone: bool) -> None:
+        audio = (alone and self.namesake(path)) or (sheet.audio and self.finder.find(sheet.audio, path, str(path)))
+        if not audio:
+            if sheet.marks:
+                raise FillerdetError(
+                    f"{sheet.marks[0].where}: there is no recording named {sheet.audio or path.stem!r}"
+                )
+            return
+        if audio in found:
+            self.findings.note("Recordings with several label files, merged", audio.name)
+        annotation = found.setdefault(audio, Annotation(audio, tiers=set(), extent=sheet.extent))
+        annotation.marks += sheet.marks
+        annotation.tiers |= sheet.tiers

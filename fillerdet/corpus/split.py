@@ -1,0 +1,83 @@
+"""Splits: their spellings, and holding recordings out where a corpus names none."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fillerdet.corpus.types import DEV, TEST, TRAIN, Corpus, Recording
+from fillerdet.errors import FillerdetError
+from fillerdet.labels import FILLER_GROUP
+
+SPLIT_SPELLINGS = {
+    TRAIN: ("train", "training"),
+    DEV: ("dev", "development", "val", "valid", "validation"),
+    TEST: ("test", "testing", "eval", "evaluation"),
+}
+HELD_OUT_SHARE = 0.15
+
+
+def split_named(name: str) -> str:
+    return next((split for split, spellings in SPLIT_SPELLINGS.items() if name.strip().lower() in spellings), "")
+
+
+def speaker_groups(recordings: Sequence[Recording]) -> list[list[Recording]]:
+    """Recordings that share a speaker, directly or through others, stay together."""
+    groups: dict[str, list[Recording]] = {}
+    for recording in recordings:
+        keys = recording.speakers or (str(recording.path),)
+        known = {id(groups[key]): groups[key] for key in keys if key in groups}
+        group, *others = sorted(known.values(), key=len, reverse=True) or [[]]
+        for member in (*(each for other in others for each in other), recording):
+            group.append(member)
+            groups.update(dict.fromkeys(member.speakers or keys, group))
+    return list({id(group): group for group in groups.values()}.values())
+
+
+def chosen_split(corpus: Corpus, asked: str | None) -> tuple[str, Sequence[Recording]]:
+    """The name and the recordings of the split to evaluate on."""
+    named = list(dict.fromkeys(each.split for each in corpus.recordings if each.split))
+    if asked is None:
+        name = next((split for split in (DEV, TEST) if split in named), "all")
+    else:
+        name = split_named(asked) or asked.strip().lower()
+    # What training held out can be asked for, though the corpus does not name it.
+    recordings = corpus.recordings if name == "all" else with_splits(corpus).in_split(name)
+    if not recordings:
+        raise FillerdetError(
+            f"{corpus.folder}: no recording is in the split {name}; choose from {', '.join([*named, 'all'])}"
+        )
+    return name, recordings
+
+
+def with_splits(corpus: Corpus) -> Corpus:
+    """Unassigned recordings train. Without a dev split, some that would train become one."""
+    recordings = tuple(each if each.split else replace(each, split=TRAIN) for each in corpus.recordings)
+    if any(each.split == DEV for each in recordings):
+        return replace(corpus, recordings=recordings)
+
+    def events(group: Sequence[Recording]) -> int:
+        return sum(span.label in (*corpus.labels, FILLER_GROUP) for each in group for span in each.spans)
+
+    def shuffled(group: Sequence[Recording]) -> bytes:
+        """By name, so that the choice is the same on every run and in every layout."""
+        return min(hashlib.sha256(each.path.stem.encode(errors="replace")).digest() for each in group)
+
+    training = [each for each in recordings if each.split == TRAIN]
+    groups = speaker_groups(training)
+    if sum(events(group) > 0 for group in groups) < 2:
+        groups = [[each] for each in training]
+    held_out = set()
+    # Both sides need recordings with events, and their share of those without.
+    for alike in ([group for group in groups if events(group)], [group for group in groups if not events(group)]):
+        sizes = {id(group): events(group) or 1 for group in alike}
+        total, taken = sum(sizes.values()), 0
+        for group in sorted(alike, key=shuffled):
+            if taken < HELD_OUT_SHARE * total and taken + sizes[id(group)] <= total / 2:
+                taken += sizes[id(group)]
+                held_out |= {each.path for each in group}
+    unit = "speakers" if len(groups) < len(training) else "recordings"
+    names = Counter(path.name for path in sorted(held_out))
+    note = {f"No dev split was given, so whole {unit} are held out": names} if names else {}
+    recordings = tuple(replace(each, split=DEV) if each.path in held_out else each for each in recordings)
+    return replace(corpus, recordings=recordings, notes=corpus.notes | note)

@@ -1,0 +1,1 @@
+"""Measuring a model on a labelled corpus. docs/evaluation.md defines the figures."""

@@ -1,0 +1,72 @@
+"""What was taken for what, and the worst single errors."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from fillerdet.evaluation.trial import Trial
+from fillerdet.labels import FILLER_GROUP, group_of
+from fillerdet.scoring import RULES, Comparison, fitting, match
+
+NOTHING = "nothing"
+
+
+class Mistake(NamedTuple):
+    """A miss has the confidence of the model's best candidate there, or 0."""
+
+    kind: str
+    file: str
+    start: float
+    end: float
+    label: str
+    confidence: float
+
+
+def confusion(trials: Sequence[Trial], labels: Sequence[str]) -> dict[str, dict[str, int]]:
+    """By reference label, then found label. Overlapping spans pair up, within a group first."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for trial in trials:
+        missed, false, excused = [], [], []
+        for group in dict.fromkeys(map(group_of, labels)):
+            comparison = Comparison(trial.recording.spans, trial.events, members(group, labels))
+            pairs, unmatched = comparison.outcome("overlap")
+            counts.update(
+                (comparison.truth[span].label, comparison.found[event].label) for event, span in pairs.items()
+            )
+            paired = set(pairs.values())
+            missed += [span for index, span in enumerate(comparison.truth) if index not in paired]
+            false += [comparison.found[index] for index in unmatched]
+            excused += [comparison.found[index] for index in comparison.excused - pairs.keys()]
+        spare = sorted(false + excused)
+        across = {span: spare[event] for event, span in match(missed, spare, RULES["overlap"]).items()}
+        counts.update(
+            (span.label, across[index].label if index in across else NOTHING) for index, span in enumerate(missed)
+        )
+        counts.update((NOTHING, event.label) for event in set(false) - set(across.values()))
+    rows = [*labels, *[FILLER_GROUP] * any(truth == FILLER_GROUP for truth, _ in counts), NOTHING]
+    return {truth: {found: counts[truth, found] for found in (*labels, NOTHING)} for truth in rows}
+
+
+def members(group: str, labels: Sequence[str]) -> list[str]:
+    return [label for label in labels if group_of(label) == group]
+
+
+def mistakes_in(trial: Trial, labels: Sequence[str]) -> Iterator[Mistake]:
+    file = str(trial.recording.path)
+    comparison = Comparison(trial.recording.spans, trial.events, labels)
+    pairs, false = comparison.outcome("overlap")
+    for event in (comparison.found[index] for index in sorted(false)):
+        yield Mistake("false", file, event.start, event.end, event.label, event.confidence)
+    paired = set(pairs.values())
+    missed = [span for index, span in enumerate(comparison.truth) if index not in paired]
+    candidates = [event for event in trial.candidates if event.label in labels]
+    for span, nearby in zip(missed, fitting(missed, candidates, RULES["overlap"]), strict=True):
+        yield Mistake("missed", file, *span, max((candidates[index].confidence for index in nearby), default=0.0))
+
+
+def worst_mistakes(trials: Sequence[Trial], labels: Sequence[str], count: int) -> list[Mistake]:
+    """The surest false events, and the misses that came least close, `count` of each."""
+    every = [mistake for trial in trials for mistake in mistakes_in(trial, labels)]
+    false = sorted((each for each in every if each.kind == "false"), key=lambda each: -each.confidence)
+    missed = sorted((each for each in every if each.kind == "missed"), key=lambda each: each.confidence)
+    return false[:count] + missed[:count]

@@ -1,0 +1,90 @@
+"""All the figures of one evaluation: as data, as text and as a plot."""
+
+import io
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from fillerdet.clock import format_time
+from fillerdet.evaluation.mistakes import confusion, members, worst_mistakes
+from fillerdet.evaluation.tables import by_source, class_figures, precision_recall
+from fillerdet.evaluation.trial import Trial, total
+from fillerdet.formats.text import aligned
+from fillerdet.labels import FILLER_GROUP, group_of
+
+FORMAT_NAME, FORMAT_VERSION = "fillerdet-evaluation", 1
+
+Report = dict[str, Any]
+
+
+def build_report(
+    trials: Sequence[Trial], labels: Sequence[str], thresholds: Mapping[str, float], errors: int
+) -> Report:
+    groups = {group: members(group, labels) for group in map(group_of, labels)}
+    classes = {label: [label] for label in labels} | {group: each for group, each in groups.items() if len(each) > 1}
+    return {
+        "format": FORMAT_NAME,
+        "version": FORMAT_VERSION,
+        "thresholds": {group: thresholds[group] for group in groups},
+        "sources": by_source(trials) if FILLER_GROUP in groups else {},
+        "classes": {
+            name: {"events": total(trials, each)["reference"], **class_figures(trials, each)}
+            for name, each in classes.items()
+        },
+        "confusion": confusion(trials, labels),
+        "precision_recall": {group: precision_recall(trials, each) for group, each in groups.items()},
+        "errors": [mistake._asdict() for each in groups.values() for mistake in worst_mistakes(trials, each, errors)],
+    }
+
+
+def shown(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
+def as_text(report: Report) -> str:
+    sections = {}
+    if sources := report["sources"]:
+        names = dict.fromkeys(name for row in sorted(sources.values(), key=len, reverse=True) for name in row)
+        rows = [[name, *(shown(row.get(name)) for row in sources.values())] for name in names]
+        sections["Fillers, with uh and um as one class"] = [["", *sources], *rows]
+    sections["Each class"] = [["", "events", "scored as", "precision", "recall", "f1"]] + [
+        [name, row["events"], kind, *map(shown, figures.values())]
+        for name, row in report["classes"].items()
+        for kind, figures in row.items()
+        if kind != "events"
+    ]
+    table = report["confusion"]
+    rows = [[truth, *row.values()] for truth, row in table.items()]
+    sections["Confusion: the reference in rows, what was found in columns"] = [["", *next(iter(table.values()))], *rows]
+    if report["errors"]:
+        sections["Worst errors"] = [["file", "start", "end", "error", "label", "confidence"]] + [
+            [
+                Path(each["file"]).name,
+                *map(format_time, (each["start"], each["end"])),
+                each["kind"],
+                each["label"],
+                shown(each["confidence"]),
+            ]
+            for each in report["errors"]
+        ]
+    return "\n".join(f"{title}\n{aligned(rows)}\n" for title, rows in sections.items())
+
+
+def as_plot(report: Report, image_format: str) -> bytes:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(5.5, 5), layout="constrained")
+    axes = figure.subplots()
+    for group, points in report["precision_recall"].items():
+        if points:
+            threshold = report["thresholds"][group]
+            used = min(range(len(points)), key=lambda index: abs(points[index]["threshold"] - threshold))
+            recall, precision = ([point[name] for point in points] for name in ("recall", "precision"))
+            name = group.replace("$", r"\$")
+            axes.plot(recall, precision, marker="o", markevery=[used], label=f"{name}, dot at threshold {threshold:g}")
+            axes.legend(loc="lower left")
+    axes.set(xlabel="recall", ylabel="precision", xlim=(0, 1.01), ylim=(0, 1.01), title="Events, 200 ms collar")
+    axes.grid(alpha=0.3)
+    image = io.BytesIO()
+    figure.savefig(image, format=image_format, dpi=130)
+    return image.getvalue()

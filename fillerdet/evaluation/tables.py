@@ -1,0 +1,77 @@
+"""Figures for each source, for each class, and at each threshold."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+
+from fillerdet.detection import Event
+from fillerdet.evaluation.trial import Trial, total
+from fillerdet.labels import FILLERS, Span
+from fillerdet.scoring import Comparison, f1, figures
+
+SEGMENT_MILLISECONDS = 100
+READ_SPEECH = "read"
+CURVE_THRESHOLDS = np.arange(10, 100, 2) / 100
+
+Figures = dict[str, float]
+
+
+def by_source(trials: Sequence[Trial]) -> dict[str, Figures]:
+    """Fillers as one class. Read speech has none, so it is kept out of the sum."""
+    sources = sorted({trial.recording.source for trial in trials})
+    parts = {source or "unnamed": [each for each in trials if each.recording.source == source] for source in sources}
+    if READ_SPEECH in sources:
+        parts["spontaneous"] = [trial for trial in trials if trial.recording.source != READ_SPEECH]
+    else:
+        parts = (parts if any(sources) else {}) | {"all": list(trials)}
+    return {name: figures(total(part, FILLERS)) for name, part in parts.items() if part}
+
+
+def rates(right: int, false: int, reference: int) -> Figures:
+    shares = right / max(1, right + false), right / max(1, reference), f1(right, false, reference)
+    return {name: round(share, 3) for name, share in zip(("precision", "recall", "f1"), shares, strict=True)}
+
+
+def segments(spans: Iterable[Span | Event]) -> set[int]:
+    """Those that any of the spans touches."""
+    return {
+        index
+        for span in spans
+        for index in range(
+            round(span.start * 1000) // SEGMENT_MILLISECONDS, -(-round(span.end * 1000) // SEGMENT_MILLISECONDS)
+        )
+    }
+
+
+def class_figures(trials: Sequence[Trial], labels: Collection[str]) -> dict[str, Figures]:
+    counts = total(trials, labels)
+    table = {
+        f"event {collar}": rates(counts[f"right {collar}"], counts[f"false {collar}"], counts["reference"])
+        for collar in ("200ms", "100ms")
+    }
+    touched: Counter[str] = Counter()
+    for trial in trials:
+        comparison = Comparison(trial.recording.spans, trial.events, labels)
+        truth, found = segments(comparison.truth), segments(comparison.found)
+        false = found - truth - segments(comparison.doubtful)
+        touched.update(right=len(truth & found), false=len(false), reference=len(truth))
+    return table | {"segment 100ms": rates(touched["right"], touched["false"], touched["reference"])}
+
+
+def precision_recall(trials: Sequence[Trial], labels: Collection[str]) -> list[Figures]:
+    """With the 200 ms collar, at each threshold that still finds something."""
+    comparisons = [Comparison(trial.recording.spans, trial.candidates, labels) for trial in trials]
+    right: list[float] = []
+    false: list[float] = []
+    for comparison in comparisons:
+        pairs, unmatched = comparison.outcome("200ms")
+        right += [comparison.found[index].confidence for index in pairs]
+        false += [comparison.found[index].confidence for index in unmatched]
+    reference = sum(len(comparison.truth) for comparison in comparisons)
+    kept = [(np.array(each)[:, None] >= CURVE_THRESHOLDS).sum(axis=0).tolist() for each in (right, false)]
+    return [
+        {"threshold": threshold, **rates(hits, misses, reference)}
+        for threshold, hits, misses in zip(CURVE_THRESHOLDS.tolist(), *kept, strict=True)
+        if hits + misses
+    ]

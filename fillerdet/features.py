@@ -1,0 +1,79 @@
+"""Log-mel features that do not depend on the recording's level. Training uses them too."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from fillerdet.clock import HOP_SAMPLES, HOPS_PER_FRAME, SAMPLE_RATE
+
+# Below any real recording. It only keeps digital silence from being divided by zero.
+SILENT_POWER = 1e-14
+
+
+@dataclass(frozen=True)
+class FeatureSettings:
+    bands: int = 64
+    low_hz: float = 60.0
+    high_hz: float = 7400.0
+    window_samples: int = 400
+    fft_samples: int = 512
+    level_hops: int = 256
+    floor_db: float = -75.0
+
+
+def log_mel(samples: np.ndarray, settings: FeatureSettings) -> np.ndarray:
+    """Features of mono samples, as (hops, bands). The last frame is completed."""
+    return normalise(mel_power(samples, settings), settings)
+
+
+def mel_power(samples: np.ndarray, settings: FeatureSettings, hop: int = HOP_SAMPLES) -> np.ndarray:
+    """Row i is centred on the middle of hop i. Training changes the tempo through `hop`."""
+    border = (settings.window_samples - hop) // 2
+    last_frame = -len(samples) % (hop * HOPS_PER_FRAME)
+    padded = np.pad(samples, (border, border + last_frame + 1), mode="reflect")
+    slices = sliding_window_view(padded, settings.window_samples)[::hop]
+    windowed = np.zeros((len(slices), settings.fft_samples), np.float32)
+    body = windowed[:, : settings.window_samples]
+    np.subtract(slices, slices.mean(axis=1, keepdims=True), out=body)
+    body *= hann(settings.window_samples)
+    # Any norm but the default keeps NumPy's transform in single precision, which is faster.
+    parts = np.fft.rfft(windowed, norm="forward").view(np.float32)
+    return np.square(parts, out=parts) @ mel_filters(settings)
+
+
+def normalise(power: np.ndarray, settings: FeatureSettings) -> np.ndarray:
+    """Log power relative to the loudest recent hop, scaled to about -2 to 2."""
+    level = trailing_max(power.sum(axis=1) + np.float32(SILENT_POWER), settings.level_hops)
+    relative = power / level[:, None] + np.float32(10 ** (settings.floor_db / 10))
+    return np.log10(relative) / 2 + 2
+
+
+def trailing_max(values: np.ndarray, length: int) -> np.ndarray:
+    """The largest of each value and the `length` - 1 before it."""
+    values = values.copy()
+    covered = 1
+    while covered < length:
+        step = min(covered, length - covered)
+        values[step:] = np.maximum(values[step:], values[:-step])
+        covered += step
+    return values
+
+
+def band_edges(settings: FeatureSettings) -> np.ndarray:
+    """In hertz. Band i rises from edge i, peaks at i + 1 and ends at i + 2."""
+    return np.geomspace(700 + settings.low_hz, 700 + settings.high_hz, settings.bands + 2) - 700
+
+
+@cache
+def hann(length: int) -> np.ndarray:
+    return np.hanning(length + 2)[1:-1].astype(np.float32)
+
+
+@cache
+def mel_filters(settings: FeatureSettings) -> np.ndarray:
+    """Triangular filters, with each bin's row twice: for its real and its imaginary part."""
+    bins = np.fft.rfftfreq(settings.fft_samples, 1 / SAMPLE_RATE)
+    triangles = [np.interp(bins, edges, (0, 1, 0)) for edges in sliding_window_view(band_edges(settings), 3)]
+    return np.stack(triangles, axis=1).repeat(2, axis=0).astype(np.float32)

@@ -1,0 +1,54 @@
+"""Lists of events: a table to read, and CSV."""
+
+from collections.abc import Sequence
+
+from fillerdet.clock import format_time
+from fillerdet.detection import Detection
+from fillerdet.formats.text import cell, delimited, one_line, path_cell
+from fillerdet.labels import FILLERS
+
+CSV_HEADER = ("file", "start", "end", "label", "confidence")
+
+
+def write_csv(detections: Sequence[Detection]) -> str:
+    rows = [
+        (
+            path_cell(each.path or ""),
+            f"{event.start:.3f}",
+            f"{event.end:.3f}",
+            cell(event.label),
+            f"{event.confidence:.3f}",
+        )
+        for each in detections
+        for event in each.events
+    ]
+    return delimited([CSV_HEADER, *rows])
+
+
+def write_table(detections: Sequence[Detection]) -> str:
+    sections = [table_of(detection) for detection in detections]
+    if len(detections) > 1:
+        events = tuple(event for each in detections for event in each.events)
+        labels = tuple(dict.fromkeys(label for each in detections for label in each.labels))
+        total = Detection(None, sum(each.duration for each in detections), events, labels)
+        sections.append(f"All {len(detections)} recordings\n  {summary(total)}\n")
+    return "\n".join(sections)
+
+
+def table_of(detection: Detection) -> str:
+    lines = [one_line(detection.path or "array")]
+    if detection.events:
+        clock, name = len(format_time(detection.duration)), max(5, *map(len, detection.labels))
+        lines.append(f"  {'start':>{clock}}  {'end':>{clock}}  {'label':{name}}  confidence")
+        for event in detection.events:
+            times = f"{format_time(event.start):>{clock}}  {format_time(event.end):>{clock}}"
+            lines.append(f"  {times}  {one_line(event.label):{name}}  {event.confidence:10.2f}")
+    return "\n".join([*lines, f"  {summary(detection)}", ""])
+
+
+def summary(detection: Detection) -> str:
+    counts = ", ".join(f"{count} {one_line(label)}" for label, count in detection.counts.items())
+    line = f"{counts} in {format_time(detection.duration)}"
+    if set(detection.labels) & set(FILLERS):
+        line += f": {detection.fillers_per_minute:.1f} fillers a minute"
+    return line

@@ -1,0 +1,28 @@
+"""SRT and WebVTT: each event's label as a cue."""
+
+import html
+import re
+
+from fillerdet.detection import Detection
+from fillerdet.formats.text import clock_time, one_line
+
+WORD_JOINER = "\u2060"
+
+
+def write_srt(detection: Detection) -> str:
+    return "".join(
+        f"{number}\n{clock_time(event.start, ',')} --> {clock_time(event.end, ',')}\n{without_tags(event.label)}\n\n"
+        for number, event in enumerate(detection.events, start=1)
+    )
+
+
+def without_tags(label: str) -> str:
+    """SRT has no escapes. An invisible character after < or { keeps a player from seeing a tag."""
+    return re.sub(r"[<{\\]|--(?=>)", rf"\g<0>{WORD_JOINER}", one_line(label))
+
+
+def write_vtt(detection: Detection) -> str:
+    return "WEBVTT\n\n" + "".join(
+        f"{clock_time(event.start)} --> {clock_time(event.end)}\n{html.escape(one_line(event.label), quote=False)}\n\n"
+        for event in detection.events
+    )

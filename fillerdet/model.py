@@ -1,0 +1,93 @@
+"""A saved model: a folder with an ONNX graph, weights to fine-tune from, and settings."""
+
+import hashlib
+import json
+import os
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+
+from fillerdet.clock import FRAME_SAMPLES, HOP_SAMPLES, SAMPLE_RATE
+from fillerdet.errors import FillerdetError
+from fillerdet.features import FeatureSettings, log_mel
+from fillerdet.spans import SpanRule
+from fillerdet.windows import WindowSettings
+
+FORMAT_NAME, FORMAT_VERSION = "fillerdet-model", 1
+GRAPH_FILE, WEIGHTS_FILE, SETTINGS_FILE = "model.onnx", "weights.safetensors", "model.json"
+MODEL_FILES = (GRAPH_FILE, WEIGHTS_FILE, SETTINGS_FILE)
+BUNDLED_MODEL = Path(__file__).parent / "assets" / "model"
+
+CLOCK = {"sample_rate": SAMPLE_RATE, "hop_samples": HOP_SAMPLES, "frame_samples": FRAME_SAMPLES}
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    labels: tuple[str, ...]
+    architecture: dict[str, Any]
+    features: FeatureSettings
+    windows: WindowSettings
+    rules: dict[str, SpanRule]
+
+    def to_json(self) -> str:
+        header = {"format": FORMAT_NAME, "version": FORMAT_VERSION, "clock": CLOCK}
+        return json.dumps(header | asdict(self), indent=2) + "\n"
+
+
+def read_settings(folder: Path) -> ModelSettings:
+    path = folder / SETTINGS_FILE
+    if not path.is_file():
+        raise FillerdetError(f"{folder}: not a model folder, as it holds no {SETTINGS_FILE}")
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["version"] > FORMAT_VERSION or stored["clock"] != CLOCK:
+            raise FillerdetError(f"{folder}: this model needs a newer fillerdet")
+        return ModelSettings(
+            labels=tuple(stored["labels"]),
+            architecture=stored["architecture"],
+            features=FeatureSettings(**stored["features"]),
+            windows=WindowSettings(**stored["windows"]),
+            rules={group: SpanRule(**rule) for group, rule in stored["rules"].items()},
+        )
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise FillerdetError(f"{path}: not a fillerdet model's settings ({error!r})") from error
+
+
+class Model:
+    """A loaded model. Threads may share it."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.settings = read_settings(Path(folder))
+        options = onnxruntime.SessionOptions()
+        # Whole windows run side by side, which keeps cores busier than splitting one.
+        options.intra_op_num_threads = 1
+        graph = Path(folder) / GRAPH_FILE
+        try:
+            self.graph = graph.read_bytes()
+            self.session = onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
+        except Exception as error:  # onnxruntime's errors have no narrower base.
+            raise FillerdetError(f"{graph}: missing or damaged") from error
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.graph + self.settings.to_json().encode()).hexdigest()
+
+    def score(self, samples: np.ndarray) -> np.ndarray:
+        """Each label's probability in each frame of one mono window, as (frames, labels)."""
+        features = log_mel(samples, self.settings.features)
+        return self.session.run(None, {"features": features[None]})[0][0]
+
+
+@cache
+def bundled_model() -> Model:
+    return Model(BUNDLED_MODEL)
+
+
+def load_model(model: Model | str | os.PathLike[str] | None) -> Model:
+    if model is None:
+        return bundled_model()
+    return model if isinstance(model, Model) else Model(model)

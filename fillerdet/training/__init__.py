@@ -1,0 +1,1 @@
+"""Training in PyTorch Lightning. Only this package imports torch."""

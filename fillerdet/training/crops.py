@@ -1,0 +1,137 @@
+"""An endless supply of augmented crops with their frame targets."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch.utils.data import IterableDataset, get_worker_info
+
+from fillerdet.clock import FRAME_SAMPLES, HOP_SAMPLES, HOPS_PER_FRAME, to_frames
+from fillerdet.corpus import Recording
+from fillerdet.features import FeatureSettings, mel_power, normalise
+from fillerdet.labels import NONVERBAL
+from fillerdet.spans import runs
+from fillerdet.training.scene import Scene, log_uniform, mixed, resampled
+from fillerdet.training.store import Clip
+from fillerdet.training.targets import ANYTHING, OTHER, class_bit
+from fillerdet.training.timbre import recoloured, with_masked_bands
+
+CROP_FRAMES = to_frames(5)
+SHARE_WITHOUT_SPEECH = 0.04
+SHARE_AT_AN_EVENT = 0.3
+
+
+@dataclass(frozen=True)
+class Take:
+    """A recording made ready for training. `teacher` holds features to imitate, a row a frame."""
+
+    recording: Recording
+    clip: Clip
+    targets: np.ndarray
+    teacher: Path | None = None
+
+
+class Crop(NamedTuple):
+    """`signal` holds samples until the crop is finished, then features."""
+
+    signal: np.ndarray
+    targets: np.ndarray
+    teacher: np.ndarray
+
+
+def balanced(sources: Sequence[str], sizes: Sequence[float]) -> np.ndarray:
+    """Cumulative chances. A source counts by the root of its size, so a large one cannot drown the rest."""
+    totals: Counter[str] = Counter()
+    for source, size in zip(sources, sizes, strict=True):
+        totals[source] += size  # type: ignore[assignment]
+    chances = np.cumsum([size / max(totals[source], 1) ** 0.5 for source, size in zip(sources, sizes, strict=True)])
+    return chances / max(chances[-1], 1e-9)
+
+
+class Crops(IterableDataset[Crop]):
+    def __init__(self, takes: Sequence[Take], labels: Sequence[str], features: FeatureSettings, scene: Scene) -> None:
+        self.takes, self.features, self.scene = takes, features, scene
+        self.seed: tuple[int, ...] = (0,)
+        # Breaths are common enough, and too vague to matter if another sound hides or adds one.
+        self.vague = OTHER | (class_bit(NONVERBAL, labels) if NONVERBAL in labels else 0)
+        self.teacher_width = next((np.load(t.teacher, "r").shape[1] for t in takes if t.teacher), 0)
+        self.events = [[(a + b) // 2 for a, b in runs(take.targets & self.vague == 0)] for take in takes]
+        self.labelled = [np.array(runs(take.targets != ANYTHING)).reshape(-1, 2) for take in takes]
+        sources = [take.recording.source for take in takes]
+        self.by_length = balanced(sources, [int(np.diff(stretches).sum()) for stretches in self.labelled])
+        self.by_events = balanced(sources, [len(events) for events in self.events])
+
+    def __iter__(self) -> Iterator[Crop]:
+        worker = get_worker_info()
+        if worker:
+            torch.set_flush_denormal(True)
+        random = np.random.default_rng([*self.seed, worker.id if worker else 0])
+        while True:
+            yield self.augmented(random)
+
+    def augmented(self, random: Generator) -> Crop:
+        # Resampling moves pitch and formants; reading it with another hop then sets the tempo apart.
+        speed = log_uniform(random, 0.8, 1.25) if random.random() < 0.8 else 1
+        hop = 2 * round(HOP_SAMPLES * log_uniform(random, 0.75, 1.3) / speed / 2)
+        if random.random() < SHARE_WITHOUT_SPEECH:
+            samples = self.scene.without_speech(random, CROP_FRAMES * HOPS_PER_FRAME * hop)
+            targets, teacher = np.full(CROP_FRAMES, OTHER, np.int32), self.no_teacher(CROP_FRAMES)
+        else:
+            samples, targets, teacher = self.speech(random, speed, hop)
+            samples = self.scene.around(random, samples)
+        power = recoloured(random, mel_power(samples, self.features, hop), self.features)
+        if random.random() < 0.06:
+            silent = random.integers(1, CROP_FRAMES // 2)
+            power[: silent * HOPS_PER_FRAME], targets[:silent], teacher[:silent] = 0, OTHER, 0
+        return Crop(with_masked_bands(random, normalise(power, self.features)), targets, teacher)
+
+    def speech(self, random: Generator, speed: float, hop: int) -> Crop:
+        """One recording or several in turn, at times with another talker far behind."""
+        pieces, missing = [], CROP_FRAMES
+        while missing:
+            frames = int(random.integers(25, missing - 25)) if not pieces and random.random() < 0.25 else missing
+            take, first = self.place(random, frames)
+            frames = min(frames, int((len(take.targets) - first) * HOP_SAMPLES / hop / speed) + 1)
+            pieces.append(self.piece(take, first, frames, speed, hop))
+            missing -= frames
+        samples, targets, teacher = (np.concatenate(parts) for parts in zip(*pieces, strict=True))
+        if random.random() < 0.12:
+            behind = self.piece(*self.place(random, CROP_FRAMES), CROP_FRAMES, speed, hop)
+            samples = mixed(samples, behind.signal, random.uniform(14, 30))
+            targets = np.where(targets & OTHER, targets | behind.targets, targets)
+        return Crop(samples, targets, teacher)
+
+    def place(self, random: Generator, frames: int) -> tuple[Take, int]:
+        """A recording, and the frame at which to start in it."""
+        if self.by_events[-1] and random.random() < SHARE_AT_AN_EVENT:
+            index = int(np.searchsorted(self.by_events, random.random(), "right"))
+            anchor = self.events[index][random.integers(len(self.events[index]))]
+        else:
+            index = int(np.searchsorted(self.by_length, random.random(), "right"))
+            starts, stops = self.labelled[index].T
+            ends = np.cumsum(stops - starts)
+            nth = random.integers(ends[-1])
+            stretch = np.searchsorted(ends, nth, "right")
+            anchor = stops[stretch] - (ends[stretch] - nth)
+        take = self.takes[index]
+        return take, max(0, min(int(anchor - random.integers(frames)), len(take.targets) - frames))
+
+    def piece(self, take: Take, first: int, frames: int, speed: float = 1, hop: int = HOP_SAMPLES) -> Crop:
+        length = frames * HOPS_PER_FRAME * hop
+        samples = resampled(take.clip.read(first * FRAME_SAMPLES, round(length * speed)), speed, length)
+        origin = first + ((np.arange(frames) + 0.5) * speed * hop / HOP_SAMPLES).astype(int)
+        targets = np.where(origin < len(take.targets), take.targets.take(origin, mode="clip"), OTHER)
+        teacher = self.no_teacher(frames)
+        if take.teacher:
+            rows = np.load(take.teacher, "r")
+            inside = origin < len(rows)
+            teacher[inside] = rows[origin[inside]]
+        return Crop(samples, targets.astype(np.int32), teacher)
+
+    def no_teacher(self, frames: int) -> np.ndarray:
+        return np.zeros((frames, self.teacher_width), np.float16)

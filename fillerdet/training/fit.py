@@ -1,0 +1,120 @@
+"""One training run, from a corpus to a saved model."""
+
+import logging
+import shutil
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import torch
+from pytorch_lightning import Trainer
+from pytorch_lightning.utilities import rank_zero_only
+from pytorch_lightning.utilities.exceptions import SIGTERMException
+from threadpoolctl import threadpool_limits
+
+from fillerdet.corpus import DEV, TRAIN, Corpus, Recording
+from fillerdet.errors import FillerdetError
+from fillerdet.labels import FILLER_GROUP, group_of
+from fillerdet.model import ModelSettings
+from fillerdet.training.budget import Budget
+from fillerdet.training.crops import Crops
+from fillerdet.training.curves import Curves
+from fillerdet.training.hardware import share_cores, speed_up_cpu, trainer_settings
+from fillerdet.training.heldout import HeldOutWindows
+from fillerdet.training.material import Meter, held_out_sample, scene_of, takes_of
+from fillerdet.training.module import FillerModule
+from fillerdet.training.plan import Plan
+from fillerdet.training.resume import Checkpoints, checkpoint_to_resume
+from fillerdet.training.saving import save_model
+from fillerdet.training.start import starting_point
+from fillerdet.training.tuning import Scored, tuned_rule
+
+LEARNING_RATE = 4e-3
+FINE_TUNING_RATE = 2e-4
+# A threshold chosen on fewer would be luck.
+FEWEST_EVENTS_TO_TUNE = 50
+
+
+def is_main_process() -> bool:
+    """Several devices each run the whole command. Only one of them speaks and saves."""
+    return rank_zero_only.rank == 0
+
+
+def event_count(recordings: Sequence[Recording], group: str) -> int:
+    return sum(group_of(span.label) == group for each in recordings for span in each.spans)
+
+
+def deciding_group(corpus: Corpus, held_out: Sequence[Recording]) -> str:
+    """Fillers pick the best weights, unless the corpus is about something else."""
+    groups = list(dict.fromkeys(map(group_of, corpus.labels)))
+    if not groups:
+        raise FillerdetError(f"{corpus.folder}: no label names a class; see --map, --classes and --tier")
+    for group in groups:
+        if not event_count(corpus.in_split(TRAIN), group):
+            raise FillerdetError(f"{corpus.folder}: no recording that trains has a {group} event")
+    best = max(
+        groups, key=lambda each: (each == FILLER_GROUP and event_count(held_out, each) > 0, event_count(held_out, each))
+    )
+    if not event_count(held_out, best):
+        raise FillerdetError(
+            f"{corpus.folder}: no held-out recording has an event; training needs at least two recordings with events"
+        )
+    return best
+
+
+def with_tuned_rules(settings: ModelSettings, scored: Scored) -> ModelSettings:
+    rules = dict(settings.rules)
+    for group, rule in settings.rules.items():
+        if event_count([recording for recording, _ in scored], group) >= FEWEST_EVENTS_TO_TUNE:
+            rules[group] = tuned_rule(scored, settings.labels, group, rule)
+    return replace(settings, rules=rules)
+
+
+def fit(corpus: Corpus, plan: Plan, meter: Meter, say: Callable[[str], None]) -> list[Recording]:
+    """Trains, and saves the best model. Returns the held-out recordings that chose it."""
+    held_out = held_out_sample(corpus.in_split(DEV), corpus.labels)
+    group = deciding_group(corpus, held_out)
+    torch.manual_seed(plan.seed)
+    start = starting_point(plan.start, corpus.labels)
+    hardware, workers = trainer_settings(plan), share_cores(plan)
+    speed_up_cpu()
+
+    checkpoint = checkpoint_to_resume(corpus, plan)
+    takes = takes_of([*held_out, *corpus.in_split(TRAIN)], corpus.labels, start.settings.labels, plan, meter)
+    crops = Crops(takes[len(held_out) :], start.settings.labels, start.settings.features, scene_of(corpus, plan, meter))
+    if plan.teacher and not crops.teacher_width:
+        raise FillerdetError(f"{plan.teacher}: holds no .npy file named like a recording")
+    module = FillerModule(start, crops, HeldOutWindows(takes[: len(held_out)], start.settings), group, workers)
+
+    budget = Budget(FINE_TUNING_RATE if plan.start else LEARNING_RATE, plan.max_minutes, plan.max_steps)
+    say(
+        f"{'Resuming' if checkpoint else 'Training'} on {hardware['accelerator']}, for up to {plan.max_minutes:g} minutes in all"
+    )
+    for name in ("pytorch_lightning", "lightning_fabric"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    with warnings.catch_warnings(), threadpool_limits(1, "blas"):
+        warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric|torchmetrics|torch")
+        trainer = Trainer(
+            **hardware,
+            callbacks=[budget, Curves(plan.output, budget, meter), Checkpoints(plan.run_folder, budget)],
+            default_root_dir=plan.run_folder,
+            max_epochs=-1,
+            gradient_clip_val=1.0,
+            num_sanity_val_steps=0,
+            logger=False,
+            enable_checkpointing=False,
+            enable_progress_bar=False,
+            enable_model_summary=False,
+        )
+        try:
+            trainer.fit(module, ckpt_path=checkpoint)
+        except (SystemExit, SIGTERMException) as stop:  # How Lightning ends on Ctrl-C or a signal.
+            say("Stopped. The same command resumes from the last checkpoint.")
+            raise KeyboardInterrupt from stop
+
+    if is_main_process():
+        module.network.load_state_dict(module.best_weights)
+        scored = [(takes[index].recording, scores.numpy()) for index, scores in module.best_scores.items()]
+        save_model(module.network, with_tuned_rules(start.settings, scored), plan.output)
+        shutil.rmtree(plan.run_folder)
+    return held_out

@@ -1,0 +1,109 @@
+"""The Lightning wrapper: losses, held-out metrics, and the best weights so far."""
+
+from collections import defaultdict
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+import torch
+from pytorch_lightning import LightningModule
+from torch import Tensor, nn
+from torch.utils.data import DataLoader
+from torchmetrics.classification import BinaryAveragePrecision
+
+from fillerdet.labels import group_of
+from fillerdet.training.crops import Crops
+from fillerdet.training.heldout import HeldOutWindows
+from fillerdet.training.muon import Muon
+from fillerdet.training.start import Start
+from fillerdet.training.targets import allowed_classes, retention_loss, set_loss
+from fillerdet.training.tuning import f1_curve
+
+BATCH_CROPS = 24
+WEIGHT_DECAY = 0.05
+EVENT_FRAME_WEIGHT = 2.0
+TEACHER_WEIGHT = 1.0
+
+
+class FillerModule(LightningModule):
+    """`group` is the one whose held-out score picks the best weights."""
+
+    def __init__(self, start: Start, crops: Crops, held_out: HeldOutWindows, group: str, workers: int) -> None:
+        super().__init__()
+        network, settings, original = start
+        self.original = original.requires_grad_(False) if original else None
+        self.network, self.settings, self.crops, self.held_out = network, settings, crops, held_out
+        self.group, self.workers = group, workers
+        self.columns = [1 + index for index, label in enumerate(settings.labels) if group_of(label) == group]
+        width = network.classify.in_features
+        self.imitate = None
+        if crops.teacher_width:
+            self.imitate = nn.Sequential(
+                nn.Linear(2 * width, 2 * width), nn.ReLU(), nn.Linear(2 * width, crops.teacher_width)
+            )
+        self.average_precision = BinaryAveragePrecision(sync_on_compute=False)
+        self.scores: dict[int, list[np.ndarray]] = defaultdict(list)
+        self.best_score = -1.0
+        self.best_weights = deepcopy(network.state_dict())
+        self.best_scores: dict[int, Tensor] = {}
+        if original:
+            # A small corpus would drag the normalisation to its own few voices.
+            for layer in (original, *(each for each in network.modules() if isinstance(each, nn.BatchNorm2d))):
+                layer.eval()
+
+    def configure_optimizers(self) -> Muon:
+        trained = (each for each in self.parameters() if each.requires_grad)
+        return Muon(trained, lr=0, weight_decay=0 if self.original else WEIGHT_DECAY)  # `Budget` sets the rate.
+
+    def train_dataloader(self) -> DataLoader[Any]:
+        # A resumed run must not see its first crops again, nor one process another's.
+        self.crops.seed = (torch.initial_seed(), self.global_step, self.global_rank)
+        return DataLoader(self.crops, BATCH_CROPS, num_workers=self.workers)
+
+    def val_dataloader(self) -> DataLoader[Any]:
+        return DataLoader(self.held_out, batch_size=None)
+
+    def training_step(self, batch: tuple[Tensor, Tensor, Tensor]) -> Tensor:
+        features, targets, teacher = batch
+        middle, top = self.network.encode(features)
+        weights = torch.where(targets & self.crops.vague == 0, EVENT_FRAME_WEIGHT, 1.0)
+        logits = self.network.classify(top)
+        loss = set_loss(logits, targets, weights)
+        self.log("train_loss", loss)
+        if self.original:
+            loss = loss + retention_loss(logits, self.original(features), targets)
+        if self.imitate:
+            errors = (self.imitate(torch.cat([middle, top], dim=-1)).float() - teacher).square().mean(dim=-1)
+            loss = loss + TEACHER_WEIGHT * (errors * (teacher[..., 0] != 0)).mean()
+        return loss
+
+    def on_validation_epoch_start(self) -> None:
+        self.scores.clear()
+        self.average_precision.reset()
+
+    def validation_step(self, window: tuple[int, Tensor, tuple[int, int], Tensor]) -> None:
+        take, features, core, targets = window
+        with torch.autocast(self.device.type, enabled=False):  # As exact as the exported graph.
+            scores = self.network(features[None])[0, slice(*core)].softmax(dim=-1)
+        self.scores[take].append(scores[:, 1:].cpu().numpy())
+        allowed = allowed_classes(targets, scores.shape[-1]).sum(dim=-1)
+        in_group = allowed_classes(targets, scores.shape[-1])[:, self.columns].sum(dim=-1)
+        known = (in_group == 0) | (in_group == allowed)
+        if known.any():
+            self.average_precision.update(scores[known][:, self.columns].sum(dim=-1).clamp(max=1), in_group[known] > 0)
+
+    def on_validation_epoch_end(self) -> None:
+        score = float(self.average_precision.compute())
+        scores = {take: np.concatenate(pieces) for take, pieces in self.scores.items()}
+        scored = [(self.held_out.takes[take].recording, each) for take, each in scores.items()]
+        event_f1 = f1_curve(scored, self.settings.labels, self.group, edge=0.5, min_seconds=0.1).max()
+        self.log_dict({"dev_average_precision": score, "dev_f1": float(event_f1)})
+        if score >= self.best_score:
+            self.best_score, self.best_weights = score, deepcopy(self.network.state_dict())
+            self.best_scores = {take: torch.from_numpy(each) for take, each in scores.items()}
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["best"] = (self.best_score, self.best_weights, self.best_scores)
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.best_score, self.best_weights, self.best_scores = checkpoint["best"]

@@ -1,0 +1,83 @@
+"""The CRNN: log-mel hops in, class logits for each frame out."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from fillerdet.clock import HOPS_PER_FRAME
+
+STEM_LOOKAHEAD_FRAMES = 3
+
+
+@dataclass(frozen=True)
+class Architecture:
+    stem_channels: tuple[int, ...] = (16, 32, 32)
+    channels: int = 128
+    early_dilations: tuple[int, ...] = (1, 1, 2, 2, 3)
+    late_dilations: tuple[int, ...] = (4, 10, 3, 1)
+
+    @property
+    def lookahead_frames(self) -> int:
+        return STEM_LOOKAHEAD_FRAMES + sum(self.early_dilations) + sum(self.late_dilations)
+
+
+def normalised(convolution: nn.Conv2d) -> nn.Sequential:
+    return nn.Sequential(convolution, nn.BatchNorm2d(convolution.out_channels), nn.ReLU(inplace=True))
+
+
+class Residual(nn.Module):
+    """Looks `dilation` frames back and ahead."""
+
+    def __init__(self, channels: int, dilation: int) -> None:
+        super().__init__()
+        self.branch = normalised(
+            nn.Conv2d(channels, channels, (1, 3), padding=(0, dilation), dilation=(1, dilation), bias=False)
+        )
+
+    def forward(self, hidden: Tensor) -> Tensor:
+        return hidden + self.branch(hidden)
+
+
+class CRNN(nn.Module):
+    """A stem that slides over frequency, convolutions in time, and a forward LSTM among them.
+
+    Only the convolutions look ahead, which bounds the delay on live audio. Those after the LSTM
+    let the start of a filler be marked in the light of how it goes on. Time convolutions are 2-D
+    with a height of one, and the cell an LSTM, because those have the fast CPU kernels.
+    """
+
+    def __init__(self, architecture: Architecture, bands: int, classes: int) -> None:
+        super().__init__()
+        first, second, third = architecture.stem_channels
+        width = architecture.channels
+        self.stem = nn.Sequential(
+            normalised(nn.Conv2d(1, first, (5, 4), (2, HOPS_PER_FRAME), (2, 1), bias=False)),
+            normalised(nn.Conv2d(first, second, 3, (2, 1), 1, bias=False)),
+            normalised(nn.Conv2d(second, third, 3, (2, 1), 1, bias=False)),
+        )
+        self.merge = normalised(nn.Conv2d(third, width, (bands // 8, 1), bias=False))
+        self.early = nn.Sequential(*(Residual(width, each) for each in architecture.early_dilations))
+        self.recurrent = nn.LSTM(width, width, batch_first=True)
+        self.late = nn.Sequential(*(Residual(width, each) for each in architecture.late_dilations))
+        self.classify = nn.Linear(width, classes)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def encode(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """Hidden states after the LSTM and at the top, each (batch, frames, channels)."""
+        image = features.transpose(1, 2)[:, None].contiguous(memory_format=torch.channels_last)
+        hidden = as_sequence(self.early(self.merge(self.stem(image))))
+        middle = hidden + self.recurrent(hidden)[0]
+        return middle, as_sequence(self.late(as_image(middle)))
+
+    def forward(self, features: Tensor) -> Tensor:
+        """(batch, hops, bands) to (batch, frames, classes). Class 0 is everything unlabelled."""
+        return self.classify(self.encode(features)[1])
+
+
+def as_image(sequence: Tensor) -> Tensor:
+    return sequence[:, None].permute(0, 3, 1, 2)
+
+
+def as_sequence(image: Tensor) -> Tensor:
+    return image.permute(0, 2, 3, 1)[:, 0]

@@ -1,0 +1,40 @@
+"""Recordings decoded once to raw samples on disk, so that a crop costs one short read."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from fillerdet.audio import MediaFile
+from fillerdet.channels import mixdown
+from fillerdet.errors import FillerdetError
+from fillerdet.files import replacing
+
+STORED_TYPE = np.dtype(np.float16)
+
+
+@dataclass(frozen=True)
+class Clip:
+    """Mono samples in a raw file. Not memory-mapped, as mapped pages count against memory limits."""
+
+    path: Path
+    samples: int
+
+    def read(self, start: int, count: int) -> np.ndarray:
+        """Fewer than `count` samples where the clip ends first."""
+        return np.fromfile(self.path, STORED_TYPE, count, offset=start * STORED_TYPE.itemsize).astype(np.float32)
+
+
+def stored_clip(recording: Path, folder: Path) -> Clip:
+    status = recording.stat()
+    identity = repr((recording.resolve(), status.st_size, status.st_mtime_ns))
+    path = folder / hashlib.sha256(identity.encode()).hexdigest()[:32]
+    if not path.exists():
+        with MediaFile(recording) as media, replacing(path) as file:
+            for block in media.blocks():
+                limit = float(np.finfo(STORED_TYPE).max)
+                file.write(mixdown(block).clip(-limit, limit).astype(STORED_TYPE).tobytes())
+            if media.damage:
+                raise FillerdetError(f"{recording}: {media.damage}")
+    return Clip(path, path.stat().st_size // STORED_TYPE.itemsize)
