@@ -86,10 +86,12 @@ def main() -> None:
     with (args.corpus / "recordings.csv").open(newline="") as file:
         paths = [args.corpus / row["file"] for row in csv.DictReader(file) if row["split"] == "train"]
 
+    if not (missing := [path for path in paths if not (args.output / f"{path.stem}.npy").exists()]):
+        return
     encoder = Encoder()
     position_mean, projection = fit_projection(encoder, paths)
     args.output.mkdir(parents=True, exist_ok=True)
-    for path in track(paths, "Encoding"):
+    for path in track(missing, "Encoding"):
         features = torch.cat([(encoder(window) - position_mean) @ projection for window in windows(path)])
         features = features[: soundfile.info(path).frames // FRAME_SAMPLES]
         # A recording's mean is its voice and microphone, which the student should ignore.

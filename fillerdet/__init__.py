@@ -9,15 +9,16 @@ from fillerdet.errors import DamagedAudioError, FillerdetError
 
 if TYPE_CHECKING:
     from fillerdet.detector import detect
+    from fillerdet.live import LiveDetector
     from fillerdet.model import Model
 
-__all__ = ["SAMPLE", "DamagedAudioError", "Detection", "Event", "FillerdetError", "Model", "detect"]
+__all__ = ["SAMPLE", "DamagedAudioError", "Detection", "Event", "FillerdetError", "LiveDetector", "Model", "detect"]
 __version__ = "0.1.0"
 
 SAMPLE = Path(__file__).parent / "assets" / "synthesized-sample.opus"
 
 # Imported on first use, so that `--help` and `export` do not wait for FFmpeg and onnxruntime.
-LAZY_NAMES = {"detect": "detector", "Model": "model"}
+LAZY_NAMES = {"detect": "detector", "LiveDetector": "live", "Model": "model"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,8 @@
 """From a file or an array to a Detection."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
@@ -9,15 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from fillerdet.audio import MediaFile, SampleArray
+from fillerdet.audio import MediaFile, SampleArray, each_stream
 from fillerdet.channels import listed_once, originals
 from fillerdet.clock import FRAME_SAMPLES, SAMPLE_RATE
 from fillerdet.detection import Detection
-from fillerdet.errors import DamagedAudioError, FillerdetError
-from fillerdet.labels import chosen_labels, group_of
+from fillerdet.errors import DamagedAudioError
+from fillerdet.labels import chosen_labels
 from fillerdet.model import Model, load_model
 from fillerdet.parallel import core_count, threaded_map
-from fillerdet.spans import EventFinder
+from fillerdet.spans import EventFinder, SpanRule
 from fillerdet.windows import Window, split_windows
 
 # One decoder cannot feed more, and each costs memory.
@@ -42,21 +43,27 @@ def detect(
     labels: which to list, such as "um", ["uh", "nonverbal"] or "all". By default uh and um.
     threshold: the least confidence to list. By default the model's own.
     model: a folder that `fillerdet train` wrote, or a `Model`. By default the bundled one.
-    stream: which of a file's audio streams to read, counting from 1.
+    stream: which of a file's audio streams to read, counting from 1. By default all.
     threads: how many score the audio. By default one for each core.
     on_progress: called with the seconds read and the seconds expected, which may be 0.
 
     Raises FillerdetError for bad input, and DamagedAudioError for a file that reads only in part.
     """
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise FillerdetError(f"the threshold must be between 0 and 1, not {threshold}")
     loaded = load_model(model)
-    threads = min(threads or core_count(), MAX_THREADS)
-    run = partial(detect_in, loaded, chosen_labels(labels, loaded.settings.labels), threshold, threads, on_progress)
+    chosen = chosen_labels(labels, loaded.settings.labels)
+    rules = loaded.settings.rules_for(chosen, threshold)
+    run = partial(detect_in, loaded, chosen, rules, min(threads or core_count(), MAX_THREADS), on_progress)
     if not isinstance(audio, str | os.PathLike):
         return run(SampleArray(audio, sample_rate))
-    with MediaFile(os.fspath(audio), stream) as media:
-        detection = replace(run(media), path=media.name)
+    with closing(each_stream(os.fspath(audio), stream)) as streams:
+        found = [run(media) for media in streams]
+    detection = replace(
+        found[0],
+        path=os.fspath(audio),
+        duration=max(each.duration for each in found),
+        events=tuple(listed_once(event for each in found for event in each.events)),
+        damage=next((each.damage for each in found if each.damage), None),
+    )
     if detection.damage:
         raise DamagedAudioError(detection)
     return detection
@@ -65,7 +72,7 @@ def detect(
 def detect_in(
     model: Model,
     labels: Sequence[str],
-    threshold: float | None,
+    rules: Mapping[str, SpanRule],
     threads: int,
     on_progress: Progress | None,
     source: MediaFile | SampleArray,
@@ -80,18 +87,16 @@ def detect_in(
                 on_progress(samples_read / SAMPLE_RATE, source.expected_seconds)
             yield block
 
-    rules = {group: model.settings.rules[group] for group in map(group_of, labels)}
-    if threshold is not None:
-        rules = {group: replace(rule, threshold=threshold) for group, rule in rules.items()}
     finders = [EventFinder(model.settings.labels, rules) for _ in range(source.channels)]
     windows = split_windows(counted_blocks(), model.settings.windows)
+    events = []
     with threadpool_limits(1, "blas"):  # Its threads would only fight ours.
         for scores in threaded_map(partial(score_channels, model), windows, threads):
             for finder, channel_scores in zip(finders, scores, strict=True):
-                finder.push(channel_scores)
+                events += finder.push(channel_scores)
 
     duration = round(samples_read / SAMPLE_RATE, 3)
-    events = listed_once(event for finder in finders for event in finder.finish())
+    events = listed_once(events + [event for finder in finders for event in finder.finish()])
     listed = tuple(replace(event, end=min(event.end, duration)) for event in events if event.label in labels)
     return Detection(None, duration, listed, tuple(labels), source.damage, source.video)
 

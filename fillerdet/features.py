@@ -20,6 +20,7 @@ class FeatureSettings:
     window_samples: int = 400
     fft_samples: int = 512
     level_hops: int = 256
+    sustain_hops: int = 10
     floor_db: float = -75.0
 
 
@@ -44,8 +45,11 @@ def mel_power(samples: np.ndarray, settings: FeatureSettings, hop: int = HOP_SAM
 
 
 def normalise(power: np.ndarray, settings: FeatureSettings) -> np.ndarray:
-    """Log power relative to the loudest recent hop, scaled to about -2 to 2."""
-    level = trailing_max(power.sum(axis=1) + np.float32(SILENT_POWER), settings.level_hops)
+    """Log power relative to the loudest recent sound, scaled to about -2 to 2."""
+    total = power.sum(axis=1) + np.float32(SILENT_POWER)
+    # Only what lasts sets the level, or one bang would push the next seconds under the floor.
+    sustained = -trailing_max(-total, settings.sustain_hops)
+    level = np.maximum(trailing_max(sustained, settings.level_hops), total / 4)
     relative = power / level[:, None] + np.float32(10 ** (settings.floor_db / 10))
     return np.log10(relative) / 2 + 2
 

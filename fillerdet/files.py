@@ -1,5 +1,6 @@
 """Reading users' text files, and writing a file so that it is either whole or untouched."""
 
+import io
 import os
 import shutil
 from collections.abc import Iterator
@@ -8,7 +9,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from fillerdet.errors import FillerdetError
-
 
 MAX_TEXT_MEGABYTES = 500
 
@@ -23,7 +23,7 @@ def read_text(path: Path) -> str:
     ).best()
     if text is None:
         raise FillerdetError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
-    return str(text)
+    return io.StringIO(str(text), newline=None).read()
 
 
 @contextmanager

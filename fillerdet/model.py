@@ -3,7 +3,8 @@
 import hashlib
 import json
 import os
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ import onnxruntime
 from fillerdet.clock import FRAME_SAMPLES, HOP_SAMPLES, SAMPLE_RATE
 from fillerdet.errors import FillerdetError
 from fillerdet.features import FeatureSettings, log_mel
+from fillerdet.labels import group_of
 from fillerdet.spans import SpanRule
 from fillerdet.windows import WindowSettings
 
@@ -22,6 +24,7 @@ GRAPH_FILE, WEIGHTS_FILE, SETTINGS_FILE = "model.onnx", "weights.safetensors", "
 MODEL_FILES = (GRAPH_FILE, WEIGHTS_FILE, SETTINGS_FILE)
 BUNDLED_MODEL = Path(__file__).parent / "assets" / "model"
 
+PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 CLOCK = {"sample_rate": SAMPLE_RATE, "hop_samples": HOP_SAMPLES, "frame_samples": FRAME_SAMPLES}
 
 
@@ -32,6 +35,14 @@ class ModelSettings:
     features: FeatureSettings
     windows: WindowSettings
     rules: dict[str, SpanRule]
+
+    def rules_for(self, labels: Iterable[str], threshold: float | None) -> dict[str, SpanRule]:
+        rules = {group: self.rules[group] for group in map(group_of, labels)}
+        if threshold is None:
+            return rules
+        if not 0 <= threshold <= 1:
+            raise FillerdetError(f"the threshold must be between 0 and 1, not {threshold}")
+        return {group: replace(rule, threshold=threshold) for group, rule in rules.items()}
 
     def to_json(self) -> str:
         header = {"format": FORMAT_NAME, "version": FORMAT_VERSION, "clock": CLOCK}
@@ -58,19 +69,25 @@ def read_settings(folder: Path) -> ModelSettings:
 
 
 class Model:
-    """A loaded model. Threads may share it."""
+    """A loaded model: by default the bundled one. Threads may share it."""
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.settings = read_settings(Path(folder))
+    def __init__(self, folder: str | os.PathLike[str] | None = None, device: str = "cpu") -> None:
+        folder = BUNDLED_MODEL if folder is None else Path(folder)
+        self.settings = read_settings(folder)
+        if device not in PROVIDERS:
+            raise FillerdetError(f"the device is cpu or cuda, not {device}")
+        if PROVIDERS[device] not in onnxruntime.get_available_providers():
+            raise FillerdetError("this onnxruntime has no CUDA; uninstall it, and install onnxruntime-gpu")
         options = onnxruntime.SessionOptions()
         # Whole windows run side by side, which keeps cores busier than splitting one.
         options.intra_op_num_threads = 1
-        graph = Path(folder) / GRAPH_FILE
         try:
-            self.graph = graph.read_bytes()
-            self.session = onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
+            self.graph = (folder / GRAPH_FILE).read_bytes()
+            self.session = onnxruntime.InferenceSession(self.graph, options, [PROVIDERS[device]])
         except Exception as error:  # onnxruntime's errors have no narrower base.
-            raise FillerdetError(f"{graph}: missing or damaged") from error
+            raise FillerdetError(f"{folder / GRAPH_FILE}: missing or damaged") from error
+        if PROVIDERS[device] not in self.session.get_providers():
+            raise FillerdetError("onnxruntime could not start CUDA; check the driver, CUDA and cuDNN")
 
     @property
     def fingerprint(self) -> str:
@@ -84,7 +101,7 @@ class Model:
 
 @cache
 def bundled_model() -> Model:
-    return Model(BUNDLED_MODEL)
+    return Model()
 
 
 def load_model(model: Model | str | os.PathLike[str] | None) -> Model:

@@ -58,25 +58,32 @@ def peaks(score: np.ndarray, rule: SpanRule) -> Iterator[tuple[int, int]]:
 
 
 class EventFinder:
-    """`find_events` for scores that arrive in pieces. It holds only an unfinished event's scores."""
+    """`find_events` for scores that arrive in pieces. It holds only an unfinished event's scores.
 
-    def __init__(self, labels: Sequence[str], rules: Mapping[str, SpanRule]) -> None:
-        self.labels, self.rules = labels, rules
-        self.events: list[Event] = []
+    With `patience_frames`, an event is over once its score has stayed below its edge that long.
+    Without, it waits for the floor, and gives exactly what `find_events` gives.
+    """
+
+    def __init__(self, labels: Sequence[str], rules: Mapping[str, SpanRule], patience_frames: int = 0) -> None:
+        self.labels, self.rules, self.patience_frames = labels, rules, patience_frames
+        self.columns = [column for column, label in enumerate(labels) if group_of(label) in rules]
         self.held = np.zeros((0, len(labels)), np.float32)
         self.first_frame = 0
 
-    def push(self, scores: np.ndarray) -> None:
+    def push(self, scores: np.ndarray) -> list[Event]:
         self.held = np.concatenate([self.held, scores])
-        quiet = np.flatnonzero(self.held.sum(axis=1) <= SCORE_FLOOR)
-        if len(quiet):
-            self.release(int(quiet[-1]) + 1)
+        score = self.held[:, self.columns].sum(axis=1)
+        over = int(np.flatnonzero(score <= SCORE_FLOOR).max(initial=-1)) + 1
+        if self.patience_frames and over < len(score):
+            edge = min(rule.edge for rule in self.rules.values()) * score[over:].max()
+            over = len(score) if score[-self.patience_frames :].max() < edge else over
+        return self.release(over)
 
     def finish(self) -> list[Event]:
-        self.release(len(self.held))
-        return self.events
+        return self.release(len(self.held))
 
-    def release(self, frames: int) -> None:
-        self.events += find_events(self.held[:frames], self.labels, self.rules, self.first_frame)
+    def release(self, frames: int) -> list[Event]:
+        events = find_events(self.held[:frames], self.labels, self.rules, self.first_frame)
         self.held = self.held[frames:]
         self.first_frame += frames
+        return events

@@ -21,24 +21,35 @@ class Window(NamedTuple):
     core: slice  # The frames whose scores count. The cores tile the recording.
 
 
+class WindowSplitter:
+    """Cuts blocks of (channels, samples), of any lengths, into windows."""
+
+    def __init__(self, settings: WindowSettings) -> None:
+        self.settings = settings
+        self.pending: list[np.ndarray] = []
+        self.held = self.history = 0
+
+    def push(self, block: np.ndarray) -> Iterator[Window]:
+        self.pending.append(block)
+        self.held += block.shape[1]
+        while self.held >= (self.history + self.settings.core_frames + self.settings.lookahead_frames) * FRAME_SAMPLES:
+            yield self.take()
+
+    def finish(self) -> Iterator[Window]:
+        while self.held > self.history * FRAME_SAMPLES:
+            yield self.take()
+
+    def take(self) -> Window:
+        samples = self.pending[0] if len(self.pending) == 1 else np.concatenate(self.pending, axis=1)
+        core = slice(self.history, self.history + self.settings.core_frames)
+        self.history = min(self.settings.history_frames, core.stop)
+        self.pending = [samples[:, (core.stop - self.history) * FRAME_SAMPLES :]]
+        self.held = self.pending[0].shape[1]
+        return Window(samples[:, : (core.stop + self.settings.lookahead_frames) * FRAME_SAMPLES], core)
+
+
 def split_windows(blocks: Iterable[np.ndarray], settings: WindowSettings) -> Iterator[Window]:
-    """Cut blocks of (channels, samples), of any lengths, into windows."""
-    pending: list[np.ndarray] = []
-    held = history = 0
-
-    def take() -> Window:
-        nonlocal pending, held, history
-        samples = pending[0] if len(pending) == 1 else np.concatenate(pending, axis=1)
-        core = slice(history, history + settings.core_frames)
-        history = min(settings.history_frames, core.stop)
-        pending = [samples[:, (core.stop - history) * FRAME_SAMPLES :]]
-        held = pending[0].shape[1]
-        return Window(samples[:, : (core.stop + settings.lookahead_frames) * FRAME_SAMPLES], core)
-
+    splitter = WindowSplitter(settings)
     for block in blocks:
-        pending.append(block)
-        held += block.shape[1]
-        while held >= (history + settings.core_frames + settings.lookahead_frames) * FRAME_SAMPLES:
-            yield take()
-    while held > history * FRAME_SAMPLES:
-        yield take()
+        yield from splitter.push(block)
+    yield from splitter.finish()

@@ -12,12 +12,23 @@ BLOCK_SAMPLES = 1 << 17
 LARGEST_SAMPLE = 1e10
 
 
-def conformed(blocks: Iterable[np.ndarray], rate: float, channels: int) -> Iterator[np.ndarray]:
-    """Float32 blocks of (samples, channels) at `rate`, as (channels, samples) at the model's."""
-    resampler = soxr.ResampleStream(rate, SAMPLE_RATE, channels) if rate != SAMPLE_RATE else None
-    for block in blocks:
+class Conformer:
+    """Takes float32 blocks of (samples, channels) at `rate`, and gives (channels, samples) at the model's."""
+
+    def __init__(self, rate: float, channels: int) -> None:
+        self.resampler = soxr.ResampleStream(rate, SAMPLE_RATE, channels) if rate != SAMPLE_RATE else None
+        self.channels = channels
+
+    def push(self, block: np.ndarray, last: bool = False) -> np.ndarray:
         if not np.abs(block).max(initial=0) < LARGEST_SAMPLE:
             block = np.where(np.abs(block) < LARGEST_SAMPLE, block, 0)  # One NaN would spread.
-        yield (resampler.resample_chunk(block) if resampler else block).T
-    if resampler:
-        yield resampler.resample_chunk(np.zeros((0, channels), np.float32), last=True).T
+        return np.ascontiguousarray((self.resampler.resample_chunk(block, last) if self.resampler else block).T)
+
+    def finish(self) -> np.ndarray:
+        return self.push(np.zeros((0, self.channels), np.float32), last=True)
+
+
+def conformed(blocks: Iterable[np.ndarray], rate: float, channels: int) -> Iterator[np.ndarray]:
+    conformer = Conformer(rate, channels)
+    yield from map(conformer.push, blocks)
+    yield conformer.finish()

@@ -1,7 +1,6 @@
 """Decoding a file's sound in blocks, on the clock that a player shows."""
 
-import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
@@ -11,8 +10,8 @@ import av
 import numpy as np
 
 from fillerdet.audio.conform import BLOCK_SAMPLES, conformed
+from fillerdet.audio.damage import SkippedBytes, is_truncated
 from fillerdet.audio.limits import check_limits
-from fillerdet.audio.truncation import is_truncated
 from fillerdet.clock import SAMPLE_RATE, format_time
 from fillerdet.detection import Video
 from fillerdet.errors import FillerdetError
@@ -20,12 +19,11 @@ from fillerdet.errors import FillerdetError
 # Containers round timestamps, so a smaller step forward is no gap.
 SHORTEST_GAP_SECONDS = 0.015
 
-OPEN_OPTIONS = {
-    # FFmpeg reads only the file that we hand it: a playlist cannot make it open another, or a URL.
-    "protocol_whitelist": "none",
-    # WAV packets this large save most of Python's cost for each packet.
-    "max_size": str(1 << 18),
-}
+STANDARD_INPUT = "-"
+# FFmpeg reads only the file that we hand it: a playlist cannot make it open another, or a URL.
+OPEN_OPTIONS = {"protocol_whitelist": "none"}
+# Large packets save most of Python's cost. FFmpeg would search 32 of them for a hidden codec.
+WAV_OPTIONS = {"max_size": str(1 << 17), "max_probe_packets": "1"}
 
 
 class Stretch(NamedTuple):
@@ -46,18 +44,20 @@ class MediaFile:
         self.seconds_demuxed = 0.0
         with ExitStack() as resources:
             try:
-                status = Path(path).stat()
-                if stat.S_ISREG(status.st_mode) and not status.st_size:
+                piped = path == STANDARD_INPUT
+                self.file = resources.enter_context(open(0 if piped else path, "rb", closefd=not piped))
+                if not (header := self.file.peek(12)):
                     raise self.error("the file is empty")
-                self.file = resources.enter_context(Path(path).open("rb"))
+                options = OPEN_OPTIONS | (WAV_OPTIONS if header[8:12] == b"WAVE" else {})
                 self.container = resources.enter_context(
-                    av.open(self.file, "r", container_options=OPEN_OPTIONS, metadata_errors="replace")
+                    av.open(self.file, "r", container_options=options, metadata_errors="replace")
                 )
             except (av.FFmpegError, OSError) as error:
                 if not hasattr(self, "file"):
                     raise self.error(str(error.strerror).lower()) from error
                 raise self.error("not audio or video, or too damaged to open") from error
             self.stream = self.chosen_stream(stream)
+            self.skipped_bytes = SkippedBytes(self.container)
             self.channels = self.stream.channels
             self.origin_seconds = (self.container.start_time or 0) / av.time_base
             self.expected_seconds = (self.container.duration or 0) / av.time_base
@@ -73,17 +73,22 @@ class MediaFile:
     def error(self, cause: str) -> FillerdetError:
         return FillerdetError(f"{self.name}: {cause}")
 
+    @property
+    def readable_streams(self) -> list[int]:
+        """Their numbers. Phones add a spatial track that FFmpeg cannot decode."""
+        streams = enumerate(self.container.streams.audio, start=1)
+        return [number for number, stream in streams if stream.codec_context is not None and stream.rate]
+
     def chosen_stream(self, number: int | None) -> av.AudioStream:
         streams = self.container.streams.audio
         if not streams:
             raise self.error("the file has no audio")
         if number is not None and not 1 <= number <= len(streams):
             raise self.error(f"there is no audio stream {number}; the file has {len(streams)}")
-        default = next((each for each in streams if each.disposition & av.stream.Disposition.default), streams[0])
-        stream = default if number is None else streams[number - 1]
-        if stream.codec_context is None or not stream.rate:
+        number = number or min(self.readable_streams, default=1)
+        if number not in self.readable_streams:
             raise self.error("not audio or video, or too damaged to open")
-        return stream
+        return streams[number - 1]
 
     @property
     def video(self) -> Video | None:
@@ -111,7 +116,7 @@ class MediaFile:
                 if block.size:
                     yield with_channels(block, self.channels)
         if self.file.seekable() and is_truncated(self.file, self.container, self.stream, self.seconds_demuxed):
-            self.damage = f"truncated: the sound breaks off at {format_time(position / SAMPLE_RATE)}"
+            self.damage = self.damage or f"truncated: the sound breaks off at {format_time(position / SAMPLE_RATE)}"
         if not position:
             raise self.error(self.damage or "the file holds no sound")
 
@@ -120,11 +125,13 @@ class MediaFile:
         end = 0.0
         origin = self.origin_seconds
         for frame in self.frames():
-            start = end if frame.pts is None else frame.time - origin
+            start = end if frame.time is None else frame.time - origin
             if start < end - 1:  # The timestamps began again, as in joined streams.
                 origin -= end - start
             if start < end + SHORTEST_GAP_SECONDS and (stretch or start < 0):
                 start = end
+            if stretch and start != end and self.skipped_bytes.lately:
+                self.note_damage(end)
             form = frame.rate, frame.layout.name, frame.format.name
             if stretch is None or start != end or form != stretch[1:]:
                 stretch = Stretch(start, *form)
@@ -135,6 +142,7 @@ class MediaFile:
         """Every frame that decodes. A bad packet leaves a gap."""
         try:
             for packet in self.container.demux():
+                self.skipped_bytes.see(packet)
                 if packet.pts is not None and packet.time_base:
                     end = (packet.pts + (packet.duration or 0)) * float(packet.time_base)
                     self.seconds_demuxed = max(self.seconds_demuxed, end - min(0, self.origin_seconds))
@@ -142,12 +150,24 @@ class MediaFile:
                     try:
                         yield from self.stream.decode(packet)
                     except av.FFmpegError:
-                        self.note_damage()
+                        self.note_damage(self.seconds_demuxed)
         except (av.FFmpegError, OSError):
-            self.note_damage()
+            self.note_damage(self.seconds_demuxed)
 
-    def note_damage(self) -> None:
-        self.damage = self.damage or f"damaged or truncated at {format_time(self.seconds_demuxed)}"
+    def note_damage(self, seconds: float) -> None:
+        self.damage = self.damage or f"damaged or truncated at {format_time(seconds)}"
+
+
+def each_stream(path: str, number: int | None) -> Generator[MediaFile, None, None]:
+    """The stream of that number, or else all in turn: a screen recorder's first is often not the voice."""
+    with MediaFile(path, number) as first:
+        others = [] if number else first.readable_streams[1:]
+        if others and (path == STANDARD_INPUT or not first.file.seekable()):
+            raise first.error("a pipe is read once, and this has several audio streams; pick one with --stream")
+        yield first
+    for other in others:
+        with MediaFile(path, other) as media:
+            yield media
 
 
 def float_blocks(frames: Iterable[av.AudioFrame]) -> Iterator[np.ndarray]:

@@ -27,7 +27,13 @@ from fillerdet.media_files import media_under
 @click.option("--labels", metavar="uh,um|all", help="What to list, of uh, um and nonverbal. By default uh and um.")
 @threshold_option
 @model_option
-@click.option("--stream", type=click.IntRange(1), metavar="N", help="Read only this audio stream, counting from 1.")
+@click.option(
+    "--stream",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Read only this audio stream, counting from 1. By default all.",
+)
+@click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu", help="cuda needs onnxruntime-gpu.")
 @click.option("--sample", is_flag=True, help="Try it on a short bundled sample of synthesized speech.")
 def detect(
     audio: tuple[str, ...],
@@ -35,17 +41,22 @@ def detect(
     threshold: float | None,
     model: str | None,
     stream: int | None,
+    device: str,
     sample: bool,
     **output_settings: Any,
 ) -> None:
-    """List the fillers in audio or video files, or in folders of them."""
+    """List the fillers in audio or video files, or in folders of them. A - reads standard input."""
     from fillerdet import detector
-    from fillerdet.model import load_model
+    from fillerdet.model import Model
 
     if not audio and not sample:
         raise click.UsageError("Name a recording, or try --sample.")
-    loaded = load_model(model)
-    options = {"labels": chosen_labels(labels, loaded.settings.labels), "threshold": threshold, "stream": stream}
+    loaded = Model(model, device)
+    options: dict[str, Any] = {
+        "labels": chosen_labels(labels, loaded.settings.labels),
+        "threshold": threshold,
+        "stream": stream,
+    }
     batch = Batch(partial(detector.detect, model=loaded, **options))
     paths = recordings_in([*audio, *[str(SAMPLE)] * sample], batch)
     output = plan_output(paths, len(paths), **output_settings)

@@ -62,9 +62,7 @@ class Output:
     def write(self, detections: Sequence[Detection], path: Path | None) -> None:
         content = self.format.encode(detections, self.timeline)
         if self.format.name == "edl" and not (self.timeline.fps or detections[0].video):
-            say(
-                f"{detections[0].path}: no video, so markers are at {DEFAULT_RATE} frames a second; --fps sets another rate"
-            )
+            say(f"{detections[0].path}: no video, so markers are at {DEFAULT_RATE} frames a second; see --fps")
         if path:
             self.check_free(path)
             write_whole(path, content)

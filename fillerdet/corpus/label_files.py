@@ -34,14 +34,16 @@ def audacity_cells(line: str) -> list[str]:
     """Audacity writes tabs. An edited file may have anything between its two times and its text."""
     for separator in ("\t", ";", r"\|", r",?\s+", ","):
         cells = [cell.strip().strip('"') for cell in re.split(separator, line, maxsplit=2)]
-        if len(cells) > 1 and all(re.fullmatch(r"[-+]?[\d.,:]*\d[\d.,:e+-]* ?[a-z]{0,3}", cell) for cell in cells[:2]):
+        if len(cells) > 1 and all(
+            re.fullmatch(r"[-+]?[\d.,:]*\d[\d.,:eE+-]* ?[a-zA-Z]{0,3}", cell) for cell in cells[:2]
+        ):
             return [*cells, ""][:3]
     return []
 
 
 def read_audacity(path: Path) -> list[Sheet]:
     """No sheet for other text, such as a transcript. An empty file marks a recording without events."""
-    lines = [(where, line) for where, line in numbered_lines(path) if not line.startswith(("\\", "#"))]
+    lines = [(where, line) for where, line in numbered_lines(path) if not line.lstrip('"').startswith(("\\", "#"))]
     rows = [(where, line, audacity_cells(line)) for where, line in lines]
     first = next((index for index, (_, _, cells) in enumerate(rows) if cells), None)
     if rows and first is None:

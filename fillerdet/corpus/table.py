@@ -20,7 +20,8 @@ COLUMNS = {
     "start": "eventstartinepisode start starttime begin begintime onset tmin xmin from offset",
     "end": "eventendinepisode end endtime stop stoptime tmax xmax to offset",
     "duration": "duration dur length",
-    "label": "labelconsolidatedvocab consolidatedlabel label eventlabel class category event annotation word text name type",
+    "label": "labelconsolidatedvocab consolidatedlabel label eventlabel "
+    "class category event annotation word text name type",
     "detail": "labelfullvocab fullvoclabel",
     "split": "episodesplitsubset split subset set partition",
     "speaker": "speaker speakerid spk participant talker",
@@ -90,7 +91,7 @@ def known_columns(header: list[str]) -> dict[str, tuple[int, str]]:
 def read_table(path: Path) -> Table | None:
     """None if the file has no header that we know."""
     text = read_text(path)
-    if text.lstrip().startswith(("{", "[")) and path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
+    if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
         return json_table(path, text)
     try:
         headers = [found for delimiter in DELIMITERS for found in header_rows(text, delimiter)]
@@ -138,6 +139,8 @@ def json_table(path: Path, text: str) -> Table:
     pieces = (
         [(1, text)] if is_array else [(line, each) for line, each in enumerate(text.split("\n"), 1) if each.strip()]
     )
+    while pieces and not any(mark in pieces[0][1] for mark in "{}"):  # A title.
+        pieces.pop(0)
     records = []
     for line, piece in pieces:
         try:

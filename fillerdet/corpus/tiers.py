@@ -21,11 +21,12 @@ PHONE_TIER_NAME = re.compile(r"(?<![a-z])(phones?|phonemes?|phonetic|phon|mau|ph
 LONGEST_TYPICAL_PHONE_SECONDS = 0.16
 
 # Common in English, and rare in the languages where um or er is a word.
-ENGLISH = set(
-    "the and i you it that to this what have has had not but they she my your with are be been like just yeah yes okay "
-    "ok well know think about there then when would could should can how why who if or from one very really some going "
-    "get got im its dont thats did does were our out up because right good hello hi say said see go here now thing".split()
-)
+ENGLISH_WORDS = """
+    the and i you it that to this what have has had not but they she my your with are be been like just yeah yes okay
+    ok well know think about there then when would could should can how why who if or from one very really some going
+    get got im its dont thats did does were our out up because right good hello hi say said see go here now thing
+"""
+ENGLISH = set(ENGLISH_WORDS.split())
 ENGLISH_SHARE = 0.12
 
 
@@ -45,11 +46,10 @@ def kind_of(name: str, marks: Sequence[Mark], vocabulary: Vocabulary) -> Kind:
         return Kind.PHONES
     distinct = {spelling(mark.text) for mark in unknown}
     lengths = [mark.end - mark.start for mark in unknown]
-    if len(unknown) * 3 > len(heard) and sum(bool(PHONE.fullmatch(mark.text.strip())) for mark in unknown) > 0.85 * len(
-        unknown
-    ):
-        if len(distinct) > 2 and median(lengths) < LONGEST_TYPICAL_PHONE_SECONDS:
-            return Kind.PHONES
+    phones = sum(bool(PHONE.fullmatch(mark.text.strip())) for mark in unknown)
+    spelt_as_phones = len(unknown) * 3 > len(heard) and phones > 0.85 * len(unknown)
+    if spelt_as_phones and len(distinct) > 2 and median(lengths) < LONGEST_TYPICAL_PHONE_SECONDS:
+        return Kind.PHONES
     if len(unknown) * 2 >= len(heard) and unknown:
         if sum(len(mark.text.split()) > 2 for mark in unknown) * 3 > len(unknown):
             return Kind.SENTENCES

@@ -1,6 +1,7 @@
 """Times as people and spreadsheets write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from fillerdet.errors import FillerdetError
@@ -19,14 +20,16 @@ class TimeReader:
         self.decimal_marks = {marks[-1] for text in clear if (marks := re.findall("[.,]", text))}
 
     def __call__(self, text: str, where: str, unit: str = "") -> float:
-        number = " ".join(text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
+        number = " ".join(
+            unicodedata.normalize("NFKC", text).lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split()
+        )
         if (
             THOUSANDS_OR_DECIMAL.fullmatch(number)
             and self.decimal_marks - {number[-4]}
             and number[-4] not in self.decimal_marks
         ):
             raise FillerdetError(
-                f"{where}: {text} could be a decimal or thousands, as other times have another decimal mark; write them alike"
+                f"{where}: {text} could be a decimal or thousands, as others have another decimal mark; write all alike"
             )
         if grouped := GROUPED.fullmatch(number):
             number = re.sub(f"[ '{grouped[1] or ''}]", "", number)

@@ -13,10 +13,11 @@ SPELLINGS = {
     "uh": "uh ah er eh äh öh euh heu",
     "um": "um uhm erm ahm ehm em ähm öhm euhm eum",
     FILLER_GROUP: "filler fillers fp filledpause hesitation hes",
-    NONVERBAL: "nonverbal breath breaths breathing breathe br inhale inhalation exhale exhalation sigh sighs gasp laugh laughs "
-    "laughing laughter lg giggle chuckle cough coughs coughing cg sneeze sniff sniffle click clicks smack lipsmack ls "
-    "tongueclick throat throatclear throatclearing clearsthroat clearedthroat vocalnoise",
-    SPEECH: "speech word words other none negative nonfiller music noise background silence sil sp pause uhhuh mhm mmhmm",
+    NONVERBAL: "nonverbal breath breaths breathing breathe br inhale inhalation exhale exhalation sigh sighs gasp "
+    "laugh laughs laughing laughter lg giggle chuckle cough coughs coughing cg sneeze sniff sniffle click clicks "
+    "smack lipsmack ls tongueclick throat throatclear throatclearing clearsthroat clearedthroat vocalnoise",
+    SPEECH: "speech word words other none negative nonfiller music noise background silence sil sp pause "
+    "uhhuh mhm mmhmm",
     # A hum may be a filler, or agreement.
     UNSURE: "unsure uncertain unclear unintelligible ignore unk xxx spn hm m",
     DONE: "done annotated labelled labeled checked reviewed",
@@ -83,6 +84,6 @@ class Vocabulary:
             return None
         if meaning in ("uh", "um"):
             return meaning if english or word not in (*FOREIGN_WORDS, "eh") else None
-        if meaning == UNSURE and word in ("unk", "xxx", "spn") or squeezed(word) in ("hm", "m"):
+        if word in ("unk", "xxx", "spn") or squeezed(word) in ("hm", "m"):
             return UNSURE
         return None if meaning in (NONVERBAL, FILLER_GROUP) else SPEECH

@@ -16,6 +16,7 @@ from fillerdet.corpus import Recording
 from fillerdet.features import FeatureSettings, mel_power, normalise
 from fillerdet.labels import NONVERBAL
 from fillerdet.spans import runs
+from fillerdet.training.delivery import drawn_out, with_other_vowels
 from fillerdet.training.scene import Scene, log_uniform, mixed, resampled
 from fillerdet.training.store import Clip
 from fillerdet.training.targets import ANYTHING, OTHER, class_bit
@@ -24,6 +25,8 @@ from fillerdet.training.timbre import recoloured, with_masked_bands
 CROP_FRAMES = to_frames(5)
 SHARE_WITHOUT_SPEECH = 0.04
 SHARE_AT_AN_EVENT = 0.3
+SHARE_DRAWN_OUT = 0.0
+SHARE_WITH_OTHER_VOWELS = 0.0
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,13 @@ class Crops(IterableDataset[Crop]):
         else:
             samples, targets, teacher = self.speech(random, speed, hop)
             samples = self.scene.around(random, samples)
-        power = recoloured(random, mel_power(samples, self.features, hop), self.features)
+        power = mel_power(samples, self.features, hop)
+        if random.random() < SHARE_DRAWN_OUT:
+            power, origin = drawn_out(random, power, targets & self.vague == 0)
+            targets, teacher = targets[origin], teacher[origin]
+        if random.random() < SHARE_WITH_OTHER_VOWELS:
+            power = with_other_vowels(random, power, targets & self.vague == 0, self.features)
+        power = recoloured(random, power, self.features)
         if random.random() < 0.06:
             silent = random.integers(1, CROP_FRAMES // 2)
             power[: silent * HOPS_PER_FRAME], targets[:silent], teacher[:silent] = 0, OTHER, 0
@@ -92,7 +101,8 @@ class Crops(IterableDataset[Crop]):
 
     def speech(self, random: Generator, speed: float, hop: int) -> Crop:
         """One recording or several in turn, at times with another talker far behind."""
-        pieces, missing = [], CROP_FRAMES
+        pieces: list[Crop] = []
+        missing = CROP_FRAMES
         while missing:
             frames = int(random.integers(25, missing - 25)) if not pieces and random.random() < 0.25 else missing
             take, first = self.place(random, frames)

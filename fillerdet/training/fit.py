@@ -37,7 +37,7 @@ FEWEST_EVENTS_TO_TUNE = 50
 
 def is_main_process() -> bool:
     """Several devices each run the whole command. Only one of them speaks and saves."""
-    return rank_zero_only.rank == 0
+    return rank_zero_only.rank == 0  # type: ignore[attr-defined]
 
 
 def event_count(recordings: Sequence[Recording], group: str) -> int:
@@ -87,9 +87,8 @@ def fit(corpus: Corpus, plan: Plan, meter: Meter, say: Callable[[str], None]) ->
     module = FillerModule(start, crops, HeldOutWindows(takes[: len(held_out)], start.settings), group, workers)
 
     budget = Budget(FINE_TUNING_RATE if plan.start else LEARNING_RATE, plan.max_minutes, plan.max_steps)
-    say(
-        f"{'Resuming' if checkpoint else 'Training'} on {hardware['accelerator']}, for up to {plan.max_minutes:g} minutes in all"
-    )
+    doing = "Resuming" if checkpoint else "Training"
+    say(f"{doing} on {hardware['accelerator']}, for up to {plan.max_minutes:g} minutes in all")
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings(), threadpool_limits(1, "blas"):

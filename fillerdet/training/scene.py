@@ -34,7 +34,7 @@ def resampled(samples: np.ndarray, speed: float, length: int) -> np.ndarray:
 
 
 def excerpt(random: Generator, clips: Sequence[Clip], length: int) -> np.ndarray:
-    clip = clips[random.integers(len(clips))]
+    clip = clips[int(random.integers(len(clips)))]
     speed = log_uniform(random, 0.7, 1.4)
     needed = int(length * speed) + 1
     samples = clip.read(int(random.integers(max(1, clip.samples - needed))), needed)
@@ -57,6 +57,12 @@ def tones(random: Generator, length: int) -> np.ndarray:
     return np.resize(cycle.astype(np.float32), length) * sounding
 
 
+def bang(random: Generator, length: int) -> np.ndarray:
+    since = np.arange(length, dtype=np.float32) - int(random.integers(length))
+    decay = np.exp(-np.abs(since) / (log_uniform(random, 0.005, 0.08) * SAMPLE_RATE))
+    return coloured_noise(random, length) * decay * (since >= 0)
+
+
 @dataclass(frozen=True)
 class Scene:
     """The sounds to draw on. Without any, noise and rooms are synthesized."""
@@ -77,6 +83,8 @@ class Scene:
             speech = mixed(speech, coloured_noise(random, length), random.uniform(10, 45))
         if random.random() < 0.05:
             speech = mixed(speech, tones(random, length), random.uniform(12, 35))
+        if random.random() < 0.04:
+            speech = mixed(speech, bang(random, length), random.uniform(-30, 5))
         if random.random() < 0.08:
             ceiling = float(np.abs(speech).max()) * random.uniform(0.15, 0.8)
             speech = speech.clip(-ceiling, ceiling)
@@ -92,7 +100,7 @@ class Scene:
 
     def reverberated(self, random: Generator, speech: np.ndarray) -> np.ndarray:
         if self.rooms and random.random() < 0.75:
-            response = self.rooms[random.integers(len(self.rooms))].read(0, SAMPLE_RATE)
+            response = self.rooms[int(random.integers(len(self.rooms)))].read(0, SAMPLE_RATE)
             # Starting at the direct sound keeps the labels in place.
             response = response[max(0, int(np.abs(response).argmax()) - 8) :][:LONGEST_ECHO_SAMPLES]
         else:

@@ -32,6 +32,8 @@ def stored_clip(recording: Path, folder: Path) -> Clip:
     path = folder / hashlib.sha256(identity.encode()).hexdigest()[:32]
     if not path.exists():
         with MediaFile(recording) as media, replacing(path) as file:
+            if len(media.readable_streams) > 1:
+                raise media.error("has several audio streams; train on a copy with only the labelled one")
             for block in media.blocks():
                 limit = float(np.finfo(STORED_TYPE).max)
                 file.write(mixdown(block).clip(-limit, limit).astype(STORED_TYPE).tobytes())

@@ -15,7 +15,9 @@ FORMANT_ANCHORS_HZ = (550, 1500, 3000)
 def recoloured(random: Generator, power: np.ndarray, settings: FeatureSettings) -> np.ndarray:
     hertz = band_edges(settings)[1:-1]
     if random.random() < 0.6:
-        power = with_moved_formants(random, power, settings)
+        # Formants move together, as between throats, and apart, as between accents.
+        shifts = random.normal(0, 0.06) + random.normal(0, 0.06, len(FORMANT_ANCHORS_HZ))
+        power = with_moved_formants(power, shifts, settings)
     if random.random() < 0.15:
         power = denoised(random, power)
     if random.random() < 0.2:
@@ -45,10 +47,9 @@ def envelope_filter(settings: FeatureSettings) -> np.ndarray:
     return (weights / weights.sum(axis=0)).astype(np.float32)
 
 
-def with_moved_formants(random: Generator, power: np.ndarray, settings: FeatureSettings) -> np.ndarray:
-    """The pitch stays. Formants move together, as between throats, and apart, as between accents."""
+def with_moved_formants(power: np.ndarray, shifts: np.ndarray, settings: FeatureSettings) -> np.ndarray:
+    """The pitch stays. `shifts` are the logs of how far the formants at each anchor fall."""
     hertz = band_edges(settings)[1:-1]
-    shifts = random.normal(0, 0.06) + random.normal(0, 0.06, len(FORMANT_ANCHORS_HZ))
     origin = np.interp(hertz * np.exp(np.interp(hertz, FORMANT_ANCHORS_HZ, shifts)), hertz, np.arange(len(hertz)))
     warp = np.maximum(0, 1 - np.abs(np.arange(len(hertz))[:, None] - origin)).astype(np.float32)
     envelope = np.log(power @ envelope_filter(settings) + np.float32(SILENT_POWER))

@@ -1,4 +1,4 @@
-"""Telling a cut-off file from a short one. FFmpeg plays both without complaint."""
+"""Telling a cut-off or corrupt file from a sound one. FFmpeg plays both without complaint."""
 
 import os
 from typing import BinaryIO
@@ -12,6 +12,24 @@ TOLERANCE_SECONDS = 0.25
 # What recorders write in a WAV header while they do not yet know the length.
 UNKNOWN_LENGTHS = range(0x7FFF0000, 0x80010000), range(0xFFFF0000, 0x100000000)
 LONGEST_OGG_PAGE = 65_307
+LONGEST_OGG_PAGE_HEADER = 282
+
+
+class SkippedBytes:
+    """The Ogg and FLAC readers pass over corrupt bytes. The gap in time alone could be a recorder's pause."""
+
+    def __init__(self, container: InputContainer) -> None:
+        self.watching = container.format.name == "ogg"
+        self.page: int | None = None
+        self.carried = 0
+        self.lately = container.format.name == "flac"  # FLAC cannot pause.
+
+    def see(self, packet: av.Packet) -> None:
+        if self.watching and packet.pos is not None:
+            if packet.pos != self.page:
+                self.lately = self.page is not None and packet.pos - self.page - self.carried > LONGEST_OGG_PAGE_HEADER
+                self.page, self.carried = packet.pos, 0
+            self.carried += packet.size
 
 
 def is_truncated(file: BinaryIO, container: InputContainer, stream: av.AudioStream, seconds_read: float) -> bool:

@@ -1,0 +1,51 @@
+"""Augmentation of how things are said: drawn-out sounds, and other accents' vowels.
+
+Both are done to fillers and to words alike, or their traces would give the label away.
+"""
+
+import numpy as np
+from numpy.random import Generator
+
+from fillerdet.clock import HOPS_PER_FRAME
+from fillerdet.features import FeatureSettings
+from fillerdet.spans import runs
+from fillerdet.training.timbre import with_moved_formants
+
+VOWEL_BANDS = slice(6, 36)
+
+
+def vowel_frame(random: Generator, power: np.ndarray) -> int:
+    """Drawn by loudness, so most likely inside a vowel."""
+    reach = np.cumsum(np.sqrt(power[::HOPS_PER_FRAME, VOWEL_BANDS].sum(axis=1), dtype=np.float64))
+    return int(np.searchsorted(reach, random.random() * reach[-1]))
+
+
+def drawn_out(random: Generator, power: np.ndarray, in_event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The power with a few sounds held longer, and the frame that each new frame came from."""
+    holds = np.ones(len(in_event))
+    for _ in range(random.integers(1, 4)):
+        centre, reach = vowel_frame(random, power), random.integers(2, 5)
+        holds[max(0, centre - reach) : centre + reach] = random.uniform(1.5, 3.5)
+    for start, stop in runs(in_event):
+        holds[start:stop] = random.uniform(0.7, 2)
+    hops = np.interp(
+        np.arange(len(power)), np.cumsum(np.r_[0, holds.repeat(HOPS_PER_FRAME)]), np.arange(len(power) + 1)
+    )
+    jitter = random.uniform(-0.8, 0.8, len(hops)) * (np.gradient(hops) < 0.9)
+    origin = hops[1::HOPS_PER_FRAME] / HOPS_PER_FRAME
+    return power.take((hops + jitter).round().astype(int), axis=0, mode="clip"), origin.astype(int).clip(
+        max=len(holds) - 1
+    )
+
+
+def with_other_vowels(
+    random: Generator, power: np.ndarray, in_event: np.ndarray, settings: FeatureSettings
+) -> np.ndarray:
+    """Other languages hesitate on "eh" or "ah"."""
+    centres = [vowel_frame(random, power) for _ in range(2)]
+    for start, stop in runs(in_event) + [[max(0, centre - 7), centre + 7] for centre in centres]:
+        shifts = np.array([random.normal(-0.05, 0.12), random.normal(0.06, 0.14), random.normal(0, 0.04)])
+        stretch = power[start * HOPS_PER_FRAME : stop * HOPS_PER_FRAME]
+        fade = np.minimum(np.arange(len(stretch)), np.arange(len(stretch))[::-1]).clip(max=4)[:, None] / 4
+        stretch += fade * (with_moved_formants(stretch, -shifts, settings) - stretch)
+    return power

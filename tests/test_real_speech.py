@@ -1,0 +1,40 @@
+"""The bundled model on the dev split. docs/model-card.md has the figures for the test split."""
+
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+import soundfile
+
+from fillerdet import LiveDetector, detect
+from fillerdet.corpus import read_corpus
+from fillerdet.scoring import Comparison, figures
+
+
+def test_evaluate_agrees_with_the_corpus_scorer_and_meets_the_floors(real_corpus, run, tmp_path):
+    scorer = [sys.executable, real_corpus.parent / "score.py", real_corpus, "--split", "dev"]
+    run("detect", *subprocess.check_output([*scorer, "--list"], text=True).splitlines(), "-o", "found.csv")
+    theirs = json.loads(subprocess.check_output([*scorer, tmp_path / "found.csv", "--json"]))
+    ours = json.loads(run("evaluate", real_corpus, "--split", "dev", "--json").stdout)["sources"]
+    assert ours == {source: pytest.approx(row, rel=1e-3, abs=1.1e-3) for source, row in theirs.items()}
+    assert ours["spontaneous"]["f1 200ms"] >= 0.85
+    assert ours["spontaneous"]["written"] >= 0.8
+    assert ours["read"]["false/h"] <= 8
+
+
+def test_no_fillers_in_noise_or_music(real_corpus, run):
+    done = run("detect", real_corpus / "background/noise", real_corpus / "background/music", "--format", "csv")
+    assert list(csv.DictReader(done.stdout.splitlines())) == []
+
+
+def test_live_detection_scores_as_offline_does(real_corpus):
+    recording = next(each for each in read_corpus(real_corpus).in_split("dev") if each.source == "interview")
+    samples, rate = soundfile.read(recording.path, dtype="float32")
+    live = list(LiveDetector(rate).listen(samples[at : at + 1600] for at in range(0, len(samples), 1600)))
+    scores = [
+        figures(Comparison(recording.spans, each).tally(recording.duration))["f1 200ms"]
+        for each in (live, detect(samples, rate).events)
+    ]
+    assert scores[0] == pytest.approx(scores[1], abs=0.02)

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+import soundfile
+import torch
+
+from fillerdet import Model
+from fillerdet.clock import HOPS_PER_FRAME
+from fillerdet.corpus import Recording
+from fillerdet.features import log_mel, mel_power, normalise
+from fillerdet.model import BUNDLED_MODEL
+from fillerdet.training.crops import Crops, Take
+from fillerdet.training.heldout import HeldOutWindows
+from fillerdet.training.saving import LabelScores, load_network, save_model
+from fillerdet.training.scene import Scene
+from fillerdet.training.start import starting_point
+from fillerdet.training.store import stored_clip
+
+
+@pytest.fixture(scope="module")
+def model():
+    return Model()
+
+
+@pytest.fixture
+def network(model):
+    return load_network(BUNDLED_MODEL, model.settings).eval().requires_grad_(False)
+
+
+@pytest.mark.parametrize("length", [500, 50_001, 200_000])
+def test_the_exported_graph_scores_as_torch_does(model, network, speech, tmp_path, length):
+    samples = speech[40_000:][:length]
+    expected = LabelScores(network)(torch.from_numpy(log_mel(samples, model.settings.features))[None])[0].numpy()
+    save_model(network, model.settings, tmp_path)
+    for exported in (model, Model(tmp_path)):
+        assert exported.score(samples) == pytest.approx(expected, abs=1e-4)
+
+
+def test_training_and_detection_compute_the_same_features(model, speech, tmp_path):
+    settings = model.settings
+    soundfile.write(path := tmp_path / "a.wav", speech[:160_000], 16_000, "FLOAT")
+    take = Take(Recording(path, 10, ()), stored_clip(path, tmp_path), np.ones(500, np.int32))
+    crop = Crops([take], settings.labels, settings.features, Scene()).piece(take, 0, 500)
+    (window,) = HeldOutWindows([take], settings)
+    detected = log_mel(speech[:160_000], settings.features)
+    # Training stores samples in half precision.
+    assert np.abs(normalise(mel_power(crop.signal, settings.features), settings.features) - detected).max() < 0.02
+    assert np.abs(window.features - detected).max() < 0.02
+
+
+def test_the_network_looks_no_further_ahead_than_its_windows(model, network):
+    features = torch.randn(1, 400, model.settings.features.bands, generator=torch.Generator().manual_seed(0))
+    changed = features.clone()
+    changed[:, (100 + model.settings.windows.lookahead_frames) * HOPS_PER_FRAME :] = 0
+    assert torch.allclose(network(features)[:, :100], network(changed)[:, :100], atol=1e-5)
+    assert model.settings.windows.lookahead_frames <= 32
+
+
+def test_a_new_class_leaves_the_old_scores(model, network, speech):
+    start = starting_point(BUNDLED_MODEL, ["um", "like"])
+    assert start.settings.labels == (*model.settings.labels, "like")
+    features = torch.from_numpy(log_mel(speech, model.settings.features))[None]
+    assert torch.allclose(
+        LabelScores(start.network).eval()(features)[..., :3], LabelScores(network)(features), atol=0.01
+    )
+
+
+def test_the_bundled_model_is_within_five_megabytes():
+    assert sum(path.stat().st_size for path in BUNDLED_MODEL.iterdir()) <= 5e6
