@@ -7,11 +7,8 @@ The rule: a bump in loudness that no word and no filler accounts for. Clear case
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import distribution
 
 import numpy as np
-import onnxruntime
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage, signal
 
@@ -19,6 +16,7 @@ from fillerdet.clock import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, to_frames
 from fillerdet.features import FeatureSettings, band_edges, mel_power
 from fillerdet.labels import MAYBE, NONVERBAL, Span
 from fillerdet.spans import runs
+from fillerdet.voice_activity import STEP_SAMPLES, speech_probability
 
 TAG = re.compile(r"\{[^}]*(breath|hale|laugh|smack|click|sniff|throat)[^}]*\}", re.IGNORECASE)
 LAUGH_TAG = re.compile(r"\{[^}]*(laugh|throat)", re.IGNORECASE)
@@ -46,7 +44,7 @@ def measure(samples: np.ndarray) -> Cues:
     floor = np.maximum(ndimage.percentile_filter(decibels, 10, 400), np.percentile(decibels, 95) - 50)
     periodic = ndimage.median_filter(periodicity(samples, len(power)), 3) > 0.6
     hissing = power[:, hertz > 3800].sum(axis=1) / total > 0.5
-    return Cues(decibels, floor, periodic & (decibels > floor + 8), hissing, speech_probability(samples, len(power)))
+    return Cues(decibels, floor, periodic & (decibels > floor + 8), hissing, speech_in_frames(samples, len(power)))
 
 
 def periodicity(samples: np.ndarray, frames: int) -> np.ndarray:
@@ -59,20 +57,11 @@ def periodicity(samples: np.ndarray, frames: int) -> np.ndarray:
     return (correlation[:, lags] / (1 - lags / size)).max(axis=1) / (correlation[:, 0] + 1e-12)
 
 
-@cache
-def silero() -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    path = distribution("silero-vad").locate_file("silero_vad/data/silero_vad_16k_sequence.onnx")
-    return onnxruntime.InferenceSession(str(path), options)
-
-
-def speech_probability(samples: np.ndarray, frames: int) -> np.ndarray:
-    hop, context = 512, 64
-    chunks = sliding_window_view(np.pad(samples, (context, hop)), hop + context)[::hop]
-    state = np.zeros((1, 1, 128), np.float32)
-    probability = silero().run(None, {"input": np.ascontiguousarray(chunks), "h": state, "c": state})[0]
-    return np.interp((np.arange(frames) + 0.5) * FRAME_SAMPLES, (np.arange(len(chunks)) + 0.5) * hop, probability)
+def speech_in_frames(samples: np.ndarray, frames: int) -> np.ndarray:
+    probability = speech_probability([np.pad(samples, (0, STEP_SAMPLES))])
+    return np.interp(
+        (np.arange(frames) + 0.5) * FRAME_SAMPLES, (np.arange(len(probability)) + 0.5) * STEP_SAMPLES, probability
+    )
 
 
 def covered(spans: Iterable[Span], frames: int, before: float = 0, after: float = 0) -> np.ndarray:

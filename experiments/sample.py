@@ -17,6 +17,8 @@ import soxr
 from huggingface_hub import hf_hub_download
 
 from fillerdet.clock import SAMPLE_RATE
+from fillerdet.features import FeatureSettings, log_mel
+from fillerdet.labels import FILLERS
 
 VOICE = "rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 SCRIPT = (
@@ -30,11 +32,8 @@ SCRIPT = (
     "uh",
     "record it again.",
 )
-# In IPA, with how much slower than speech each is said.
-FILLERS = {
-    "uh": ("\N{MODIFIER LETTER LOW VERTICAL LINE}ʌ,", 2.2),
-    "um": ("\N{MODIFIER LETTER LOW VERTICAL LINE}ʌm,", 2.0),
-}
+UM = "\N{MODIFIER LETTER VERTICAL LINE}ʌm,"
+VOWEL_SAMPLES, FADE_SAMPLES, TAKES = 4800, 1000, 24
 PAUSE_SECONDS = 0.2
 
 
@@ -56,6 +55,18 @@ class Voice:
         audible = np.flatnonzero(np.abs(samples) > 0.02 * np.abs(samples).max())
         return samples[audible[0] : audible[-1]]
 
+    def utter(self, text: str) -> np.ndarray:
+        if text not in FILLERS:
+            return self.say(phonemes_of(text), 1.0)
+        # A slow vowel often comes out broken in two, so keep the steadiest of several takes.
+        um = min((self.say(UM, 2.2) for _ in range(TAKES)), key=unsteadiness)
+        # Asked for the vowel alone, this voice says "awl". So an uh is the start of an um.
+        return um if text == "um" else um[:VOWEL_SAMPLES] * np.minimum(1, np.arange(VOWEL_SAMPLES)[::-1] / FADE_SAMPLES)
+
+
+def unsteadiness(samples: np.ndarray) -> float:
+    return float(log_mel(samples[:VOWEL_SAMPLES], FeatureSettings())[4:, :40].std(axis=0).mean())
+
 
 def phonemes_of(text: str) -> str:
     espeak = subprocess.run(
@@ -70,7 +81,7 @@ def main() -> None:
     voice, pause = Voice(), np.zeros(int(PAUSE_SECONDS * SAMPLE_RATE), np.float32)
     pieces = [pause]
     for text in SCRIPT:
-        samples = voice.say(*FILLERS.get(text) or (phonemes_of(text), 1.0))
+        samples = voice.utter(text)
         if text in FILLERS:
             start = sum(map(len, pieces)) / SAMPLE_RATE
             print(f"{start:.2f}\t{start + len(samples) / SAMPLE_RATE:.2f}\t{text}")

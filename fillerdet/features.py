@@ -10,6 +10,8 @@ from fillerdet.clock import HOP_SAMPLES, HOPS_PER_FRAME, SAMPLE_RATE
 
 # Below any real recording. It only keeps digital silence from being divided by zero.
 SILENT_POWER = 1e-14
+# Few enough to stay in the processor's cache, which halves the time.
+HOPS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,17 @@ def mel_power(samples: np.ndarray, settings: FeatureSettings, hop: int = HOP_SAM
     last_frame = -len(samples) % (hop * HOPS_PER_FRAME)
     padded = np.pad(samples, (border, border + last_frame + 1), mode="reflect")
     slices = sliding_window_view(padded, settings.window_samples)[::hop]
-    windowed = np.zeros((len(slices), settings.fft_samples), np.float32)
-    body = windowed[:, : settings.window_samples]
-    np.subtract(slices, slices.mean(axis=1, keepdims=True), out=body)
-    body *= hann(settings.window_samples)
-    # Any norm but the default keeps NumPy's transform in single precision, which is faster.
-    parts = np.fft.rfft(windowed, norm="forward").view(np.float32)
-    return np.square(parts, out=parts) @ mel_filters(settings)
+    power = np.empty((len(slices), settings.bands), np.float32)
+    windowed = np.zeros((HOPS_AT_ONCE, settings.fft_samples), np.float32)
+    for first in range(0, len(slices), HOPS_AT_ONCE):
+        some = slices[first : first + HOPS_AT_ONCE]
+        body = windowed[: len(some), : settings.window_samples]
+        np.subtract(some, some.mean(axis=1, keepdims=True), out=body)
+        body *= hann(settings.window_samples)
+        # Any norm but the default keeps NumPy's transform in single precision, which is faster.
+        parts = np.fft.rfft(windowed[: len(some)], norm="forward").view(np.float32)
+        np.matmul(np.square(parts, out=parts), mel_filters(settings), out=power[first : first + HOPS_AT_ONCE])
+    return power
 
 
 def normalise(power: np.ndarray, settings: FeatureSettings) -> np.ndarray:

@@ -19,11 +19,13 @@ class SpanRule:
 
     An event lasts while the score stays above `edge` times its peak, and its confidence is its
     mean score. `threshold` then only keeps or drops it, so changing it never moves an edge.
+    `cut_threshold` is the stricter one for cutting what nobody has reviewed.
     """
 
     threshold: float = 0.5
     edge: float = 0.5
     min_seconds: float = 0.1
+    cut_threshold: float = 0.85
 
 
 def runs(mask: np.ndarray) -> list[list[int]]:

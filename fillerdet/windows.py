@@ -12,7 +12,7 @@ from fillerdet.clock import FRAME_SAMPLES
 @dataclass(frozen=True)
 class WindowSettings:
     history_frames: int = 200
-    core_frames: int = 1000
+    core_frames: int = 3000
     lookahead_frames: int = 31
 
 

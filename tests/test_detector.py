@@ -10,7 +10,7 @@ from tests.checks import assert_same_fillers
 
 RATE = 16_000
 # Where experiments/sample.py put them.
-SAMPLE_FILLERS = [(2.92, 3.38, "um"), (6.38, 6.85, "uh"), (10.37, 10.91, "um"), (14.22, 14.68, "uh")]
+SAMPLE_FILLERS = [(2.92, 3.51, "um"), (6.63, 6.93, "uh"), (10.40, 10.97, "um"), (14.37, 14.67, "uh")]
 
 
 def test_the_sample_has_the_fillers_that_were_put_in_it():
@@ -22,14 +22,14 @@ def test_the_sample_has_the_fillers_that_were_put_in_it():
 
 @pytest.mark.parametrize("block", [997, 16_000, 10**7])
 def test_block_size_changes_nothing(speech, monkeypatch, block):
-    long = soxr.resample(np.tile(speech, 3), RATE, 44_100)
+    long = soxr.resample(np.tile(speech, 5), RATE, 44_100)
     expected = detect(long, 44_100, labels="all", threshold=0)
     monkeypatch.setattr(array, "BLOCK_SAMPLES", block)
     assert detect(long, 44_100, labels="all", threshold=0) == expected
 
 
 def test_threads_change_nothing(speech):
-    long = np.tile(speech, 6)
+    long = np.tile(speech, 12)
     assert detect(long, RATE, threads=1) == detect(long, RATE, threads=4)
 
 
@@ -41,7 +41,7 @@ def test_level_changes_nothing(speech, clean, gain):
 
 
 def test_a_filler_across_two_windows_is_one_event(speech, clean):
-    shift = round(20 - clean[1].start - 0.2, 2)
+    shift = round(60 - clean[1].start - 0.2, 2)
     found = detect(np.pad(speech, (round(shift * RATE), 0)), RATE).events
     assert_same_fillers(found, clean, shift)
 

@@ -68,6 +68,9 @@ class MediaFile:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.resources.close()
 
     def error(self, cause: str) -> FillerdetError:
@@ -110,7 +113,8 @@ class MediaFile:
             while (missing := round(stretch.start_seconds * SAMPLE_RATE) - position) > 0:
                 yield np.zeros((self.channels, min(missing, BLOCK_SAMPLES)), np.float32)
                 position += min(missing, BLOCK_SAMPLES)
-            for block in conformed(float_blocks(frame for _, frame in placed), stretch.rate, channels):
+            floats = gathered((frame for _, frame in placed), av.AudioResampler("flt"))
+            for block in conformed(floats, stretch.rate, channels):
                 position += block.shape[1]
                 check_limits(self.name, stretch.rate, channels, position / SAMPLE_RATE)
                 if block.size:
@@ -119,6 +123,18 @@ class MediaFile:
             self.damage = self.damage or f"truncated: the sound breaks off at {format_time(position / SAMPLE_RATE)}"
         if not position:
             raise self.error(self.damage or "the file holds no sound")
+
+    def exact_blocks(self) -> Iterator[np.ndarray]:
+        """As `blocks`, but (samples, channels) in float64 at the stream's own rate, with nothing lost."""
+        position, rate, layout = 0, self.stream.rate, self.stream.layout.name
+        for stretch, placed in groupby(self.placed_frames(), key=lambda pair: pair[0]):
+            while (missing := round(stretch.start_seconds * rate) - position) > 0:
+                yield np.zeros((min(missing, BLOCK_SAMPLES), self.channels))
+                position += min(missing, BLOCK_SAMPLES)
+            converter = av.AudioResampler("dbl", None if stretch.layout == layout else layout, rate)
+            for block in gathered((frame for _, frame in placed), converter):
+                position += len(block)
+                yield block
 
     def placed_frames(self) -> Iterator[tuple[Stretch, av.AudioFrame]]:
         stretch = None
@@ -170,22 +186,21 @@ def each_stream(path: str, number: int | None) -> Generator[MediaFile, None, Non
             yield media
 
 
-def float_blocks(frames: Iterable[av.AudioFrame]) -> Iterator[np.ndarray]:
-    """Frames of one format, gathered into float32 blocks of (samples, channels)."""
+def gathered(frames: Iterable[av.AudioFrame], converter: av.AudioResampler) -> Iterator[np.ndarray]:
+    """Frames of one format, converted in large blocks of (samples, channels)."""
     queue = av.AudioFifo()
-    converter = av.AudioResampler("flt")
 
-    def drain() -> Iterator[np.ndarray]:
-        if gathered := queue.read():
-            for converted in converter.resample(gathered):
-                yield converted.to_ndarray().reshape(converted.samples, -1)
+    def converted(frame: av.AudioFrame | None) -> Iterator[np.ndarray]:
+        return (each.to_ndarray().reshape(each.samples, -1) for each in converter.resample(frame))
 
     for frame in frames:
         frame.pts = None  # The queue refuses rounded timestamps.
         queue.write(frame)
         if queue.samples >= BLOCK_SAMPLES:
-            yield from drain()
-    yield from drain()
+            yield from converted(queue.read())
+    if queue.samples:
+        yield from converted(queue.read())
+    yield from converted(None)
 
 
 def with_channels(block: np.ndarray, channels: int) -> np.ndarray:

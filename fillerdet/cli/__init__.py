@@ -8,10 +8,13 @@ from typing import Any
 import click
 
 from fillerdet import __version__
+from fillerdet.cli.cut import cut
 from fillerdet.cli.detect import detect
 from fillerdet.cli.evaluate import evaluate
 from fillerdet.cli.export import export
 from fillerdet.cli.messages import complain
+from fillerdet.cli.report import report
+from fillerdet.cli.review import review
 from fillerdet.cli.train import train
 from fillerdet.errors import FillerdetError
 
@@ -35,7 +38,9 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands, commands=[detect, export, train, evaluate], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Commands,
+    commands=[detect, export, cut, review, report, train, evaluate],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="fillerdet")
 def commands() -> None:

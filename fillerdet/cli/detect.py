@@ -1,11 +1,9 @@
 """`fillerdet detect`"""
 
-import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
@@ -14,17 +12,16 @@ from fillerdet import SAMPLE, __version__
 from fillerdet.cli.batch import Batch
 from fillerdet.cli.ledger import Ledger
 from fillerdet.cli.messages import say
-from fillerdet.cli.options import model_option, threshold_option
+from fillerdet.cli.options import labels_option, model_option, recordings_in, threshold_option
 from fillerdet.cli.output import Output, output_options, plan_output
 from fillerdet.errors import FillerdetError
 from fillerdet.labels import chosen_labels
-from fillerdet.media_files import media_under
 
 
 @click.command()
 @click.argument("audio", nargs=-1)
 @output_options
-@click.option("--labels", metavar="uh,um|all", help="What to list, of uh, um and nonverbal. By default uh and um.")
+@labels_option
 @threshold_option
 @model_option
 @click.option(
@@ -58,7 +55,7 @@ def detect(
         "stream": stream,
     }
     batch = Batch(partial(detector.detect, model=loaded, **options))
-    paths = recordings_in([*audio, *[str(SAMPLE)] * sample], batch)
+    paths = recordings_in([*audio, *[str(SAMPLE)] * sample], batch.fail)
     output = plan_output(paths, len(paths), **output_settings)
     if output.folder:
         settings = repr((__version__, loaded.fingerprint, options, output.format.name, output.timeline))
@@ -66,18 +63,6 @@ def detect(
     elif detections := [detection for _, detection in batch.run(paths)]:
         output.write(detections, output.file)
     sys.exit(int(batch.failed))
-
-
-def recordings_in(names: Sequence[str], batch: Batch) -> list[str]:
-    """Folders give their media files, and a file named twice is done once."""
-    paths: dict[str, str] = {}
-    for name in names:
-        found = [str(path) for path in media_under(Path(name))] if os.path.isdir(name) else [name]
-        if not found:
-            batch.fail(FillerdetError(f"{name}: the folder holds no audio or video files"))
-        for path in found:
-            paths.setdefault(os.path.abspath(path), path)
-    return list(paths.values())
 
 
 def detect_into_folder(paths: Sequence[str], batch: Batch, output: Output, ledger: Ledger) -> None:

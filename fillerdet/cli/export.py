@@ -8,14 +8,16 @@ import click
 from fillerdet.cli.output import output_options, plan_output
 from fillerdet.errors import FillerdetError
 from fillerdet.formats.result import read_result
+from fillerdet.review.store import is_review, read_review
 
 
 @click.command()
 @click.argument("result")
 @output_options
 def export(result: str, **output_settings: Any) -> None:
-    """Write a JSON result in another format, such as markers for an editor."""
-    detections = read_result(Path(result))
+    """Write a JSON result or a review in another format, such as markers for an editor."""
+    path = Path(result)
+    detections = [read_review(path).detection(path)] if is_review(path) else read_result(path)
     if not detections:
         raise FillerdetError(f"{result}: the result holds no recordings")
     output = plan_output([result], len(detections), **output_settings)

@@ -1,21 +1,26 @@
 """Options that several commands share."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from fillerdet.cli.output import Command
+from fillerdet.cli.output import several
 from fillerdet.errors import FillerdetError
+from fillerdet.media_files import media_under
 
 if TYPE_CHECKING:
     from fillerdet.corpus import Corpus
 
 model_option = click.option(
     "--model", metavar="PATH", help="A folder that `train` wrote. By default the bundled model."
+)
+labels_option = click.option(
+    "--labels", metavar="uh,um|all", help="Which of uh, um and nonverbal. By default uh and um."
 )
 threshold_option = click.option(
     "--threshold",
@@ -25,24 +30,32 @@ threshold_option = click.option(
 )
 
 
-def corpus_options(command: Command) -> Command:
-    options = (
-        click.argument("corpus_path", metavar="CORPUS", type=Path),
-        click.option(
-            "--map", "mapping", multiple=True, metavar="A=B,...", help="What a spelling means, as este=uh,er=speech."
-        ),
-        click.option("--classes", multiple=True, metavar="A,...", help="Classes of your own, as like,eto."),
-        click.option(
-            "--tier",
-            "tiers",
-            multiple=True,
-            metavar="NAME",
-            help="Read this tier. By default those with events or words.",
-        ),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+corpus_options = several(
+    click.argument("corpus_path", metavar="CORPUS", type=Path),
+    click.option(
+        "--map", "mapping", multiple=True, metavar="A=B,...", help="What a spelling means, as este=uh,er=speech."
+    ),
+    click.option("--classes", multiple=True, metavar="A,...", help="Classes of your own, as like,eto."),
+    click.option(
+        "--tier",
+        "tiers",
+        multiple=True,
+        metavar="NAME",
+        help="Read this tier. By default those with events or words.",
+    ),
+)
+
+
+def recordings_in(names: Sequence[str], on_error: Callable[[FillerdetError], None]) -> list[str]:
+    """Folders give their media files, and a file named twice is done once."""
+    paths: dict[str, str] = {}
+    for name in names:
+        found = [str(path) for path in media_under(Path(name))] if os.path.isdir(name) else [name]
+        if not found:
+            on_error(FillerdetError(f"{name}: the folder holds no audio or video files"))
+        for path in found:
+            paths.setdefault(os.path.abspath(path), path)
+    return list(paths.values())
 
 
 def listed(values: Sequence[str]) -> list[str]:

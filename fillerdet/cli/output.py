@@ -5,6 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,25 +21,29 @@ from fillerdet.formats.timecode import DEFAULT_RATE, TimelineOptions, timeline_f
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def output_options(command: Command) -> Command:
-    options = (
-        click.option(
-            "--format",
-            "format_name",
-            type=click.Choice(list(FORMATS), case_sensitive=False),
-            metavar="F",
-            help=f"One of {', '.join(FORMATS)}. By default from the extension of -o, or else table.",
-        ),
-        click.option("-o", "--output", metavar="PATH", help="A file, or a folder for one file a recording."),
-        click.option("--overwrite", is_flag=True, help="Replace files that exist."),
-        click.option(
-            "--fps", metavar="RATE", help="The timeline's rate, as 25, 23.976 or 29.97df. By default the video's."
-        ),
-        click.option("--timecode", metavar="HH:MM:SS:FF", help="The timeline's start. By default the video's."),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+def several(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Options that are always given to a command together."""
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+timeline_options = several(
+    click.option(
+        "--fps", metavar="RATE", help="The timeline's rate, as 25, 23.976 or 29.97df. By default the video's."
+    ),
+    click.option("--timecode", metavar="HH:MM:SS:FF", help="The timeline's start. By default the video's."),
+)
+output_options = several(
+    click.option(
+        "--format",
+        "format_name",
+        type=click.Choice(list(FORMATS), case_sensitive=False),
+        metavar="F",
+        help=f"One of {', '.join(FORMATS)}. By default from the extension of -o, or else table.",
+    ),
+    click.option("-o", "--output", metavar="PATH", help="A file, or a folder for one file a recording."),
+    click.option("--overwrite", is_flag=True, help="Replace files that exist."),
+    timeline_options,
+)
 
 
 def print_bytes(content: bytes) -> None:

@@ -22,6 +22,7 @@ class Sheet:
     marks: list[Mark] = field(default_factory=list)
     tiers: set[str] = field(default_factory=lambda: {""})
     extent: tuple[float, float] | None = None
+    duration: float | None = None
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
@@ -192,8 +193,12 @@ def read_own_result(path: Path) -> list[Sheet]:
     return [
         Sheet(
             detection.path or "",
-            [Mark(each.start, each.end, each.label, f"{path} event {n}") for n, each in enumerate(detection.events, 1)],
+            [
+                Mark(each.start, each.end, each.label, f"{path} event {n}", confidence=each.confidence)
+                for n, each in enumerate(detection.events, 1)
+            ],
             extent=(0, detection.duration),
+            duration=detection.duration,
         )
         for detection in read_result(path)
     ]

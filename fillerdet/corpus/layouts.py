@@ -8,12 +8,14 @@ from fillerdet.corpus.finder import AudioFinder
 from fillerdet.corpus.label_files import READERS, Sheet
 from fillerdet.corpus.manifest import Manifest
 from fillerdet.corpus.podcastfillers import TABLE_NAME, podcastfillers_annotations
+from fillerdet.corpus.reviews import with_reviews
 from fillerdet.corpus.split import split_named
 from fillerdet.corpus.table import Table, read_table
 from fillerdet.corpus.types import Annotation, Findings
 from fillerdet.corpus.vocabulary import Vocabulary
 from fillerdet.errors import FillerdetError
 from fillerdet.media_files import files_under, is_media
+from fillerdet.review.store import is_review
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
@@ -41,7 +43,9 @@ class Layout:
         candidates = self.files if self.path.is_dir() else [self.path]
         if path := next((each for each in candidates if each.name.lower() == TABLE_NAME), None):
             return podcastfillers_annotations(self.events_table(path), self.media, self.findings)
-        found = self.from_manifests(candidates) or self.from_label_files(candidates)
+        others = [each for each in candidates if not is_review(each)]
+        found = self.from_manifests(others) or self.from_label_files(others)
+        found = with_reviews(found, list(filter(is_review, candidates)), self.finder, self.findings)
         if found or self.findings.problems:
             labelled = {annotation.audio for annotation in found}
             for unlabelled in (each for each in self.media if each not in labelled):

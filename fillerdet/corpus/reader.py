@@ -36,6 +36,7 @@ def read_corpus(path: Path, vocabulary: Vocabulary | None = None, tiers: Collect
     if findings.problems:
         raise ManyErrors(findings.problems)
     used = {span.label for recording in recordings for span in recording.spans}
+    used |= {label for annotation in annotations for label in annotation.judged}
     labels = tuple(
         label for label in vocabulary.classes if label in used or (label in FILLERS and FILLER_GROUP in used)
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from fillerdet.corpus.times import TimeReader
+from fillerdet.corpus.times import TimeReader, confidence_in
 from fillerdet.corpus.types import Findings, Mark
 from fillerdet.errors import FillerdetError
 from fillerdet.files import read_text
@@ -27,6 +27,7 @@ COLUMNS = {
     "speaker": "speaker speakerid spk participant talker",
     "source": "source",
     "tier": "tier",
+    "confidence": "confidence",
 }
 UNIT_SUFFIXES = {
     "ms": "ms",
@@ -72,7 +73,10 @@ class Table:
                 findings.problems.append(str(error))
                 continue
             end = round(start + end, 6) if last == "duration" else end
-            yield (where, cells), Mark(start, end, label, where, cells.get("tier", ""))
+            yield (
+                (where, cells),
+                Mark(start, end, label, where, cells.get("tier", ""), confidence_in(cells.get("confidence", ""))),
+            )
 
 
 def known_columns(header: list[str]) -> dict[str, tuple[int, str]]:

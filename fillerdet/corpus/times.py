@@ -1,4 +1,4 @@
-"""Times as people and spreadsheets write them."""
+"""Times and confidences as people and spreadsheets write them."""
 
 import re
 import unicodedata
@@ -39,3 +39,9 @@ class TimeReader:
         hours, minutes, seconds, own_unit = fields.groups()
         scale = 1 if minutes else UNIT_SECONDS[own_unit or unit]
         return round(3600 * int(hours or 0) + 60 * int(minutes or 0) + float(seconds) * scale, 6)
+
+
+def confidence_in(text: str) -> float:
+    """A row that someone added has none, and is sure."""
+    number = re.fullmatch(r"(\d*[.,]?\d+) ?(%?)", text.strip())
+    return float(number[1].replace(",", ".")) / (100 if number[2] else 1) if number else 1.0

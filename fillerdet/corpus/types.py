@@ -18,6 +18,7 @@ class Mark(NamedTuple):
     text: str
     where: str
     tier: str = ""
+    confidence: float = 1.0
 
 
 @dataclass
@@ -25,7 +26,8 @@ class Annotation:
     """Everything that was written about one recording.
 
     `tiers` includes the empty ones. `extent` is the part that a label file covers, where it says.
-    `exhaustive` is false where only the marks themselves were listened to.
+    `exhaustive` is false where only the marks themselves were listened to. `judged` are
+    classes that count as marked even if no mark has them.
     """
 
     audio: Path
@@ -33,6 +35,7 @@ class Annotation:
     tiers: set[str] = field(default_factory=lambda: {""})
     extent: tuple[float, float] | None = None
     exhaustive: bool = True
+    judged: tuple[str, ...] = ()
     written: list[Mark] = field(default_factory=list)
     split: str = ""
     source: str = ""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fillerdet.detection import Detection
 from fillerdet.errors import FillerdetError
-from fillerdet.formats import annotation, lists, markers, result, subtitles, timelines
+from fillerdet.formats import annotation, edl, fcpxml, lists, markers, otio, premiere, result, subtitles
 from fillerdet.formats.timecode import TimelineOptions
 
 
@@ -50,12 +50,19 @@ FORMATS = {
         single("vtt", ".vtt", subtitles.write_vtt),
         single("reaper", ".csv", markers.write_reaper),
         single("audition", ".csv", markers.write_audition),
-        framed("edl", ".edl", markers.write_edl),
-        framed("premiere", ".xml", timelines.write_premiere),
-        framed("fcpxml", ".fcpxml", timelines.write_fcpxml),
-        framed("otio", ".otio", timelines.write_otio),
+        framed("edl", ".edl", edl.write_markers),
+        framed("premiere", ".xml", premiere.write_markers),
+        framed("fcpxml", ".fcpxml", fcpxml.write_markers),
+        framed("otio", ".otio", otio.write_markers),
         combined("table", ".txt", lists.write_table),
     )
+}
+
+EDIT_WRITERS = {
+    ".edl": edl.write_edit,
+    ".xml": premiere.write_edit,
+    ".fcpxml": fcpxml.write_edit,
+    ".otio": otio.write_edit,
 }
 
 

@@ -25,8 +25,8 @@ from fillerdet.training.timbre import recoloured, with_masked_bands
 CROP_FRAMES = to_frames(5)
 SHARE_WITHOUT_SPEECH = 0.04
 SHARE_AT_AN_EVENT = 0.3
-SHARE_DRAWN_OUT = 0.0
-SHARE_WITH_OTHER_VOWELS = 0.0
+SHARE_DRAWN_OUT = 0.1
+SHARE_WITH_OTHER_VOWELS = 0.08
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ from fillerdet.training.saving import save_model
 from fillerdet.training.start import starting_point
 from fillerdet.training.tuning import Scored, tuned_rule
 
-LEARNING_RATE = 4e-3
+LEARNING_RATE = 5e-3
 FINE_TUNING_RATE = 2e-4
 # A threshold chosen on fewer would be luck.
 FEWEST_EVENTS_TO_TUNE = 50

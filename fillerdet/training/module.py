@@ -12,6 +12,7 @@ from torch.utils.data import DataLoader
 from torchmetrics.classification import BinaryAveragePrecision
 
 from fillerdet.labels import group_of
+from fillerdet.spans import SpanRule
 from fillerdet.training.crops import Crops
 from fillerdet.training.heldout import HeldOutWindows
 from fillerdet.training.muon import Muon
@@ -22,7 +23,7 @@ from fillerdet.training.tuning import f1_curve
 BATCH_CROPS = 24
 WEIGHT_DECAY = 0.05
 EVENT_FRAME_WEIGHT = 2.0
-TEACHER_WEIGHT = 1.0
+TEACHER_WEIGHT = 8.0
 
 
 class FillerModule(LightningModule):
@@ -96,7 +97,7 @@ class FillerModule(LightningModule):
         score = float(self.average_precision.compute())
         scores = {take: np.concatenate(pieces) for take, pieces in self.scores.items()}
         scored = [(self.held_out.takes[take].recording, each) for take, each in scores.items()]
-        event_f1 = f1_curve(scored, self.settings.labels, self.group, edge=0.5, min_seconds=0.1).max()
+        event_f1 = f1_curve(scored, self.settings.labels, self.group, SpanRule()).max()
         self.log_dict({"dev_average_precision": score, "dev_f1": float(event_f1)})
         if score >= self.best_score:
             self.best_score, self.best_weights = score, deepcopy(self.network.state_dict())

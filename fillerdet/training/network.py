@@ -14,6 +14,7 @@ STEM_LOOKAHEAD_FRAMES = 3
 class Architecture:
     stem_channels: tuple[int, ...] = (16, 32, 32)
     channels: int = 128
+    recurrent_channels: int = 64
     early_dilations: tuple[int, ...] = (1, 1, 2, 2, 3)
     late_dilations: tuple[int, ...] = (4, 10, 3, 1)
 
@@ -58,7 +59,8 @@ class CRNN(nn.Module):
         )
         self.merge = normalised(nn.Conv2d(third, width, (bands // 8, 1), bias=False))
         self.early = nn.Sequential(*(Residual(width, each) for each in architecture.early_dilations))
-        self.recurrent = nn.LSTM(width, width, batch_first=True)
+        self.recurrent = nn.LSTM(width, architecture.recurrent_channels, batch_first=True)
+        self.widen = nn.Linear(architecture.recurrent_channels, width)
         self.late = nn.Sequential(*(Residual(width, each) for each in architecture.late_dilations))
         self.classify = nn.Linear(width, classes)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -67,7 +69,7 @@ class CRNN(nn.Module):
         """Hidden states after the LSTM and at the top, each (batch, frames, channels)."""
         image = features.transpose(1, 2)[:, None].contiguous(memory_format=torch.channels_last)
         hidden = as_sequence(self.early(self.merge(self.stem(image))))
-        middle = hidden + self.recurrent(hidden)[0]
+        middle = hidden + self.widen(self.recurrent(hidden)[0])
         return middle, as_sequence(self.late(as_image(middle)))
 
     def forward(self, features: Tensor) -> Tensor:

@@ -1,0 +1,1 @@
+"""Cutting fillers out of recordings. docs/cut.md gives the method."""

@@ -1,0 +1,141 @@
+"""Writing the cut recording. Each stream is read by itself, and their packets merged in time."""
+
+import heapq
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer, OutputContainer
+
+from fillerdet.audio import MediaFile
+from fillerdet.editing.picture import add_picture, frame_times, is_cover, origin_of
+from fillerdet.editing.plan import Stretch, TrackPlan
+from fillerdet.editing.sound import add_sound, sound_packets
+from fillerdet.editing.tags import append_cue_points, copy_tags, fresh, moved_chapters
+from fillerdet.editing.timemap import TimeMap, on_frames
+from fillerdet.errors import FillerdetError
+from fillerdet.media_files import VIDEO_EXTENSIONS, is_media
+
+
+def container_for(path: Path) -> str:
+    try:
+        if is_media(path):
+            with av.open(f"any{path.suffix}", "w") as guessed:  # No file is made before a header is written.
+                return guessed.format.name
+    except ValueError:
+        pass
+    raise FillerdetError(f"{path}: cannot write this kind of file; end its name in .wav, .flac, .mp3, .mp4 or the like")
+
+
+def holds_video(path: Path) -> bool:
+    return path.suffix[1:].lower() in VIDEO_EXTENSIONS.split()
+
+
+def time_map(removed: Sequence[Stretch], plans: Sequence[TrackPlan]) -> TimeMap:
+    """The first track with a picture sets the frames for all."""
+    if filmed := next((plan.track.path for plan in plans if plan.track.profile.video), None):
+        with MediaFile(filmed) as media:
+            removed = on_frames(removed, frame_times(media.container))
+    return TimeMap(removed)
+
+
+def copied_packets(
+    container: InputContainer, source: av.stream.Stream, stream: av.stream.Stream, times: TimeMap
+) -> Iterator[av.Packet]:
+    """Moved in time, but not decoded."""
+    for packet in container.demux(source):
+        if not packet.size:
+            continue
+        packet.stream = stream
+        if is_cover(source):
+            packet.pts = packet.dts = 0
+            yield packet
+            return
+        if (stamp := packet.dts if packet.pts is None else packet.pts) is not None and (tick := packet.time_base):
+            start = float(stamp * tick) - origin_of(container)
+            shift = round(times.moved(start) / tick) - stamp
+            packet.duration = round(
+                (times.moved(start + float((packet.duration or 0) * tick)) - times.moved(start)) / tick
+            )
+            packet.pts, packet.dts = (None if each is None else each + shift for each in (packet.pts, packet.dts))
+        yield packet
+
+
+def packet_seconds(packet: av.Packet) -> float:
+    return float((packet.dts or 0) * (packet.time_base or 0))
+
+
+class Rendering:
+    """One track's output. `notes` say what could not be carried over as it was."""
+
+    def __init__(self, plan: TrackPlan, times: TimeMap, target: Path) -> None:
+        self.plan, self.times, self.target = plan, times, target
+        self.notes: list[str] = []
+
+    def write(self, file: BinaryIO, on_progress: Callable[[float], None]) -> None:
+        path, kind = self.plan.track.path, container_for(self.target)
+        try:
+            with ExitStack() as resources:
+                source = resources.enter_context(MediaFile(path)).container
+                options = (
+                    {"rf64": "auto", "write_bext": str(int("time_reference" in source.metadata))}
+                    if kind == "wav"
+                    else {}
+                )
+                # By name, as PyAV would hide the cause of a failed write to a Python file.
+                output = resources.enter_context(av.open(f"file:{file.name}", "w", format=kind, container_options=options))
+                chapters = moved_chapters(source, self.times)
+                copy_tags(source, output, chapters)
+                feeds = [self.add_stream(stream, source, output, resources) for stream in source.streams]
+                rate = output.streams.audio[0].rate
+                for packet in heapq.merge(*feeds, key=packet_seconds):
+                    on_progress(packet_seconds(packet) / self.plan.track.profile.duration)
+                    output.mux(packet)
+        except (av.FFmpegError, ValueError) as error:
+            if isinstance(error, OSError):
+                raise
+            raise FillerdetError(f"{self.target}: cannot hold the streams of {path} ({error}); try .mkv") from error
+        if kind == "wav" and chapters:
+            append_cue_points(file, chapters, rate)
+
+    def add_stream(
+        self, source: av.stream.Stream, whole: InputContainer, output: OutputContainer, resources: ExitStack
+    ) -> Iterator[av.Packet]:
+        path = self.plan.track.path
+        packets: Iterator[av.Packet] = iter(())
+        stream: av.stream.Stream
+        if isinstance(source, av.AudioStream) and source.codec_context is not None and source.rate:
+            media = resources.enter_context(MediaFile(path, whole.streams.audio.index(source) + 1))
+            stream = add_sound(media, output)
+            packets = sound_packets(media, stream, self.plan.mutes, self.times)
+            if stream.rate != source.rate:
+                self.notes.append(f"its codec has no {source.rate} Hz, so the sound is at {stream.rate} Hz")
+        elif source.type == "data":  # Timecode and chapter tracks, which are written anew from the tags.
+            return packets
+        elif source.type == "audio" or (
+            source.type == "video" and not is_cover(source) and not holds_video(self.target)
+        ):
+            self.notes.append(f"stream {source.index} ({source.type}) is left out")
+            return packets
+        else:
+            own = resources.enter_context(MediaFile(path)).container
+            original = own.streams[source.index]
+            if isinstance(original, av.VideoStream) and not is_cover(source) and self.times.removed:
+                stream, packets = add_picture(own, original, output, self.times)
+            elif is_cover(source) and output.format.name not in ("mp3", "flac", "ipod", "mp4", "mov", "aiff"):
+                self.notes.append("the cover art is left out")
+                return packets
+            else:
+                try:
+                    stream = output.add_stream_from_template(original, opaque=True)
+                except ValueError:
+                    if source.type == "video":
+                        raise
+                    self.notes.append(f"stream {source.index} ({source.type}) is left out")
+                    return packets
+                packets = copied_packets(own, original, stream, self.times)
+        stream.metadata.update(fresh(source.metadata))
+        stream.disposition = source.disposition.value  # type: ignore[assignment]
+        return packets

@@ -1,0 +1,121 @@
+"""Which events to cut: from a result, a review, or a label file."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+
+from fillerdet.corpus.finder import plain
+from fillerdet.corpus.label_files import READERS, Sheet
+from fillerdet.corpus.reader import understood
+from fillerdet.corpus.table import read_table
+from fillerdet.corpus.tiers import chosen_tiers
+from fillerdet.corpus.types import Annotation, Findings
+from fillerdet.corpus.vocabulary import Vocabulary
+from fillerdet.detection import Event
+from fillerdet.editing.plan import Target
+from fillerdet.errors import FillerdetError, ManyErrors
+from fillerdet.labels import FILLER_GROUP, group_of
+from fillerdet.review.store import ACCEPTED, REJECTED, Review, is_review, read_review
+from fillerdet.spans import SpanRule
+
+SAME_LENGTH_SECONDS = 0.5
+
+
+def sure_enough(
+    targets: Sequence[Target], rules: Mapping[str, SpanRule], threshold: float | None
+) -> tuple[list[Target], list[Event]]:
+    """Those to cut, and the events that are too doubtful to cut unheard."""
+
+    def is_sure(target: Target) -> bool:
+        rule = rules.get(group_of(target.event.label), SpanRule())
+        return target.accepted or target.event.confidence >= (rule.cut_threshold if threshold is None else threshold)
+
+    return [each for each in targets if is_sure(each)], [each.event for each in targets if not is_sure(each)]
+
+
+def review_targets(review: Review, labels: Collection[str]) -> list[Target]:
+    return [
+        Target(item.event, item.status == ACCEPTED)
+        for item in review.items
+        if item.status != REJECTED and item.label in labels
+    ]
+
+
+def sheets_in(path: Path, findings: Findings) -> list[Sheet]:
+    if path.suffix.lower() in READERS and (sheets := READERS[path.suffix.lower()](path)):
+        return sheets
+    table = read_table(path)
+    if not (table and table.has_events):
+        raise FillerdetError(f"{path}: not a result, a review, or labels with a start, an end and a label")
+    by_file: dict[str, Sheet] = {}
+    for (_, cells), mark in table.marks(findings):
+        sheet = by_file.setdefault(cells.get("file", ""), Sheet(cells.get("file", "")))
+        if mark:
+            sheet.marks.append(mark)
+            sheet.tiers.add(mark.tier)
+    return list(by_file.values()) or [Sheet()]
+
+
+class EventFiles:
+    """The files given with --events, each sheet in them matched to its recording."""
+
+    def __init__(self, paths: Sequence[Path], recordings: Sequence[str]) -> None:
+        self.findings = Findings()
+        self.sources: dict[str, tuple[Path, Sheet | Review]] = {}
+        for path in paths:
+            found: Sequence[Sheet | Review] = [read_review(path)] if is_review(path) else sheets_in(path, self.findings)
+            matched = {owner: each for each in found if (owner := owner_of(each.audio or path.name, recordings))}
+            # A lone file needs no name to match, if it has none or can show its length to be right.
+            if not matched and len(found) == len(recordings) == 1 and (not found[0].audio or found[0].duration):
+                matched = {recordings[0]: found[0]}
+            if not matched:
+                names = ", ".join(Path(each.audio or path).name for each in found[:3])
+                raise FillerdetError(f"{path}: is about {names}, which is not among the recordings to cut")
+            for owner, source in matched.items():
+                if owner in self.sources:
+                    raise FillerdetError(f"{path}: {self.sources[owner][0]} already gives the events of {owner}")
+                self.sources[owner] = path, source
+
+    def targets(
+        self, recording: str, duration: float, labels: Collection[str], say: Callable[[str], None]
+    ) -> list[Target]:
+        if recording not in self.sources:
+            say(f"{recording}: no events are given for it")
+            return []
+        path, source = self.sources[recording]
+        check_same_length(path, source.duration or duration, recording, duration)
+        if isinstance(source, Review):
+            return review_targets(source, labels)
+        annotation, vocabulary = Annotation(Path(recording), source.marks, source.tiers), Vocabulary(classes=labels)
+        kinds = chosen_tiers([annotation], (), vocabulary, self.findings)
+        spans = understood(annotation, kinds, vocabulary, self.findings).spans
+        if self.findings.problems:
+            raise ManyErrors(self.findings.problems)
+        for topic, examples in self.findings.notes.items():
+            if "unsure" in topic or "not read" in topic:
+                say(f"{path}: not cut: {topic.split(',')[0].split(' (')[0].lower()}: {', '.join(list(examples)[:8])}")
+        self.findings.notes.clear()
+        confidences = {mark.start: mark.confidence for mark in source.marks}
+        wanted = {*labels, *({FILLER_GROUP} & set(map(group_of, labels)))}
+        return [Target(Event(*span, confidences[span.start])) for span in spans if span.label in wanted]
+
+
+def is_same_length(seconds: float, other: float) -> bool:
+    return abs(seconds - other) <= SAME_LENGTH_SECONDS
+
+
+def check_same_length(events: Path, stated: float, recording: str, duration: float) -> None:
+    if not is_same_length(stated, duration):
+        raise FillerdetError(
+            f"{events}: is about a recording of {stated:.1f} s, but {recording} lasts {duration:.1f} s"
+        )
+
+
+def owner_of(name: str, recordings: Sequence[str]) -> str | None:
+    """By the whole path, else by the name without its extension if only one has it."""
+    written = Path(name.replace("\\", "/"))
+    if same := [each for each in recordings if Path(each).resolve() == written.resolve()]:
+        return same[0]
+    namesakes = [each for each in recordings if plain(Path(each).stem) in (plain(written.stem), plain(written.name))]
+    if len(namesakes) > 1:
+        raise FillerdetError(f"{name}: could be {namesakes[0]} or {namesakes[1]}; name it with its folder")
+    return namesakes[0] if namesakes else None

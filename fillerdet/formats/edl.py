@@ -1,0 +1,46 @@
+"""CMX 3600: Resolve's markers, or an edit."""
+
+from fillerdet.detection import Detection
+from fillerdet.errors import FillerdetError
+from fillerdet.formats.text import media_path, one_line
+from fillerdet.formats.timecode import Timeline, TimelineOptions, timeline_for
+from fillerdet.formats.timelines import Edit, media_start
+from fillerdet.labels import FILLERS
+
+# Where Resolve starts a new timeline. It drops markers that lie before the start.
+RESOLVE_START_HOUR = 1
+
+
+def write_markers(detection: Detection, options: TimelineOptions) -> str:
+    timeline = timeline_for(detection, options, RESOLVE_START_HOUR)
+    counting = "DROP FRAME" if timeline.drop_frame else "NON-DROP FRAME"
+    lines = [f"TITLE: {one_line(media_path(detection).stem)}", f"FCM: {counting}", ""]
+    for number, event in enumerate(detection.events, start=1):
+        first, frames = timeline.span(event, detection)
+        times = f"{timeline.timecode(first)} {timeline.timecode(first + 1)}"
+        colour = "Red" if event.label in FILLERS else "Blue"
+        name = one_line(event.label).replace("|", "\N{BROKEN BAR}")  # A bar would start a new field.
+        lines += [f"{number:03}  001      V     C        {times} {times}  "]
+        lines += [f" |C:ResolveColor{colour} |M:{name} |D:{frames}", ""]
+    return "\n".join(lines) + "\n"
+
+
+def write_edit(edit: Edit) -> str:
+    if len(edit.reels) > 1:
+        raise FillerdetError("an EDL holds one recording; for several tracks, write .fcpxml, .xml or .otio")
+    timeline, (reel,) = edit.timeline, edit.reels
+    source = Timeline(timeline.rate, timeline.drop_frame, media_start(reel.media, timeline))
+    name, sound = one_line(media_path(reel.media).name), "A" if reel.channels == 1 else "AA"
+    both = {"A": "B", "AA": "AA/V"}[sound]
+    tracks = {both: reel.sound} if reel.picture == reel.sound else {"V": reel.picture, sound: reel.sound}
+    lines = [f"TITLE: {name}", f"FCM: {'DROP FRAME' if timeline.drop_frame else 'NON-DROP FRAME'}", ""]
+    events = sorted((piece, track) for track, pieces in tracks.items() for piece in pieces)
+    for number, ((first, frames, place), track) in enumerate(events, start=1):
+        times = (
+            source.timecode(first),
+            source.timecode(first + frames),
+            timeline.timecode(place),
+            timeline.timecode(place + frames),
+        )
+        lines += [f"{number:03}  AX       {track:5} C        {' '.join(times)}", f"* FROM CLIP NAME: {name}", ""]
+    return "\n".join(lines)

@@ -1,0 +1,82 @@
+"""Final Cut's XML: markers over a recording, or an edit of it."""
+
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element
+
+from fillerdet.detection import Detection
+from fillerdet.formats.text import element, media_path, xml_document
+from fillerdet.formats.timecode import Timeline, TimelineOptions, timeline_for
+from fillerdet.formats.timelines import Edit, media_start, note, picture_size
+
+
+def time_of(timeline: Timeline, frames: int) -> str:
+    return f"{frames * timeline.rate.denominator}/{timeline.rate.numerator}s"
+
+
+def extent_of(detection: Detection, timeline: Timeline) -> dict[str, str]:
+    start, duration = (
+        time_of(timeline, each) for each in (media_start(detection, timeline), timeline.length(detection))
+    )
+    return {"name": media_path(detection).stem, "start": start, "duration": duration}
+
+
+def counting_of(timeline: Timeline) -> dict[str, str]:
+    return {"format": "r1", "tcFormat": "DF" if timeline.drop_frame else "NDF"}
+
+
+def new_project(
+    media: Sequence[Detection], lead: Detection, timeline: Timeline, frames: int
+) -> tuple[Element, Element]:
+    """The document and its empty storyline. The media's ids count from r2."""
+    root = element(None, "fcpxml", version="1.8")
+    resources = element(root, "resources")
+    element(resources, "format", id="r1", frameDuration=time_of(timeline, 1), **picture_size(lead))
+    for number, each in enumerate(media, start=2):
+        streams = {"hasAudio": 1, **({"hasVideo": 1, "format": "r1"} if each.video else {})}
+        element(
+            resources, "asset", id=f"r{number}", src=media_path(each).as_uri(), **extent_of(each, timeline), **streams
+        )
+    project = element(
+        element(element(root, "library"), "event", name="fillerdet"), "project", name=media_path(lead).stem
+    )
+    times = {"duration": time_of(timeline, frames), "tcStart": time_of(timeline, timeline.start)}
+    return root, element(element(project, "sequence", **times, **counting_of(timeline)), "spine")
+
+
+def write_markers(detection: Detection, options: TimelineOptions) -> str:
+    timeline = timeline_for(detection, options)
+    origin, offset = media_start(detection, timeline), time_of(timeline, timeline.start)
+    root, spine = new_project([detection], detection, timeline, timeline.length(detection))
+    clip = element(
+        spine, "asset-clip", ref="r2", offset=offset, **extent_of(detection, timeline), **counting_of(timeline)
+    )
+    for event in detection.events:
+        first, frames = timeline.span(event, detection)
+        start, duration = time_of(timeline, origin + first), time_of(timeline, frames)
+        element(clip, "marker", start=start, duration=duration, value=event.label, note=note(event))
+    return xml_document(root)
+
+
+def write_edit(edit: Edit) -> str:
+    """One recording with nothing muted lies on the storyline. Otherwise each track is a lane on a gap."""
+    timeline, reels = edit.timeline, edit.reels
+    root, spine = new_project([reel.media for reel in reels], edit.lead, timeline, edit.frames)
+
+    def time(frames: int) -> str:
+        return time_of(timeline, frames)
+
+    plain = len(reels) == 1 and sum(piece.frames for piece in reels[0].sound) == edit.frames
+    start = time(timeline.start)
+    parent = spine if plain else element(spine, "gap", offset=start, start=start, duration=time(edit.frames))
+    for number, reel in enumerate(reels, start=1):
+        origin = media_start(reel.media, timeline)
+        for kind, pieces in ({"audio": reel.sound} if plain else reel.tracks).items():
+            lane = {} if plain else {"lane": number if kind == "video" else -number, "srcEnable": kind}
+            for first, frames, place in pieces:
+                times = {
+                    "offset": time(timeline.start + place),
+                    "start": time(origin + first),
+                    "duration": time(frames),
+                }
+                element(parent, "asset-clip", ref=f"r{number + 1}", name=media_path(reel.media).stem, **times, **lane)
+    return xml_document(root)

@@ -1,0 +1,66 @@
+export const $ = (id) => document.getElementById(id);
+
+// Text goes in as text, never as markup.
+export function make(tag, text = "", properties = {}) {
+  return Object.assign(document.createElement(tag), { textContent: text }, properties);
+}
+
+export function clock(seconds) {
+  const hundredths = Math.round(seconds * 100);
+  const minutes = Math.floor(hundredths / 6000);
+  const lead = minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}`;
+  return `${lead}:${((hundredths % 6000) / 100).toFixed(2).padStart(5, "0")}`;
+}
+
+const rows = new WeakMap();
+
+function rowOf(item) {
+  if (!rows.has(item)) {
+    const row = make("li", "", { className: item.status, role: "option" });
+    const bar = make("i");
+    bar.style.setProperty("--share", `${100 * item.confidence}%`);
+    row.dataset.id = item.id;
+    row.append(
+      make("span", clock(item.start)), make("b", item.label), make("span", `${(item.end - item.start).toFixed(2)} s`),
+      bar, make("span", item.confidence.toFixed(2)), make("em", item.status === "pending" ? "" : item.status),
+    );
+    rows.set(item, row);
+  }
+  return rows.get(item);
+}
+
+export function showList(items, current) {
+  const list = $("list");
+  const old = [...list.children];
+  if (old.length === items.length && items.every(({ id }, index) => old[index].dataset.id === id)) {
+    items.forEach((item, index) => old[index] === rowOf(item) || old[index].replaceWith(rowOf(item)));
+  } else {
+    list.replaceChildren(...items.map(rowOf));
+  }
+  for (const item of items) rowOf(item).ariaSelected = item === current ? "true" : null;
+  if (current) rowOf(current).scrollIntoView({ block: "nearest" });
+
+  const count = (status) => items.filter((item) => item.status === status).length;
+  $("counts").textContent = items.length
+    ? `${count("pending")} to decide · ${count("accepted")} accepted · ${count("rejected")} rejected`
+    : "No fillers found";
+  $("current").textContent = current ? `“${current.label}” at ${clock(current.start)}` : "";
+  for (const button of $("labels").children) button.ariaPressed = button.value === current?.label;
+}
+
+function shape(tag, attributes) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  return node;
+}
+
+export function showOverview(items, { from, to, duration }) {
+  const x = (seconds) => (1000 * seconds) / duration;
+  const ticks = (status) => items.filter((item) => item.status === status).map(({ start }) => `M${x(start)} 2v6`).join("");
+  $("overview").replaceChildren(
+    ...["rejected", "accepted", "pending"].map((status) => shape("path", { class: status, d: ticks(status) })),
+    shape("rect", { x: x(from), width: x(to - from), height: 10 }),
+  );
+  $("from").textContent = clock(from);
+  $("to").textContent = clock(to);
+}

@@ -1,0 +1,36 @@
+"""Where someone is speaking, by Silero VAD (MIT licence, bundled)."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.lib.stride_tricks import sliding_window_view
+
+from fillerdet.clock import SAMPLE_RATE
+
+GRAPH = Path(__file__).parent / "assets" / "silero" / "silero_vad_16k_sequence.onnx"
+STEP_SAMPLES, CONTEXT_SAMPLES = 512, 64
+STEP_SECONDS = STEP_SAMPLES / SAMPLE_RATE
+
+
+@cache
+def silero() -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(str(GRAPH), options, ["CPUExecutionProvider"])
+
+
+def speech_probability(blocks: Iterable[np.ndarray]) -> np.ndarray:
+    """One value for each whole step of the mono blocks."""
+    hidden = cell = np.zeros((1, 1, 128), np.float32)
+    held, found = np.zeros(CONTEXT_SAMPLES, np.float32), [np.zeros(0, np.float32)]
+    for block in blocks:
+        held = np.concatenate([held, block], dtype=np.float32)
+        if len(held) >= STEP_SAMPLES + CONTEXT_SAMPLES:
+            steps = np.ascontiguousarray(sliding_window_view(held, STEP_SAMPLES + CONTEXT_SAMPLES)[::STEP_SAMPLES])
+            probability, hidden, cell = silero().run(None, {"input": steps, "h": hidden, "c": cell})
+            found.append(probability)
+            held = held[len(steps) * STEP_SAMPLES :]
+    return np.concatenate(found)

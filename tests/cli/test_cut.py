@@ -1,0 +1,191 @@
+import json
+from fractions import Fraction
+from xml.etree import ElementTree
+
+import av
+import numpy as np
+import opentimelineio as otio
+import pytest
+import soundfile
+import soxr
+
+from fillerdet import detect
+from tests.media import RATE, cut_short, encode
+
+
+@pytest.fixture
+def talk(tmp_path, speech, clean):
+    """A recording with a little room noise, and its fillers as Audacity labels."""
+    noisy = speech + np.random.default_rng(0).normal(0, 3e-4, len(speech))
+    encode(tmp_path / "talk.wav", noisy)
+    (tmp_path / "talk.txt").write_text("".join(f"{each.start}\t{each.end}\t{each.label}\n" for each in clean))
+    return noisy
+
+
+def test_the_fillers_go_and_it_says_how_much(run, tmp_path, talk):
+    done = run("cut", "talk.wav", "-o", "cut.wav", "--threshold", 0.3)
+    after = detect(tmp_path / "cut.wav")
+    assert after.events == ()
+    assert done.stdout == f"Cut 4 fillers, {len(talk) / RATE - after.duration:.1f} s shorter.\n"
+
+
+def test_a_doubtful_filler_is_kept_and_listed(run, tmp_path, talk):
+    run("detect", "talk.wav", "-o", "talk.json")
+    result = json.loads((tmp_path / "talk.json").read_text())
+    for event, confidence in zip(result["recordings"][0]["events"], (1, 0.5, 1, 1), strict=True):
+        event["confidence"] = confidence
+    (tmp_path / "talk.json").write_text(json.dumps(result))
+    run("export", "talk.json", "-o", "talk.csv")
+    for events in ("talk.json", "talk.csv"):
+        lines = run("cut", "talk.wav", "--events", events, "-o", f"{events}.wav").stdout.splitlines()
+        assert "uh  confidence only 0.50" in lines[1]
+        assert lines[2].startswith("Cut 3 fillers") and lines[2].endswith("kept 1.")
+
+
+@pytest.mark.parametrize(
+    ("name", "subtype", "channels"),
+    [
+        ("a.wav", "PCM_U8", 1),
+        ("a.wav", "PCM_16", 6),
+        ("a.wav", "PCM_24", 2),
+        ("a.wav", "PCM_32", 1),
+        ("a.wav", "FLOAT", 2),
+        ("a.flac", "PCM_16", 1),
+        ("a.flac", "PCM_24", 2),
+        ("a.aiff", "PCM_24", 2),
+    ],
+)
+def test_lossless_files_keep_their_form_and_their_samples(run, tmp_path, talk, clean, name, subtype, channels):
+    samples = soxr.resample(talk, RATE, 44_100)[:, None] * np.linspace(1, 0.6, channels)
+    soundfile.write(source := tmp_path / name, samples, 44_100, subtype)
+    for mode in ("remove", "mute"):
+        run("cut", name, "--events", "talk.txt", "-o", target := tmp_path / f"{mode}-{name}", "--mode", mode)
+        info = soundfile.info(target)
+        assert (info.samplerate, info.channels, info.subtype) == (44_100, channels, subtype)
+    before, cut, muted = (soundfile.read(path)[0] for path in (source, tmp_path / f"remove-{name}", target))
+    head, tail = round((clean[0].start - 0.15) * 44_100), len(before) - round((clean[-1].end + 0.15) * 44_100)
+    assert np.array_equal(cut[:head], before[:head]) and np.array_equal(cut[-tail:], before[-tail:])
+    time = np.arange(len(before)) / 44_100
+    away = ~np.any([(each.start - 0.15 < time) & (time < each.end + 0.15) for each in clean], axis=0)
+    assert np.array_equal(muted[away], before[away])
+
+
+def test_muting_puts_in_the_rooms_own_tone(run, tmp_path, talk, clean):
+    run("cut", "talk.wav", "--events", "talk.txt", "-o", "muted.wav", "--mode", "mute")
+    muted = soundfile.read(tmp_path / "muted.wav")[0]
+    for event in clean:
+        assert muted[int((event.start + 0.05) * RATE) : int((event.end - 0.05) * RATE)].std() == pytest.approx(
+            3e-4, rel=0.4
+        )
+
+
+def with_tags(source, target, codec):
+    with av.open(str(source)) as plain, av.open(str(target), "w") as output:
+        output.metadata.update(title="Épisode <1>", artist="Someone")
+        spans = enumerate([(0, 12_000, "Start"), (12_000, 15_000, "End")], start=1)
+        output.set_chapters(
+            [
+                {"id": n, "start": a, "end": b, "time_base": Fraction(1, 1000), "metadata": {"title": name}}
+                for n, (a, b, name) in spans
+            ]
+        )
+        stream = output.add_stream(codec, 48_000, layout="mono")
+        for frame in [*plain.decode(audio=0), None]:
+            output.mux(stream.encode(frame))
+
+
+@pytest.mark.parametrize(
+    ("source", "codec", "target"),
+    [
+        ("a.mp3", "mp3", "b.mp3"),
+        ("a.m4a", "aac", "b.m4a"),
+        ("a.opus", "opus", "b.opus"),
+        ("a.mka", "flac", "b.flac"),
+        ("a.mka", "flac", "b.wav"),
+    ],
+)
+def test_tags_stay_and_chapters_move(run, tmp_path, talk, clean, source, codec, target):
+    with_tags(tmp_path / "talk.wav", tmp_path / source, codec)
+    run("cut", source, "--events", "talk.txt", "-o", target)
+    with av.open(str(tmp_path / target)) as cut:
+        tags = {key.lower(): value for key, value in (cut.metadata | cut.streams.audio[0].metadata).items()}
+        chapters = [(float(each["start"] * each["time_base"]), each["metadata"]["title"]) for each in cut.chapters()]
+    assert (tags["title"], tags["artist"]) == ("Épisode <1>", "Someone")
+    gone = sum(each.duration for each in clean if each.end < 12)
+    assert chapters == [(pytest.approx(0, abs=0.01), "Start"), (pytest.approx(12 - gone, abs=0.35), "End")]
+    assert detect(tmp_path / target).events == ()
+
+
+def test_every_audio_stream_and_the_cover_stay(run, tmp_path, talk):
+    encode(tmp_path / "a.mkv", talk, np.stack([talk, talk], axis=1), codec="flac", fps=25)
+    encode(tmp_path / "a.mp3", talk, codec="libmp3lame", rate=44_100, cover=True)
+    for suffix, kinds in (("mkv", ["video", "audio", "audio"]), ("mp3", ["audio", "video"])):
+        run("cut", f"a.{suffix}", "--events", "talk.txt", "-o", f"b.{suffix}")
+        with av.open(str(tmp_path / f"b.{suffix}")) as cut:
+            assert [stream.type for stream in cut.streams] == kinds
+        assert detect(tmp_path / f"b.{suffix}").events == ()
+
+
+def test_tracks_at_different_rates_stay_aligned(run, tmp_path, talk):
+    guest = np.zeros(len(talk))
+    guest[15 * RATE :][:800] = 0.5 * np.sin(np.arange(800) * 0.3)
+    encode(tmp_path / "guest.wav", guest, rate=44_100)
+    run("cut", "talk.wav", "guest.wav", "--events", "talk.txt", "-o", "cut")
+    host, other = (soundfile.info(tmp_path / "cut" / name).duration for name in ("talk.wav", "guest.wav"))
+    assert host == pytest.approx(other, abs=1e-4) and host < len(talk) / RATE - 1
+    beep = np.argmax(np.abs(soundfile.read(tmp_path / "cut/guest.wav")[0]) > 0.2) / 44_100
+    assert other - beep == pytest.approx(len(talk) / RATE - 15, abs=1e-3)
+
+
+def test_unrelated_recordings_are_not_taken_for_tracks(run, tmp_path, talk):
+    encode(tmp_path / "other.wav", talk[: 5 * RATE])
+    assert "cut each by itself" in run("cut", "talk.wav", "other.wav", "-o", "cut", status=1).stderr
+
+
+@pytest.mark.parametrize("suffix", ["edl", "xml", "otio", "fcpxml"])
+def test_a_timeline_plays_all_but_the_fillers(run, tmp_path, talk, clean, suffix):
+    encode(tmp_path / "talk.mov", talk, fps=25, timecode="10:00:00:00")
+    run("cut", "talk.mov", "--events", "talk.txt", "-o", path := tmp_path / f"edit.{suffix}")
+    timeline = otio.adapters.read_from_file(str(path), **({"rate": 25} if suffix == "edl" else {}))
+    track = next(iter(timeline.find_children(descended_from_type=otio.schema.Track)))
+    ranges = [clip.source_range for clip in track.find_clips()]
+    edges = [time.to_seconds() - 36_000 for each in ranges for time in (each.start_time, each.end_time_exclusive())]
+    assert edges == pytest.approx(
+        [0, *(time for each in clean for time in (each.start, each.end)), len(talk) / RATE], abs=0.15
+    )
+
+
+def test_a_timeline_of_tracks_has_a_lane_for_each(run, tmp_path, talk):
+    encode(tmp_path / "guest.wav", np.zeros(len(talk)))
+    for suffix in ("otio", "fcpxml"):
+        run("cut", "talk.wav", "guest.wav", "--events", "talk.txt", "-o", f"edit.{suffix}", "--mode", "mute")
+    host, guest = otio.adapters.read_from_file(str(tmp_path / "edit.otio")).tracks
+    assert (len(host), len(guest), host.duration()) == (9, 1, guest.duration())
+    assert [clip.get("lane") for clip in ElementTree.parse(tmp_path / "edit.fcpxml").iter("asset-clip")] == [
+        "-1"
+    ] * 5 + ["-2"]
+
+
+def test_nothing_is_lost_or_left_behind(run, tmp_path, talk):
+    resource = pytest.importorskip("resource")
+    cut_short(encode(tmp_path / "broken.wav", talk))
+    encode(tmp_path / "short.wav", talk[: 9 * RATE])
+    run("detect", "short.wav", "-o", "short.json")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    refusals = {
+        ("talk.wav", "-o", "talk.wav", "--overwrite"): "is an input",
+        ("talk.wav", "-o", ".", "--overwrite"): "is an input",
+        ("talk.wav", "-o", "short.wav"): "--overwrite",
+        ("talk.wav", "-o", "cut.docx"): "cannot write this kind",
+        ("broken.wav", "-o", "cut.wav"): "truncated",
+        ("talk.wav", "-o", "cut.wav", "--events", "short.json"): "recording of 9.0 s",
+        ("short.wav", "-o", "cut.wav", "--events", "talk.txt"): "past the end",
+    }
+    for arguments, cause in refusals.items():
+        assert cause in run("cut", *arguments, status=1).stderr
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    assert "cannot write" in run("cut", "talk.wav", "-o", "cut.wav", status=1, preexec_fn=limit_file_size).stderr
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
