@@ -1,6 +1,6 @@
 """Write a corpus that has only some of another's sources. It links to the audio.
 
-    python -m experiments.subset CORPUS -o DIR --sources interview,read
+python -m experiments.subset CORPUS -o DIR --sources interview,read
 """
 
 import argparse

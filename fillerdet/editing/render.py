@@ -85,7 +85,9 @@ class Rendering:
                     else {}
                 )
                 # By name, as PyAV would hide the cause of a failed write to a Python file.
-                output = resources.enter_context(av.open(f"file:{file.name}", "w", format=kind, container_options=options))
+                output = resources.enter_context(
+                    av.open(f"file:{file.name}", "w", format=kind, container_options=options)
+                )
                 chapters = moved_chapters(source, self.times)
                 copy_tags(source, output, chapters)
                 feeds = [self.add_stream(stream, source, output, resources) for stream in source.streams]

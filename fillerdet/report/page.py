@@ -30,7 +30,7 @@ def tiles(fluency: Fluency) -> str:
     figures = (
         (
             f"{fluency.per_minute:.1f}",
-            "fillers a minute of speech",
+            "fillers a minute",
             f"in {short_time(fluency.speech_seconds)} of speech",
         ),
         (len(fluency.fillers), "fillers", f"{length(sum(event.duration for event in fluency.fillers))} in all"),

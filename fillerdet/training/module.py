@@ -24,6 +24,9 @@ BATCH_CROPS = 24
 WEIGHT_DECAY = 0.05
 EVENT_FRAME_WEIGHT = 2.0
 TEACHER_WEIGHT = 8.0
+# Fine-tuned weights decay toward the original's, or a few voices would undo what many taught.
+# The pull weakens as the corpus grows past this many events.
+PULL, FEW_EVENTS = 70, 150
 
 
 class FillerModule(LightningModule):
@@ -48,6 +51,10 @@ class FillerModule(LightningModule):
         self.best_weights = deepcopy(network.state_dict())
         self.best_scores: dict[int, Tensor] = {}
         if original:
+            learns_new_class = network.classify.out_features > original.classify.out_features
+            self.pull = (
+                PULL * FEW_EVENTS / max(FEW_EVENTS, sum(map(len, crops.events))) / (4 if learns_new_class else 1)
+            )
             # A small corpus would drag the normalisation to its own few voices.
             for layer in (original, *(each for each in network.modules() if isinstance(each, nn.BatchNorm2d))):
                 layer.eval()
@@ -77,6 +84,14 @@ class FillerModule(LightningModule):
             errors = (self.imitate(torch.cat([middle, top], dim=-1)).float() - teacher).square().mean(dim=-1)
             loss = loss + TEACHER_WEIGHT * (errors * (teacher[..., 0] != 0)).mean()
         return loss
+
+    def optimizer_step(self, *arguments: Any, **options: Any) -> None:
+        super().optimizer_step(*arguments, **options)
+        if self.original:
+            rate = self.trainer.optimizers[0].param_groups[0]["lr"]
+            for weight, anchor in zip(self.network.parameters(), self.original.parameters(), strict=True):
+                if weight.shape == anchor.shape:
+                    weight.detach().lerp_(anchor, rate * self.pull)
 
     def on_validation_epoch_start(self) -> None:
         self.scores.clear()

@@ -60,7 +60,7 @@ export class Waveform {
     this.regions.clearRegions();
     for (const item of items.filter(({ start, end }) => start < this.to && this.from < end)) {
       const content = Object.assign(document.createElement("b"), { textContent: item.label });
-      content.style.cssText = `padding: 2px 5px; font-size: 12px; color: var(--${item.status})`;
+      content.style.cssText = "padding: 2px 5px; font-size: 12px";
       this.regions.addRegion({
         id: item.id, start: item.start - this.from, end: item.end - this.from, content, drag: false, minLength: 0.04,
         resize: this.from <= item.start && item.end <= this.to,
