@@ -45,7 +45,10 @@ class Batch:
             nonlocal stopping
             stopping = True
 
-        outcomes = threaded_map(detect_one, paths, side_by_side, ahead=16 * side_by_side, on_stop=stop)
+        if side_by_side > 1:
+            outcomes = threaded_map(detect_one, paths, side_by_side, ahead=16 * side_by_side, on_stop=stop)
+        else:  # In this thread, where Ctrl-C can end the wait for a pipe.
+            outcomes = (detect_one(path) for path in paths)
         with Meter() as meter, closing(outcomes):
             for path, outcome in zip(paths, outcomes, strict=True):
                 shares.pop(path, None)

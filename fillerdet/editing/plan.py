@@ -57,25 +57,30 @@ def plan_tracks(tracks: Sequence[Track]) -> list[TrackPlan]:
 
 def plan_track(track: Track, others: Sequence[Track]) -> TrackPlan:
     plan = TrackPlan(track)
-    other_fillers = [[(event.start, event.end) for event, _ in other.targets] for other in others]
     for event, accepted in sorted(track.targets):
         around = Surroundings(track.profile, event.start, event.end)
-        if not accepted and around.has_music():
+        meanwhile = [
+            (other.profile, [(each.start, each.end) for each, _ in other.targets if overlap(each, event)])
+            for other in others
+        ]
+        # Where this microphone only overheard it, the speaker's own track decides.
+        at_source = [fillers for profile, fillers in meanwhile if around.is_echo_of(profile)]
+        if not accepted and at_source and not any(at_source):
+            plan.kept.append((event, "only an echo of another track"))
+        elif not accepted and around.has_music():
             plan.kept.append((event, "over music"))
         elif not accepted and around.holds_another_voice(track.profile):
             plan.kept.append((event, "another channel has sound of its own"))
         else:
             start, end = around.edges()
-            # An echo of this filler on another track is no voice. That track's own filler is judged later.
-            crowded = any(
-                around.holds_another_voice(
-                    other.profile, [each for each in fillers if each[0] < end and start < each[1]]
-                )
-                for other, fillers in zip(others, other_fillers, strict=True)
-            )
-            add_mute(plan.mutes, Mute(start, end, around.room_tone(), *around.pauses(start, end), alone=not crowded))
-            plan.done.append(event)
+            alone = not any(around.holds_another_voice(*each) for each in meanwhile)
+            add_mute(plan.mutes, Mute(start, end, around.room_tone(), *around.pauses(start, end), alone))
+            plan.done += [] if any(at_source) else [event]
     return plan
+
+
+def overlap(one: Event | Mute, other: Event | Mute) -> bool:
+    return one.start < other.end and other.start < one.end
 
 
 def add_mute(mutes: list[Mute], mute: Mute) -> None:
@@ -105,11 +110,7 @@ def removable(plans: Sequence[TrackPlan]) -> list[Mute]:
     found = []
     for plan in plans:
         staying = [event for other in plans if other is not plan for event, _ in other.kept]
-        found += [
-            mute
-            for mute in plan.mutes
-            if mute.alone and not any(each.start < mute.end and mute.start < each.end for each in staying)
-        ]
+        found += [mute for mute in plan.mutes if mute.alone and not any(overlap(each, mute) for each in staying)]
     return found
 
 

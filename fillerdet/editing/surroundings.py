@@ -14,7 +14,7 @@ DIP, FADED = 10, 40
 # Decibels under the speech nearby.
 PAUSE, INAUDIBLE_BED, OTHER_VOICE = 25, 40, 20
 MUSIC_REACH_SECONDS, MUSIC_TONALITY = 4, 0.25
-SAME_SOURCE_CORRELATION = 0.8
+SAME_SOURCE_CORRELATION, ECHO_DECIBELS = 0.8, 8
 TONE_HOPS = (50, 25, 12, 6)
 
 
@@ -94,19 +94,27 @@ class Surroundings:
             during[max(0, to_hops(start) - self.offset - 3) : max(0, to_hops(end) - self.offset + 3)] = False
         if not during.any():
             return False
-        close = slice(max(0, self.first - 15), min(self.stop + 15, lanes.shape[1]))
-        own = self.profile.lanes[:, self.offset : self.offset + len(self.level)]
-        source = own[own[:, self.first : self.stop].mean(axis=1).argmax(), close]
         for lane in lanes:
             floor, speech = np.percentile(lane, (3, 99))
             active = lane[during] > max(speech - OTHER_VOICE, floor + 12, self.peak - 45)
-            if active.sum() >= 4 and not same_source(lane[close], source):
+            if active.sum() >= 4 and not self.follows(lane):
                 return True
         return False
 
+    def is_echo_of(self, other: Profile) -> bool:
+        """Whether the same sound is much louder in `other`, so that this microphone only overheard it."""
+        lanes = other.lanes[:, self.offset : self.offset + len(self.level)]
+        louder = lanes[lanes[:, self.first : self.stop].max(axis=1, initial=-np.inf) > self.peak + ECHO_DECIBELS]
+        return any(map(self.follows, louder))
+
+    def follows(self, lane: np.ndarray) -> bool:
+        """Whether a channel rises and falls with the one that has the filler."""
+        close = slice(max(0, self.first - 15), min(self.stop + 15, len(lane)))
+        own = self.profile.lanes[:, self.offset : self.offset + len(self.level)]
+        return same_source(lane[close], own[own[:, self.first : self.stop].mean(axis=1).argmax(), close])
+
 
 def same_source(level: np.ndarray, other: np.ndarray) -> bool:
-    """Whether two channels rise and fall together."""
     first, second = (np.maximum(each, each.max() - 25) for each in (level, other))
     first, second = first - first.mean(), second - second.mean()
     return bool(first @ second >= SAME_SOURCE_CORRELATION * np.sqrt((first @ first) * (second @ second)))

@@ -19,6 +19,8 @@ from fillerdet.spans import SpanRule
 
 SAME_LENGTH_SECONDS = 0.5
 
+Source = Sheet | Review
+
 
 def sure_enough(
     targets: Sequence[Target], rules: Mapping[str, SpanRule], threshold: float | None
@@ -60,10 +62,10 @@ class EventFiles:
 
     def __init__(self, paths: Sequence[Path], recordings: Sequence[str]) -> None:
         self.findings = Findings()
-        self.sources: dict[str, tuple[Path, Sheet | Review]] = {}
+        self.sources: dict[str, tuple[Path, Source]] = {}
         for path in paths:
-            found: Sequence[Sheet | Review] = [read_review(path)] if is_review(path) else sheets_in(path, self.findings)
-            matched = {owner: each for each in found if (owner := owner_of(each.audio or path.name, recordings))}
+            found: Sequence[Source] = [read_review(path)] if is_review(path) else sheets_in(path, self.findings)
+            matched = {each: source for each in recordings if (source := source_for(each, found, path, recordings))}
             # A lone file needs no name to match, if it has none or can show its length to be right.
             if not matched and len(found) == len(recordings) == 1 and (not found[0].audio or found[0].duration):
                 matched = {recordings[0]: found[0]}
@@ -110,12 +112,24 @@ def check_same_length(events: Path, stated: float, recording: str, duration: flo
         )
 
 
-def owner_of(name: str, recordings: Sequence[str]) -> str | None:
-    """By the whole path, else by the name without its extension if only one has it."""
-    written = Path(name.replace("\\", "/"))
-    if same := [each for each in recordings if Path(each).resolve() == written.resolve()]:
-        return same[0]
-    namesakes = [each for each in recordings if plain(Path(each).stem) in (plain(written.stem), plain(written.name))]
-    if len(namesakes) > 1:
-        raise FillerdetError(f"{name}: could be {namesakes[0]} or {namesakes[1]}; name it with its folder")
+def source_for(recording: str, sources: Sequence[Source], path: Path, recordings: Sequence[str]) -> Source | None:
+    """By the whole path, or else by the name without its extension, where that is not ambiguous."""
+
+    def written(source: Source) -> Path:
+        return Path(source.audio.replace("\\", "/"))
+
+    def is_about(source: Source, audio: str) -> bool:
+        return Path(audio).resolve() in (written(source).resolve(), (path.parent / written(source)).resolve())
+
+    if exact := [source for source in sources if is_about(source, recording)]:
+        return exact[0]
+    stem = plain(Path(recording).stem)
+    namesakes = [
+        source
+        for source in sources
+        if stem in map(plain, (written(source).stem, written(source).name, path.stem if len(sources) == 1 else ""))
+        and not any(is_about(source, other) for other in recordings)
+    ]
+    if namesakes and len(namesakes) + sum(plain(Path(each).stem) == stem for each in recordings) > 2:
+        raise FillerdetError(f"{path}: several recordings are named {Path(recording).stem}; give each with its folder")
     return namesakes[0] if namesakes else None

@@ -1,5 +1,6 @@
 """The Lightning wrapper: losses, held-out metrics, and the best weights so far."""
 
+import gc
 from collections import defaultdict
 from copy import deepcopy
 from typing import Any
@@ -66,6 +67,8 @@ class FillerModule(LightningModule):
     def train_dataloader(self) -> DataLoader[Any]:
         # A resumed run must not see its first crops again, nor one process another's.
         self.crops.seed = (torch.initial_seed(), self.global_step, self.global_rank)
+        # A forked worker that collected a discarded PyAV resampler would wait forever for its threads.
+        gc.collect()
         return DataLoader(self.crops, BATCH_CROPS, num_workers=self.workers)
 
     def val_dataloader(self) -> DataLoader[Any]:

@@ -137,6 +137,13 @@ def test_tracks_at_different_rates_stay_aligned(run, tmp_path, talk):
     assert other - beep == pytest.approx(len(talk) / RATE - 15, abs=1e-3)
 
 
+def test_a_table_of_many_recordings_gives_this_ones_events(run, tmp_path, talk):
+    (tmp_path / "all.csv").write_text(
+        "file;start;end;label\ntalk.wav;2,9;3,5;UM\nold/talk.wav;1;2;uh\nold/talk.wav;4;5;uh\n"
+    )
+    assert run("cut", "talk.wav", "--events", "all.csv", "-o", "cut.wav").stdout.startswith("Cut 1 filler,")
+
+
 def test_unrelated_recordings_are_not_taken_for_tracks(run, tmp_path, talk):
     encode(tmp_path / "other.wav", talk[: 5 * RATE])
     assert "cut each by itself" in run("cut", "talk.wav", "other.wav", "-o", "cut", status=1).stderr

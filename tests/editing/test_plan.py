@@ -75,9 +75,10 @@ def test_a_filler_beside_another_channels_voice_is_kept():
     assert [event.start for event, _ in plan.kept] == [SPANS[1][0]]
 
 
-def test_a_word_heard_as_a_filler_on_both_tracks_does_not_hide_behind_its_own_echo():
-    plans = plan_tracks([track(SPEECH), track(0.03 * SPEECH)])
-    assert len(removals(plans)) == len(SPANS)
+def test_the_speakers_own_track_decides_about_an_echo():
+    plans = plan_tracks([track(SPEECH, spans=SPANS[1:]), track(0.03 * SPEECH)])
+    assert len(removals(plans)) == len(plans[0].done + plans[1].done) == len(SPANS) - 1
+    assert [reason for _, reason in plans[1].kept] == ["only an echo of another track"]
 
 
 @given(st.lists(st.integers(0, 100), max_size=12, unique=True), st.sampled_from([97, 1000, 10**6]))
