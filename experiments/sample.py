@@ -34,6 +34,8 @@ SCRIPT = (
 )
 UM = "\N{MODIFIER LETTER VERTICAL LINE}ʌm,"
 VOWEL_SAMPLES, FADE_SAMPLES, TAKES = 4800, 1000, 24
+# People hesitate at a lower pitch than they read at.
+LOWER = 0.9
 PAUSE_SECONDS = 0.2
 
 
@@ -60,6 +62,7 @@ class Voice:
             return self.say(phonemes_of(text), 1.0)
         # A slow vowel often comes out broken in two, so keep the steadiest of several takes.
         um = min((self.say(UM, 2.2) for _ in range(TAKES)), key=unsteadiness)
+        um = soxr.resample(um, SAMPLE_RATE * LOWER, SAMPLE_RATE)
         # Asked for the vowel alone, this voice says "awl". So an uh is the start of an um.
         return um if text == "um" else um[:VOWEL_SAMPLES] * np.minimum(1, np.arange(VOWEL_SAMPLES)[::-1] / FADE_SAMPLES)
 

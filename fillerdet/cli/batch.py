@@ -1,5 +1,7 @@
 """Detecting in many files at once. One bad file never stops the rest."""
 
+import os
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -45,10 +47,11 @@ class Batch:
             nonlocal stopping
             stopping = True
 
-        if side_by_side > 1:
-            outcomes = threaded_map(detect_one, paths, side_by_side, ahead=16 * side_by_side, on_stop=stop)
-        else:  # In this thread, where Ctrl-C can end the wait for a pipe.
-            outcomes = (detect_one(path) for path in paths)
+        if any(path == "-" or (os.path.exists(path) and Path(path).is_fifo()) for path in paths):
+            # FFmpeg takes an interrupted read for a hiccup, and would go on waiting for the pipe.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, signal.SIG_DFL)
+        outcomes = threaded_map(detect_one, paths, side_by_side, ahead=16 * side_by_side, on_stop=stop)
         with Meter() as meter, closing(outcomes):
             for path, outcome in zip(paths, outcomes, strict=True):
                 shares.pop(path, None)

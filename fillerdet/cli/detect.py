@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,6 +14,7 @@ from fillerdet.cli.messages import say
 from fillerdet.cli.options import labels_option, model_option, recordings_in, threshold_option
 from fillerdet.cli.output import Output, output_options, plan_output
 from fillerdet.errors import FillerdetError
+from fillerdet.files import write_whole
 from fillerdet.labels import chosen_labels
 
 
@@ -83,11 +83,14 @@ def detect_into_folder(paths: Sequence[str], batch: Batch, output: Output, ledge
     for path, detection in batch.run(list(planned)):
         file, job = planned[path]
         try:
-            writer = replace(output, overwrite=True) if ledger.is_unedited(file, job) else output
-            # A damaged file stays undone, so that every run reports it.
-            noted = job | {"job": ""} if detection.damage else job
-            writer.write([detection], file)
-            ledger.add(file, noted, file.read_bytes())
+            if not ledger.is_unedited(file, job):
+                output.check_free(file)
+            content = output.encode([detection])
+            # Noted before it is written, so that a kill between the two leaves no file that looks like a stranger's.
+            ledger.add(file, job | {"job": ""}, content)
+            write_whole(file, content)
+            if not detection.damage:  # A damaged file stays undone, so that every run reports it.
+                ledger.add(file, job, content)
             written += 1
         except FillerdetError as error:
             batch.fail(error)

@@ -21,10 +21,12 @@ class Ledger:
         self.folder, self.settings = folder, settings
         self.path = folder / LEDGER_FILE
         self.entries: dict[str, dict[str, Any]] = {}
+        self.written: set[tuple[str, str, str]] = set()
         for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
             with suppress(ValueError, KeyError, TypeError):  # A kill can cut the last line short.
                 entry = json.loads(line)
                 self.entries[entry["output"]] = entry
+                self.written.add((entry["output"], entry["audio"], entry["content"]))
 
     def key(self, output: Path) -> str:
         return output.relative_to(self.folder).as_posix()
@@ -40,11 +42,7 @@ class Ledger:
 
     def is_unedited(self, output: Path, job: dict[str, str]) -> bool:
         """Whether `output` is still as we wrote it for this same recording."""
-        entry = self.entries.get(self.key(output), {})
-        return output.is_file() and (entry.get("audio"), entry.get("content")) == (
-            job["audio"],
-            digest(output.read_bytes()),
-        )
+        return output.is_file() and (self.key(output), job["audio"], digest(output.read_bytes())) in self.written
 
     def add(self, output: Path, job: dict[str, str], content: bytes) -> None:
         entry = {"version": FORMAT_VERSION, "output": self.key(output), **job, "content": digest(content)}

@@ -64,10 +64,13 @@ class Output:
         if not self.overwrite and path.is_file() and path.stat().st_size:
             raise FillerdetError(f"{path}: exists and may hold edits; add --overwrite to replace it")
 
-    def write(self, detections: Sequence[Detection], path: Path | None) -> None:
-        content = self.format.encode(detections, self.timeline)
+    def encode(self, detections: Sequence[Detection]) -> bytes:
         if self.format.name == "edl" and not (self.timeline.fps or detections[0].video):
             say(f"{detections[0].path}: no video, so markers are at {DEFAULT_RATE} frames a second; see --fps")
+        return self.format.encode(detections, self.timeline)
+
+    def write(self, detections: Sequence[Detection], path: Path | None) -> None:
+        content = self.encode(detections)
         if path:
             self.check_free(path)
             write_whole(path, content)

@@ -16,7 +16,7 @@ from fillerdet.corpus import Recording
 from fillerdet.features import FeatureSettings, mel_power, normalise
 from fillerdet.labels import NONVERBAL
 from fillerdet.spans import runs
-from fillerdet.training.delivery import drawn_out, with_other_vowels
+from fillerdet.training.delivery import drawn_out, set_apart, with_other_vowels
 from fillerdet.training.scene import Scene, log_uniform, mixed, resampled
 from fillerdet.training.store import Clip
 from fillerdet.training.targets import ANYTHING, OTHER, class_bit
@@ -25,6 +25,7 @@ from fillerdet.training.timbre import recoloured, with_masked_bands
 CROP_FRAMES = to_frames(5)
 SHARE_WITHOUT_SPEECH = 0.04
 SHARE_AT_AN_EVENT = 0.3
+SHARE_SET_APART = 0.15
 SHARE_DRAWN_OUT = 0.1
 SHARE_WITH_OTHER_VOWELS = 0.08
 
@@ -110,6 +111,14 @@ class Crops(IterableDataset[Crop]):
             pieces.append(self.piece(take, first, frames, speed, hop))
             missing -= frames
         samples, targets, teacher = (np.concatenate(parts) for parts in zip(*pieces, strict=True))
+        if random.random() < SHARE_SET_APART:
+            kept = set_apart(random, samples, targets & self.vague == 0)
+            gain = np.interp(np.linspace(-0.5, CROP_FRAMES - 0.5, len(samples)), np.arange(CROP_FRAMES), kept)
+            samples, targets, teacher = (
+                samples * gain.astype(np.float32),
+                np.where(kept, targets, OTHER),
+                teacher * kept[:, None],
+            )
         if random.random() < 0.12:
             behind = self.piece(*self.place(random, CROP_FRAMES), CROP_FRAMES, speed, hop)
             samples = mixed(samples, behind.signal, random.uniform(14, 30))

@@ -1,6 +1,6 @@
-"""Augmentation of how things are said: drawn-out sounds, and other accents' vowels.
+"""Augmentation of how things are said: drawn out, with other accents' vowels, or alone in silence.
 
-Both are done to fillers and to words alike, or their traces would give the label away.
+All are done to fillers and to words alike, or their traces would give the label away.
 """
 
 import numpy as np
@@ -18,6 +18,24 @@ def vowel_frame(random: Generator, power: np.ndarray) -> int:
     """Drawn by loudness, so most likely inside a vowel."""
     reach = np.cumsum(np.sqrt(power[::HOPS_PER_FRAME, VOWEL_BANDS].sum(axis=1), dtype=np.float64))
     return int(np.searchsorted(reach, random.random() * reach[-1]))
+
+
+def set_apart(random: Generator, samples: np.ndarray, in_event: np.ndarray) -> np.ndarray:
+    """The frames to keep, so that a filler or a few syllables have silence before, after or both."""
+    level = samples.reshape(len(in_event), -1).std(axis=1)
+    events = runs(in_event)
+    if events and random.random() < 0.6:
+        start, stop = events[random.integers(len(events))]
+    else:
+        middle = int(np.searchsorted(np.cumsum(level), random.random() * level.sum()))
+        before, after = level[: middle + 1][::-1][: random.integers(5, 30)], level[middle:][: random.integers(5, 30)]
+        start, stop = middle - int(before.argmin()), middle + int(after.argmin()) + 1
+    kept, sides = np.ones(len(in_event), bool), random.integers(3)
+    if sides != 0:
+        kept[max(0, start - random.integers(8, 250)) : start] = False
+    if sides != 1:
+        kept[stop : stop + random.integers(8, 120)] = False
+    return kept
 
 
 def drawn_out(random: Generator, power: np.ndarray, in_event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

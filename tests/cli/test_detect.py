@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -135,9 +136,25 @@ def test_ctrl_c_ends_it_while_a_pipe_is_stalled(command, tmp_path, speech):
         process.stdin.write(content[:-1000])  # Returns only once the command is reading.
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 130
-        assert process.stderr.read() == b"fillerdet: interrupted\n"
+        assert process.wait(60) == -signal.SIGINT
+        assert process.stderr.read() == b""
     assert [path.name for path in tmp_path.iterdir()] == ["a.wav"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_an_interrupted_archive_resumes(command, run, tmp_path):
+    copy_sample(tmp_path, *(f"in/{number}.opus" for number in range(200)))
+    with subprocess.Popen(
+        [*command, "detect", "in", "-o", "out"], cwd=tmp_path, stderr=subprocess.PIPE, text=True
+    ) as process:
+        while process.poll() is None and not (tmp_path / "out/1.json").exists():
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read().endswith("fillerdet: interrupted\n")
+    assert process.returncode == 130
+    assert "already done" in run("detect", "in", "-o", "out").stderr
+    results = [json.loads(path.read_text()) for path in (tmp_path / "out").glob("[!.]*")]
+    assert len(results) == 200 and not list((tmp_path / "out").glob("*.partial"))
 
 
 def test_cuda_works_or_says_what_to_install(run):
