@@ -74,8 +74,21 @@ def main() -> None:
             f"{path.name:24} {seconds:6.2f} s {length / seconds:5.0f} x {megabytes:4.0f} MB   FFmpeg {floor:5.2f} s",
             flush=True,
         )
+    seconds, megabytes = measure(
+        ["fillerdet", "cut", str(args.work / "hour.wav"), "-o", str(args.work / "cut.wav"), "--overwrite"], args.repeats
+    )
+    print(f"cutting hour.wav: {seconds:.2f} s, {megabytes:.0f} MB")
     if args.erm:
-        seconds, megabytes = measure([*shlex.split(args.erm), str(args.corpus / interview["file"]), "--dry-run"], 1)
+        seconds, megabytes = measure(
+            [
+                *shlex.split(args.erm),
+                str(args.corpus / interview["file"]),
+                "--dry-run",
+                "--json",
+                str(args.work / "erm.json"),
+            ],
+            1,
+        )
         print(f"erm on {INTERVIEW}: {seconds:.1f} s, {megabytes:.0f} MB")
 
 

@@ -5,4 +5,5 @@ corpus=$1 work=$2
 
 [ -e "$work/corpus/events.csv" ] || python -m experiments.prepare "$corpus" -o "$work/corpus"
 python -m experiments.teacher "$corpus" -o "$work/teacher"
+python -m experiments.grafts "$work/corpus" --teacher "$work/teacher"
 fillerdet train "$work/corpus" -o "$work/model" --from none --teacher "$work/teacher" --max-steps 20000 --max-minutes 600

@@ -92,7 +92,8 @@ class Handler(BaseHTTPRequestHandler):
                 sound = desk.excerpt if kind == "excerpt" else desk.as_cut
                 self.send(sound(float(query["start"]), float(query["end"])), "audio/wav")
             case "POST", "decisions" if desk:
-                self.send_json(desk.decide(**self.posted()))
+                desk.decide(**self.posted())
+                self.send_json("saved")
             case "GET", "export" if desk:
                 name, content = desk.export(query["format"])
                 self.start_download(name, len(content))

@@ -37,14 +37,14 @@ def test_the_exported_graph_scores_as_torch_does(model, network, speech, tmp_pat
 
 def test_training_and_detection_compute_the_same_features(model, speech, tmp_path):
     settings = model.settings
-    soundfile.write(path := tmp_path / "a.wav", speech[:160_000], 16_000, "FLOAT")
+    samples = speech[:160_000].astype(np.float16).astype(np.float32)  # As training stores them.
+    soundfile.write(path := tmp_path / "a.wav", samples, 16_000, "FLOAT")
     take = Take(Recording(path, 10, ()), stored_clip(path, tmp_path), np.ones(500, np.int32))
     crop = Crops([take], settings.labels, settings.features, Scene()).piece(take, 0, 500)
     (window,) = HeldOutWindows([take], settings)
-    detected = log_mel(speech[:160_000], settings.features)
-    # Training stores samples in half precision.
-    assert np.abs(normalise(mel_power(crop.signal, settings.features), settings.features) - detected).max() < 0.02
-    assert np.abs(window.features - detected).max() < 0.02
+    detected = log_mel(samples, settings.features)
+    assert np.array_equal(normalise(mel_power(crop.signal, settings.features), settings.features), detected)
+    assert np.array_equal(window.features, detected)
 
 
 def test_the_network_looks_no_further_ahead_than_its_windows(model, network):

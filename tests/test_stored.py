@@ -1,0 +1,55 @@
+"""Files that earlier releases wrote. They must open, whole, in every later one; never rewrite them."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from fillerdet import Detection, Event, FillerdetError, Model
+from fillerdet.detection import Video
+from fillerdet.features import log_mel
+from fillerdet.formats.result import read_result
+from fillerdet.review.store import Item, read_review
+from fillerdet.training.saving import LabelScores
+from fillerdet.training.start import starting_point
+
+STORED = Path(__file__).parent / "stored"
+VIDEO = Video("30000/1001", 1920, 1080, "01:00:00;00")
+
+
+def test_result_version_1():
+    events = (Event(1.5, 1.9, "um", 0.93), Event(7.0, 7.3, "uh", 0.6))
+    assert read_result(STORED / "result-1.json") == [Detection("talk.mov", 12.5, events, ("uh", "um"), None, VIDEO)]
+
+
+def test_review_version_1():
+    review = read_review(STORED / "talk-1.mov.review.json")
+    assert (review.audio, review.duration, review.video) == ("talk.mov", 12.5, VIDEO)
+    assert review.items == (Item("1", 1.5, 1.9, "um", 0.93, "accepted"), Item("2", 7.0, 7.3, "uh", 0.6, "rejected"))
+
+
+def test_model_version_1_scores_as_it_did_and_can_be_fine_tuned():
+    """A tiny network with random weights."""
+    chirp = np.sin(np.arange(4000) ** 2 / 9000).astype(np.float32)
+    model, expected = Model(STORED / "model-1"), np.loadtxt(STORED / "model-1-scores.txt")
+    assert model.score(chirp) == pytest.approx(expected, abs=1e-4)
+    network = LabelScores(starting_point(STORED / "model-1", ["uh"]).network).eval()
+    features = torch.from_numpy(log_mel(chirp, model.settings.features))[None]
+    assert network(features)[0].detach().numpy() == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [
+        ("result-1.json", read_result),
+        ("talk-1.mov.review.json", read_review),
+        ("model-1/model.json", lambda path: Model(path.parent)),
+    ],
+)
+def test_a_later_version_is_refused(tmp_path, name, read):
+    path = shutil.copytree(STORED, tmp_path / "stored") / name
+    path.write_text(path.read_text().replace('"version": 1', '"version": 99'))
+    with pytest.raises(FillerdetError, match="needs a newer fillerdet"):
+        read(path)
