@@ -22,6 +22,7 @@ class Budget(Callback):
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self.started = time.monotonic() - self.seconds
+        self.progress = self.share_used(trainer)  # A resumed run may have been given another length.
         self.validated_at = trainer.global_step, self.progress
 
     def on_train_batch_start(self, trainer: Trainer, *_: Any, **__: Any) -> None:
@@ -32,9 +33,7 @@ class Budget(Callback):
     def on_train_batch_end(self, trainer: Trainer, *_: Any, **__: Any) -> None:
         # One process's clock rules, or the copies of the network would drift apart.
         self.seconds = trainer.strategy.broadcast(time.monotonic() - self.started)
-        by_time = self.seconds / 60 / self.max_minutes
-        by_steps = trainer.global_step / self.max_steps if self.max_steps else 0
-        self.progress = max(by_time, by_steps)
+        self.progress = self.share_used(trainer)
         trainer.should_stop = trainer.should_stop or self.progress >= 1
         step, progress = self.validated_at
         due = (
@@ -45,8 +44,12 @@ class Budget(Callback):
         if due:
             self.validated_at = trainer.global_step, self.progress
 
+    def share_used(self, trainer: Trainer) -> float:
+        by_steps = trainer.global_step / self.max_steps if self.max_steps else 0
+        return max(self.seconds / 60 / self.max_minutes, by_steps)
+
     def state_dict(self) -> dict[str, Any]:
-        return {"seconds": self.seconds, "progress": self.progress}
+        return {"seconds": self.seconds}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.seconds, self.progress = state_dict["seconds"], state_dict["progress"]
+        self.seconds = state_dict["seconds"]

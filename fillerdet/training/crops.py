@@ -16,7 +16,7 @@ from fillerdet.corpus import Recording
 from fillerdet.features import FeatureSettings, mel_power, normalise
 from fillerdet.labels import NONVERBAL
 from fillerdet.spans import runs
-from fillerdet.training.delivery import drawn_out, set_apart, with_other_vowels
+from fillerdet.training.delivery import retimed, set_apart, with_other_vowels
 from fillerdet.training.scene import Scene, log_uniform, mixed, resampled
 from fillerdet.training.store import Clip
 from fillerdet.training.targets import ANYTHING, OTHER, class_bit
@@ -26,7 +26,7 @@ CROP_FRAMES = to_frames(5)
 SHARE_WITHOUT_SPEECH = 0.04
 SHARE_AT_AN_EVENT = 0.3
 SHARE_SET_APART = 0.15
-SHARE_DRAWN_OUT = 0.1
+SHARE_RETIMED = 0.3
 SHARE_WITH_OTHER_VOWELS = 0.08
 
 
@@ -89,8 +89,8 @@ class Crops(IterableDataset[Crop]):
             samples, targets, teacher = self.speech(random, speed, hop)
             samples = self.scene.around(random, samples)
         power = mel_power(samples, self.features, hop)
-        if random.random() < SHARE_DRAWN_OUT:
-            power, origin = drawn_out(random, power, targets & self.vague == 0)
+        if random.random() < SHARE_RETIMED:
+            power, origin = retimed(random, power, targets & self.vague == 0)
             targets, teacher = targets[origin], teacher[origin]
         if random.random() < SHARE_WITH_OTHER_VOWELS:
             power = with_other_vowels(random, power, targets & self.vague == 0, self.features)

@@ -1,4 +1,4 @@
-"""Augmentation of how things are said: drawn out, with other accents' vowels, or alone in silence.
+"""Augmentation of how things are said: longer or shorter, with other accents' vowels, or alone in silence.
 
 All are done to fillers and to words alike, or their traces would give the label away.
 """
@@ -9,9 +9,11 @@ from numpy.random import Generator
 from fillerdet.clock import HOPS_PER_FRAME
 from fillerdet.features import FeatureSettings
 from fillerdet.spans import runs
+from fillerdet.training.scene import log_uniform
 from fillerdet.training.timbre import with_moved_formants
 
 VOWEL_BANDS = slice(6, 36)
+SHORTEST_EVENT_FRAMES = 9
 
 
 def vowel_frame(random: Generator, power: np.ndarray) -> int:
@@ -38,14 +40,15 @@ def set_apart(random: Generator, samples: np.ndarray, in_event: np.ndarray) -> n
     return kept
 
 
-def drawn_out(random: Generator, power: np.ndarray, in_event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The power with a few sounds held longer, and the frame that each new frame came from."""
+def retimed(random: Generator, power: np.ndarray, in_event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The power with a few sounds held longer or shorter, and the frame that each new frame came from."""
     holds = np.ones(len(in_event))
-    for _ in range(random.integers(1, 4)):
+    for _ in range(random.integers(3)):
         centre, reach = vowel_frame(random, power), random.integers(2, 5)
         holds[max(0, centre - reach) : centre + reach] = random.uniform(1.5, 3.5)
     for start, stop in runs(in_event):
-        holds[start:stop] = random.uniform(0.7, 2)
+        # Some speakers' fillers last half as long as others', at the same rate of speech.
+        holds[start:stop] = max(log_uniform(random, 0.35, 1.4), min(1, SHORTEST_EVENT_FRAMES / (stop - start)))
     hops = np.interp(
         np.arange(len(power)), np.cumsum(np.r_[0, holds.repeat(HOPS_PER_FRAME)]), np.arange(len(power) + 1)
     )
