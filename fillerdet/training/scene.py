@@ -85,8 +85,8 @@ class Scene:
             speech = mixed(speech, tones(random, length), random.uniform(12, 35))
         if random.random() < 0.04:
             speech = mixed(speech, bang(random, length), random.uniform(-30, 5))
-        if random.random() < 0.08:
-            ceiling = float(np.abs(speech).max()) * random.uniform(0.15, 0.8)
+        if random.random() < 0.15:
+            ceiling = float(np.abs(speech).max()) * log_uniform(random, 0.05, 0.6)
             speech = speech.clip(-ceiling, ceiling)
         return speech
 

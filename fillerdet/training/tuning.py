@@ -56,6 +56,6 @@ def tuned_rule(scored: Scored, labels: Sequence[str], group: str, fallback: Span
         if smooth.max() > best_f1:
             tied = np.flatnonzero(smooth == smooth.max())
             best, best_f1 = replace(rule, threshold=float(THRESHOLDS[tied[len(tied) // 2]])), smooth.max()
-    right, false, _ = counts(scored, labels, group, best, "200ms")
+    right, false, _ = counts(scored, labels, group, best, "overlap")
     precise = (right >= CUT_PRECISION * (right + false)) & (best.threshold <= THRESHOLDS)
     return replace(best, cut_threshold=float(THRESHOLDS[precise].min(initial=THRESHOLDS[-1])))
