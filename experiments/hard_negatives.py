@@ -1,6 +1,6 @@
 """Add to a prepared corpus the background sounds in which a model comes close to hearing a filler.
 
-    python -m experiments.hard_negatives CORPUS PREPARED --model DIR
+python -m experiments.hard_negatives CORPUS PREPARED --model DIR
 """
 
 import argparse

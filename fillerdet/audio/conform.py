@@ -12,6 +12,14 @@ BLOCK_SAMPLES = 1 << 17
 LARGEST_SAMPLE = 1e10
 
 
+def mended(samples: np.ndarray) -> np.ndarray:
+    """One NaN would spread, and a zero in its place would be a click."""
+    good = np.flatnonzero(np.abs(samples) < LARGEST_SAMPLE)
+    if not len(good):
+        return np.zeros_like(samples)
+    return np.interp(np.arange(len(samples)), good, samples[good]).astype(np.float32)
+
+
 class Conformer:
     """Takes float32 blocks of (samples, channels) at `rate`, and gives (channels, samples) at the model's."""
 
@@ -21,7 +29,7 @@ class Conformer:
 
     def push(self, block: np.ndarray, last: bool = False) -> np.ndarray:
         if not np.abs(block).max(initial=0) < LARGEST_SAMPLE:
-            block = np.where(np.abs(block) < LARGEST_SAMPLE, block, 0)  # One NaN would spread.
+            block = np.stack([mended(channel) for channel in block.T], axis=1)
         return np.ascontiguousarray((self.resampler.resample_chunk(block, last) if self.resampler else block).T)
 
     def finish(self) -> np.ndarray:
