@@ -72,7 +72,7 @@ def changes(corpus: Path) -> dict[str, Change]:
         "music 15 dB under": under(music, 15),
         "noise 15 dB under": under(noise, 15),
         "reverberant room": in_rooms(rooms),
-        "32 kbit/s MP3": stored(SAMPLE_RATE, format="MP3", bitrate_mode="CONSTANT", compression_level=0.84),
+        "low-rate MP3": stored(SAMPLE_RATE, format="MP3", bitrate_mode="CONSTANT", compression_level=0.84),
         "8 kHz mu-law": stored(8000, format="WAV", subtype="ULAW"),
         "8-bit": stored(SAMPLE_RATE, format="WAV", subtype="PCM_U8"),
         "clipped by 18 dB": lambda speech, _: (8 * speech / np.abs(speech).max()).clip(-1, 1),
