@@ -5,6 +5,7 @@ python -m experiments.benchmark CORPUS WORK [--erm 'erm --model FOLDER']
 
 import argparse
 import shlex
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -79,10 +80,11 @@ def main() -> None:
     )
     print(f"cutting hour.wav: {seconds:.2f} s, {megabytes:.0f} MB")
     if args.erm:
+        copy = shutil.copyfile(args.corpus / interview["file"], args.work / "interview.opus")  # erm writes beside it.
         seconds, megabytes = measure(
             [
                 *shlex.split(args.erm),
-                str(args.corpus / interview["file"]),
+                str(copy),
                 "--dry-run",
                 "--json",
                 str(args.work / "erm.json"),

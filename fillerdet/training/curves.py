@@ -49,6 +49,7 @@ class Curves(Callback):
             for column, name in curves.items():
                 axes.plot([row["step"] for row in self.rows], [row[column] for row in self.rows], ".-", label=name)
             axes.set(title=title, xlabel="step")
+            axes.locator_params("x", nbins=5)
             axes.grid(alpha=0.3)
             axes.legend()
         image = io.BytesIO()
