@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 from fillerdet.audio.conform import BLOCK_SAMPLES, conformed
 from fillerdet.audio.damage import SkippedBytes, is_truncated
@@ -35,6 +36,14 @@ class Stretch(NamedTuple):
     sample_format: str
 
 
+def is_cover(stream: av.stream.Stream) -> bool:
+    return bool(stream.disposition & av.stream.Disposition.attached_pic)
+
+
+def origin_of(container: InputContainer) -> float:
+    return (container.start_time or 0) / av.time_base
+
+
 class MediaFile:
     """One audio stream of a file. After `blocks` ends, `damage` says what could not be read."""
 
@@ -59,7 +68,7 @@ class MediaFile:
             self.stream = self.chosen_stream(stream)
             self.skipped_bytes = SkippedBytes(self.container)
             self.channels = self.stream.channels
-            self.origin_seconds = (self.container.start_time or 0) / av.time_base
+            self.origin_seconds = origin_of(self.container)
             self.expected_seconds = (self.container.duration or 0) / av.time_base
             check_limits(self.name, self.stream.rate, self.channels, self.expected_seconds)
             self.resources = resources.pop_all()
@@ -98,7 +107,7 @@ class MediaFile:
         streams = self.container.streams
         for picture in streams.video:
             rate = picture.guessed_rate or picture.average_rate
-            if rate and picture.codec_context and not picture.disposition & av.stream.Disposition.attached_pic:
+            if rate and picture.codec_context and not is_cover(picture):
                 tags = [picture.metadata, self.container.metadata, *(each.metadata for each in streams)]
                 timecodes = (value for each in tags for key, value in each.items() if key.lower() == "timecode")
                 return Video(str(rate), picture.width, picture.height, next(timecodes, None))

@@ -7,6 +7,7 @@ import av
 from av.container import InputContainer, OutputContainer
 from av.video.frame import PictureType
 
+from fillerdet.audio.media import is_cover, origin_of
 from fillerdet.editing.sound import can_encode
 from fillerdet.editing.timemap import TimeMap
 
@@ -20,14 +21,6 @@ ENCODERS = {
 }
 PRORES_PROFILES = {"Proxy": "0", "LT": "1", "Standard": "2", "HQ": "3", "4444": "4", "XQ": "5"}
 COLOUR_SETTINGS = ("color_primaries", "color_range", "color_trc", "colorspace")
-
-
-def is_cover(stream: av.stream.Stream) -> bool:
-    return bool(stream.disposition & av.stream.Disposition.attached_pic)
-
-
-def origin_of(container: InputContainer) -> float:
-    return (container.start_time or 0) / av.time_base
 
 
 def frame_times(container: InputContainer) -> list[float]:

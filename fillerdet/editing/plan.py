@@ -102,7 +102,7 @@ def removals(plans: Sequence[TrackPlan]) -> list[Stretch]:
         pause = PAUSE_BETWEEN_PHRASES if quiet >= PHRASE_BREAK_SECONDS else PAUSE_IN_A_PHRASE
         left = max(0, pause - quiet) / 2
         stretches.append((mute.start + left, mute.end - left))
-    return merged([(start, end) for start, end in stretches if end - start > 2 * FADE_SECONDS])
+    return bridged([(start, end) for start, end in stretches if end - start > 2 * FADE_SECONDS], FADE_SECONDS)
 
 
 def removable(plans: Sequence[TrackPlan]) -> list[Mute]:
@@ -114,10 +114,10 @@ def removable(plans: Sequence[TrackPlan]) -> list[Mute]:
     return found
 
 
-def merged(stretches: Sequence[Stretch]) -> list[Stretch]:
+def bridged(stretches: Sequence[Stretch], gap: float) -> list[Stretch]:
     joined: list[Stretch] = []
     for start, end in sorted(stretches):
-        if joined and start < joined[-1][1] + FADE_SECONDS:
+        if joined and start < joined[-1][1] + gap:
             joined[-1] = joined[-1][0], max(end, joined[-1][1])
         else:
             joined.append((start, end))

@@ -10,7 +10,8 @@ import av
 from av.container import InputContainer, OutputContainer
 
 from fillerdet.audio import MediaFile
-from fillerdet.editing.picture import add_picture, frame_times, is_cover, origin_of
+from fillerdet.audio.media import is_cover, origin_of
+from fillerdet.editing.picture import add_picture, frame_times
 from fillerdet.editing.plan import Stretch, TrackPlan
 from fillerdet.editing.sound import add_sound, sound_packets
 from fillerdet.editing.tags import append_cue_points, copy_tags, fresh, moved_chapters

@@ -27,15 +27,20 @@ def can_encode(codec: str, output: OutputContainer) -> bool:
         return False
 
 
+def depth_of(source: av.AudioStream) -> int:
+    """The bits that a lossless copy needs, and at least 16."""
+    codec = source.codec_context.codec.canonical_name
+    return max(source.format.bits, 16) if codec in LOSSLESS or codec.startswith("pcm_") else 16
+
+
 def codec_for(source: av.AudioStream, output: OutputContainer) -> str:
     codec = source.codec_context.codec.canonical_name
-    depth = source.format.bits if codec in LOSSLESS or codec.startswith("pcm_") else 16
     if byte_order := PCM_CONTAINERS.get(output.format.name):
         same = codec[:-2] + byte_order if codec.startswith("pcm_") and codec.endswith(("le", "be")) else codec
         return (
             same
             if same.startswith("pcm_") and can_encode(same, output)
-            else f"pcm_s{min(max(depth, 16), 24)}{byte_order}"
+            else f"pcm_s{min(depth_of(source), 24)}{byte_order}"
         )
     codec = REPLACED.get(codec, codec)
     if can_encode(codec, output) and not (codec.startswith("pcm_") and output.format.name in ("mp4", "ipod")):
@@ -56,9 +61,8 @@ def add_sound(media: MediaFile, output: OutputContainer) -> av.AudioStream:
     assert isinstance(stream, av.AudioStream)
     source_codec = source.codec_context.codec.canonical_name
     if codec.canonical_name in LOSSLESS:
-        bits = source.format.bits if source_codec in LOSSLESS or source_codec.startswith("pcm_") else 16
         formats = sorted(codec.audio_formats or (), key=lambda each: each.bits)
-        stream.format = next((each for each in formats if each.bits >= max(bits, 16)), formats[-1])
+        stream.format = next((each for each in formats if each.bits >= depth_of(source)), formats[-1])
     elif not codec.name.startswith("pcm_"):
         own = (source.bit_rate or 0) if source_codec == codec.canonical_name else 96_000 * source.channels
         stream.bit_rate = max(own, min(LEAST_BITS_A_CHANNEL, 4 * source.rate) * source.channels)

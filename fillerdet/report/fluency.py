@@ -12,7 +12,7 @@ import numpy as np
 from fillerdet.audio import each_stream
 from fillerdet.channels import mixdown
 from fillerdet.detection import Detection, Event
-from fillerdet.editing.plan import Stretch
+from fillerdet.editing.plan import Stretch, bridged
 from fillerdet.labels import FILLERS
 from fillerdet.spans import runs
 from fillerdet.voice_activity import STEP_SECONDS, speech_probability
@@ -81,16 +81,6 @@ class Fluency:
             if apart and cluster.fillers >= WORST_LEAST_FILLERS and len(worst) < WORST_COUNT:
                 worst.append(cluster)
         return worst
-
-
-def bridged(stretches: Sequence[Stretch], gap: float) -> list[Stretch]:
-    joined: list[Stretch] = []
-    for start, end in sorted(stretches):
-        if joined and start - joined[-1][1] < gap:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        else:
-            joined.append((start, end))
-    return joined
 
 
 def levelled(samples: np.ndarray) -> np.ndarray:
