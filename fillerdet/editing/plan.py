@@ -7,6 +7,8 @@ from typing import NamedTuple
 from fillerdet.detection import Event
 from fillerdet.editing.profile import Profile
 from fillerdet.editing.surroundings import Surroundings
+from fillerdet.labels import Span
+from fillerdet.scoring import RULES, fitting
 
 Stretch = tuple[float, float]
 
@@ -57,12 +59,12 @@ def plan_tracks(tracks: Sequence[Track]) -> list[TrackPlan]:
 
 def plan_track(track: Track, others: Sequence[Track]) -> TrackPlan:
     plan = TrackPlan(track)
-    for event, accepted in sorted(track.targets):
+    targets = sorted(track.targets)
+    spans = [Span(event.start, event.end, event.label) for event, _ in targets]
+    elsewhere = [(other.profile, overlapping(spans, [event for event, _ in other.targets])) for other in others]
+    for number, (event, accepted) in enumerate(targets):
         around = Surroundings(track.profile, event.start, event.end)
-        meanwhile = [
-            (other.profile, [(each.start, each.end) for each, _ in other.targets if overlap(each, event)])
-            for other in others
-        ]
+        meanwhile = [(profile, stretches[number]) for profile, stretches in elsewhere]
         # Where this microphone only overheard it, the speaker's own track decides.
         at_source = [fillers for profile, fillers in meanwhile if around.is_echo_of(profile)]
         if not accepted and at_source and not any(at_source):
@@ -79,8 +81,10 @@ def plan_track(track: Track, others: Sequence[Track]) -> TrackPlan:
     return plan
 
 
-def overlap(one: Event | Mute, other: Event | Mute) -> bool:
-    return one.start < other.end and other.start < one.end
+def overlapping(spans: Sequence[Span], events: Sequence[Event]) -> list[list[Stretch]]:
+    """For each span, where the events lie that overlap it."""
+    ordered = sorted(events)
+    return [[(ordered[at].start, ordered[at].end) for at in each] for each in fitting(spans, ordered, RULES["overlap"])]
 
 
 def add_mute(mutes: list[Mute], mute: Mute) -> None:
@@ -110,7 +114,8 @@ def removable(plans: Sequence[TrackPlan]) -> list[Mute]:
     found = []
     for plan in plans:
         staying = [event for other in plans if other is not plan for event, _ in other.kept]
-        found += [mute for mute in plan.mutes if mute.alone and not any(overlap(each, mute) for each in staying)]
+        under = overlapping([Span(mute.start, mute.end, "") for mute in plan.mutes], staying)
+        found += [mute for mute, fillers in zip(plan.mutes, under, strict=True) if mute.alone and not fillers]
     return found
 
 

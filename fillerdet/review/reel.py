@@ -12,11 +12,9 @@ from threading import Condition, Thread
 import numpy as np
 
 from fillerdet.audio import MediaFile, each_stream
-from fillerdet.channels import mixdown
+from fillerdet.audio.scratch import as_stored, read_stored
 from fillerdet.clock import SAMPLE_RATE
 from fillerdet.errors import FillerdetError
-
-STORED_TYPE = np.dtype(np.float16)
 
 
 class Reel:
@@ -31,7 +29,6 @@ class Reel:
         self.decoder.start()
 
     def decode(self, audio: str) -> None:
-        limit = float(np.finfo(STORED_TYPE).max)
         try:
             with closing(each_stream(audio, None)) as streams:
                 for index, media in enumerate(streams):
@@ -39,7 +36,7 @@ class Reel:
                         for block in media.blocks():
                             if self.closed:
                                 return
-                            file.write(mixdown(block).clip(-limit, limit).astype(STORED_TYPE).tobytes())
+                            file.write(as_stored(block))
                             with self.progress:
                                 self.written[index] += block.shape[1]
                                 self.progress.notify_all()
@@ -64,7 +61,7 @@ class Reel:
         samples = np.zeros(stop - first, np.float32)
         for file, written in zip(self.files, self.written, strict=True):
             if first < written:
-                part = np.fromfile(file, STORED_TYPE, stop - first, offset=first * STORED_TYPE.itemsize)
+                part = read_stored(file, first, stop - first)
                 samples[: len(part)] += part
         return samples
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fillerdet.audio.scratch import STORED_TYPE
 from fillerdet.clock import FRAME_SAMPLES, SAMPLE_RATE
 from fillerdet.corpus import Corpus, Recording
 from fillerdet.corpus.layouts import BACKGROUND_FOLDER
@@ -15,7 +16,7 @@ from fillerdet.parallel import core_count, threaded_map
 from fillerdet.training.crops import Take
 from fillerdet.training.plan import Plan
 from fillerdet.training.scene import Scene
-from fillerdet.training.store import STORED_TYPE, Clip, stored_clip
+from fillerdet.training.store import Clip, stored_clip
 from fillerdet.training.targets import frame_targets
 
 Meter = Callable[[str, float], None]

@@ -7,11 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from fillerdet.audio import MediaFile
-from fillerdet.channels import mixdown
+from fillerdet.audio.scratch import STORED_TYPE, as_stored, read_stored
 from fillerdet.errors import FillerdetError
 from fillerdet.files import replacing
-
-STORED_TYPE = np.dtype(np.float16)
 
 
 @dataclass(frozen=True)
@@ -22,8 +20,7 @@ class Clip:
     samples: int
 
     def read(self, start: int, count: int) -> np.ndarray:
-        """Fewer than `count` samples where the clip ends first."""
-        return np.fromfile(self.path, STORED_TYPE, count, offset=start * STORED_TYPE.itemsize).astype(np.float32)
+        return read_stored(self.path, start, count)
 
 
 def stored_clip(recording: Path, folder: Path) -> Clip:
@@ -35,8 +32,7 @@ def stored_clip(recording: Path, folder: Path) -> Clip:
             if len(media.readable_streams) > 1:
                 raise media.error("has several audio streams; train on a copy with only the labelled one")
             for block in media.blocks():
-                limit = float(np.finfo(STORED_TYPE).max)
-                file.write(mixdown(block).clip(-limit, limit).astype(STORED_TYPE).tobytes())
+                file.write(as_stored(block))
             if media.damage:
                 raise FillerdetError(f"{recording}: {media.damage}")
     return Clip(path, path.stat().st_size // STORED_TYPE.itemsize)
