@@ -6,6 +6,7 @@ import numpy as np
 import soxr
 
 from fillerdet.clock import SAMPLE_RATE
+from fillerdet.parallel import threaded_map
 
 BLOCK_SAMPLES = 1 << 17
 # Above 32-bit samples stored as floats, and small enough to square in single precision.
@@ -38,5 +39,6 @@ class Conformer:
 
 def conformed(blocks: Iterable[np.ndarray], rate: float, channels: int) -> Iterator[np.ndarray]:
     conformer = Conformer(rate, channels)
-    yield from map(conformer.push, blocks)
+    # Resampling costs a third of decoding, which cannot be split. One thread keeps the blocks in order.
+    yield from threaded_map(conformer.push, blocks, threads=1) if conformer.resampler else map(conformer.push, blocks)
     yield conformer.finish()
