@@ -13,6 +13,8 @@ LABELS = (*FILLERS, NONVERBAL)
 FILLER_GROUP = "filler"
 # Known to be none of the classes.
 SPEECH = "speech"
+# Speech that sounds like one of the classes. Training visits it more often.
+LOOKALIKE = "lookalike"
 # Could be anything: neither learned from nor scored.
 UNSURE = "unsure"
 # "maybe:nonverbal" is that class or plain speech, but no other class.

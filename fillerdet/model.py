@@ -16,10 +16,10 @@ from fillerdet.clock import FRAME_SAMPLES, HOP_SAMPLES, SAMPLE_RATE
 from fillerdet.errors import FillerdetError
 from fillerdet.features import FeatureSettings, log_mel
 from fillerdet.labels import group_of
-from fillerdet.spans import SpanRule
+from fillerdet.spans import SpanRule, stored_rule
 from fillerdet.windows import WindowSettings
 
-FORMAT_NAME, FORMAT_VERSION = "fillerdet-model", 1
+FORMAT_NAME, FORMAT_VERSION = "fillerdet-model", 2
 GRAPH_FILE, WEIGHTS_FILE, SETTINGS_FILE = "model.onnx", "weights.safetensors", "model.json"
 MODEL_FILES = (GRAPH_FILE, WEIGHTS_FILE, SETTINGS_FILE)
 BUNDLED_MODEL = Path(__file__).parent / "assets" / "model"
@@ -62,7 +62,7 @@ def read_settings(folder: Path) -> ModelSettings:
             architecture=stored["architecture"],
             features=FeatureSettings(**stored["features"]),
             windows=WindowSettings(**stored["windows"]),
-            rules={group: SpanRule(**rule) for group, rule in stored["rules"].items()},
+            rules={group: stored_rule(rule) for group, rule in stored["rules"].items()},
         )
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise FillerdetError(f"{path}: not a fillerdet model's settings ({error!r})") from error

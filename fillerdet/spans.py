@@ -1,10 +1,12 @@
 """From frame scores to events."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from fillerdet.calibration import Calibration
 from fillerdet.clock import FRAME_SECONDS, to_frames
 from fillerdet.detection import Event
 from fillerdet.labels import group_of
@@ -18,7 +20,7 @@ class SpanRule:
     """How one group's scores become events. Training chooses these on held-out recordings.
 
     An event lasts while the score stays above `edge` times its peak, and its confidence is its
-    mean score. `threshold` then only keeps or drops it, so changing it never moves an edge.
+    mean score after `calibration`. `threshold` then only keeps or drops it, so it never moves an edge.
     `cut_threshold` is the stricter one for cutting what nobody has reviewed.
     """
 
@@ -26,6 +28,15 @@ class SpanRule:
     edge: float = 0.5
     min_seconds: float = 0.1
     cut_threshold: float = 0.85
+    calibration: Calibration | None = None
+
+    def confidence(self, mean_score: float, seconds: float) -> float:
+        return round(self.calibration.confidence(mean_score, seconds) if self.calibration else min(1.0, mean_score), 3)
+
+
+def stored_rule(stored: dict[str, Any]) -> SpanRule:
+    rule = SpanRule(**stored)
+    return replace(rule, calibration=Calibration(*rule.calibration) if rule.calibration else None)
 
 
 def runs(mask: np.ndarray) -> list[list[int]]:
@@ -42,7 +53,7 @@ def find_events(
         columns = [column for column, label in enumerate(labels) if group_of(label) == group]
         for start, stop in peaks(scores[:, columns].sum(axis=1), rule):
             means = scores[start:stop, columns].mean(axis=0)
-            confidence = round(min(1.0, float(means.sum())), 3)
+            confidence = rule.confidence(float(means.sum()), (stop - start) * FRAME_SECONDS)
             if confidence >= rule.threshold:
                 times = (round((first_frame + frame) * FRAME_SECONDS, 3) for frame in (start, stop))
                 events.append(Event(next(times), next(times), labels[columns[means.argmax()]], confidence))
@@ -62,7 +73,7 @@ def peaks(score: np.ndarray, rule: SpanRule) -> Iterator[tuple[int, int]]:
 class EventFinder:
     """`find_events` for scores that arrive in pieces. It holds only an unfinished event's scores.
 
-    With `patience_frames`, an event is over once its score has stayed below its edge that long.
+    With `patience_frames`, an event is over that long after its score fell below its edge.
     Without, it waits for the floor, and gives exactly what `find_events` gives.
     """
 
@@ -77,8 +88,11 @@ class EventFinder:
         score = self.held[:, self.columns].sum(axis=1)
         over = int(np.flatnonzero(score <= SCORE_FLOOR).max(initial=-1)) + 1
         if self.patience_frames and over < len(score):
-            edge = min(rule.edge for rule in self.rules.values()) * score[over:].max()
-            over = len(score) if score[-self.patience_frames :].max() < edge else over
+            hill = score[over:]
+            edge = min(rule.edge for rule in self.rules.values()) * hill.max()
+            shortest = min(to_frames(rule.min_seconds) for rule in self.rules.values())
+            ended = [stop for start, stop in runs(hill >= edge) if stop - start >= shortest]
+            over += max((stop for stop in ended if stop <= len(hill) - self.patience_frames), default=0)
         return self.release(over)
 
     def finish(self) -> list[Event]:

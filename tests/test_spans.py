@@ -1,10 +1,12 @@
 from itertools import pairwise
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fillerdet import Event
+from fillerdet.calibration import Calibration, cues, fitted_weights, probability
 from fillerdet.clock import FRAME_SAMPLES
 from fillerdet.spans import EventFinder, SpanRule, find_events
 from fillerdet.windows import WindowSettings, split_windows
@@ -34,3 +36,20 @@ def test_window_cores_tile_the_recording(length, cuts):
     windows = split_windows(np.split(samples, sorted(cuts), axis=1), WindowSettings(7, 5, 3))
     cores = [each[0, core.start * FRAME_SAMPLES : core.stop * FRAME_SAMPLES] for each, core in windows]
     assert np.array_equal(np.concatenate(cores), samples[0])
+
+
+def test_calibration_learns_how_often_events_are_right():
+    random = np.random.default_rng(0)
+    rows = np.array([cues(*each) for each in random.uniform((0.1, 0.06), (1, 0.6), (20_000, 2))])
+    right = random.random(len(rows)) < probability(rows @ (-1, 1.5, 2))
+    calibration = Calibration(*fitted_weights(rows, right, Calibration()))
+    assert calibration == pytest.approx((-1, 1.5, 2), abs=0.1)
+    rule = SpanRule(calibration=calibration)
+    assert rule.confidence(0.9, 0.1) < 0.7 < 0.88 < rule.confidence(0.9, 0.4)
+
+
+def test_live_audio_does_not_wait_for_a_score_that_flickers_on():
+    scores = np.zeros((40, 3), np.float32)
+    scores[5:20, 0] = scores[22::3, 0] = 0.9
+    finder = EventFinder(LABELS, {"filler": SpanRule()}, patience_frames=5)
+    assert finder.push(np.maximum(scores[:25], (0.1, 0, 0))) == [Event(0.1, 0.4, "uh", 0.9)]

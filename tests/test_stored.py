@@ -12,7 +12,7 @@ from fillerdet.detection import Video
 from fillerdet.features import log_mel
 from fillerdet.formats.result import read_result
 from fillerdet.review.store import Item, read_review
-from fillerdet.training.saving import LabelScores
+from fillerdet.training.graph import LabelScores
 from fillerdet.training.start import starting_point
 
 STORED = Path(__file__).parent / "stored"

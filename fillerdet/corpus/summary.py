@@ -4,14 +4,14 @@ from collections import Counter
 
 from fillerdet.corpus.types import DEV, TEST, TRAIN, Corpus
 from fillerdet.formats.text import aligned, one_line
-from fillerdet.labels import FILLER_GROUP, UNSURE
+from fillerdet.labels import FILLER_GROUP, LOOKALIKE, UNSURE
 
 EXAMPLES = 8
 
 
 def summarise(corpus: Corpus) -> str:
     used = {span.label for recording in corpus.recordings for span in recording.spans}
-    labels = [*corpus.labels, *(label for label in (FILLER_GROUP, UNSURE) if label in used)]
+    labels = [*corpus.labels, *(label for label in (FILLER_GROUP, LOOKALIKE, UNSURE) if label in used)]
     rows: list[list[object]] = [["split", "recordings", "hours", "speakers", *labels]]
     for split in dict.fromkeys([TRAIN, DEV, TEST, *(each.split for each in corpus.recordings)]):
         if recordings := corpus.in_split(split):

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 
 from fillerdet.errors import FillerdetError
-from fillerdet.labels import FILLER_GROUP, LABELS, MAYBE, NONVERBAL, SPEECH, UNSURE
+from fillerdet.labels import FILLER_GROUP, LABELS, LOOKALIKE, MAYBE, NONVERBAL, SPEECH, UNSURE
 
 DONE = "done"
 
@@ -18,6 +18,7 @@ SPELLINGS = {
     "smack lipsmack ls tongueclick throat throatclear throatclearing clearsthroat clearedthroat vocalnoise",
     SPEECH: "speech word words other none negative nonfiller music noise background silence sil sp pause "
     "uhhuh mhm mmhmm",
+    LOOKALIKE: "lookalike",
     # A hum may be a filler, or agreement.
     UNSURE: "unsure uncertain unclear unintelligible ignore unk xxx spn hm m",
     DONE: "done annotated labelled labeled checked reviewed",

@@ -14,7 +14,7 @@ from torch.utils.data import IterableDataset, get_worker_info
 from fillerdet.clock import FRAME_SAMPLES, HOP_SAMPLES, HOPS_PER_FRAME, to_frames
 from fillerdet.corpus import Recording
 from fillerdet.features import FeatureSettings, mel_power, normalise
-from fillerdet.labels import NONVERBAL
+from fillerdet.labels import LOOKALIKE, NONVERBAL
 from fillerdet.spans import runs
 from fillerdet.training.delivery import retimed, set_apart, with_other_vowels
 from fillerdet.training.scene import Scene, log_uniform, mixed, resampled
@@ -25,6 +25,7 @@ from fillerdet.training.timbre import recoloured, with_masked_bands
 CROP_FRAMES = to_frames(5)
 SHARE_WITHOUT_SPEECH = 0.04
 SHARE_AT_AN_EVENT = 0.3
+SHARE_AT_A_LOOKALIKE = 0.2
 SHARE_SET_APART = 0.15
 SHARE_RETIMED = 0.3
 SHARE_WITH_OTHER_VOWELS = 0.08
@@ -57,6 +58,24 @@ def balanced(sources: Sequence[str], sizes: Sequence[float]) -> np.ndarray:
     return chances / max(chances[-1], 1e-9)
 
 
+class Anchors:
+    """Frames that deserve more visits than their length would get them."""
+
+    def __init__(self, sources: Sequence[str], frames: Sequence[Sequence[int]]) -> None:
+        self.frames = frames
+        self.count = sum(map(len, frames))
+        self.chances = balanced(sources, [len(each) for each in frames])
+
+    def draw(self, random: Generator) -> tuple[int, int]:
+        """A take's index, and a frame in it."""
+        index = int(np.searchsorted(self.chances, random.random(), "right"))
+        return index, self.frames[index][int(random.integers(len(self.frames[index])))]
+
+
+def lookalike_frames(take: Take) -> list[int]:
+    return [to_frames((start + end) / 2) for start, end, label in take.recording.spans if label == LOOKALIKE]
+
+
 class Crops(IterableDataset[Crop]):
     def __init__(self, takes: Sequence[Take], labels: Sequence[str], features: FeatureSettings, scene: Scene) -> None:
         self.takes, self.features, self.scene = takes, features, scene
@@ -64,11 +83,11 @@ class Crops(IterableDataset[Crop]):
         # Breaths are common enough, and too vague to matter if another sound hides or adds one.
         self.vague = OTHER | (class_bit(NONVERBAL, labels) if NONVERBAL in labels else 0)
         self.teacher_width = next((np.load(t.teacher, "r").shape[1] for t in takes if t.teacher), 0)
-        self.events = [[(a + b) // 2 for a, b in runs(take.targets & self.vague == 0)] for take in takes]
         self.labelled = [np.array(runs(take.targets != ANYTHING)).reshape(-1, 2) for take in takes]
         sources = [take.recording.source for take in takes]
         self.by_length = balanced(sources, [int(np.diff(stretches).sum()) for stretches in self.labelled])
-        self.by_events = balanced(sources, [len(events) for events in self.events])
+        self.events = Anchors(sources, [[(a + b) // 2 for a, b in runs(t.targets & self.vague == 0)] for t in takes])
+        self.lookalikes = Anchors(sources, [lookalike_frames(take) for take in takes])
 
     def __iter__(self) -> Iterator[Crop]:
         worker = get_worker_info()
@@ -127,9 +146,11 @@ class Crops(IterableDataset[Crop]):
 
     def place(self, random: Generator, frames: int) -> tuple[Take, int]:
         """A recording, and the frame at which to start in it."""
-        if self.by_events[-1] and random.random() < SHARE_AT_AN_EVENT:
-            index = int(np.searchsorted(self.by_events, random.random(), "right"))
-            anchor = self.events[index][random.integers(len(self.events[index]))]
+        kind = random.random()
+        if self.events.count and kind < SHARE_AT_AN_EVENT:
+            index, anchor = self.events.draw(random)
+        elif self.lookalikes.count and kind > 1 - SHARE_AT_A_LOOKALIKE:
+            index, anchor = self.lookalikes.draw(random)
         else:
             index = int(np.searchsorted(self.by_length, random.random(), "right"))
             starts, stops = self.labelled[index].T

@@ -5,6 +5,7 @@ import shutil
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import torch
 from pytorch_lightning import Trainer
@@ -33,6 +34,7 @@ LEARNING_RATE = 5e-3
 FINE_TUNING_RATE = 2e-4
 # A threshold chosen on fewer would be luck.
 FEWEST_EVENTS_TO_TUNE = 50
+CROPS_TO_QUANTISE_ON = 50
 
 
 def is_main_process() -> bool:
@@ -76,6 +78,8 @@ def fit(corpus: Corpus, plan: Plan, meter: Meter, say: Callable[[str], None]) ->
     group = deciding_group(corpus, held_out)
     torch.manual_seed(plan.seed)
     start = starting_point(plan.start, corpus.labels)
+    if plan.retrain:
+        start = start._replace(original=None)
     hardware, workers = trainer_settings(plan), share_cores(plan)
     speed_up_cpu()
 
@@ -86,7 +90,7 @@ def fit(corpus: Corpus, plan: Plan, meter: Meter, say: Callable[[str], None]) ->
         raise FillerdetError(f"{plan.teacher}: holds no .npy file named like a recording")
     module = FillerModule(start, crops, HeldOutWindows(takes[: len(held_out)], start.settings), group, workers)
 
-    budget = Budget(FINE_TUNING_RATE if plan.start else LEARNING_RATE, plan.max_minutes, plan.max_steps)
+    budget = Budget(FINE_TUNING_RATE if start.original else LEARNING_RATE, plan.max_minutes, plan.max_steps)
     doing = "Resuming" if checkpoint else "Training"
     say(f"{doing} on {hardware['accelerator']}, for up to {plan.max_minutes:g} minutes in all")
     for name in ("pytorch_lightning", "lightning_fabric"):
@@ -114,6 +118,7 @@ def fit(corpus: Corpus, plan: Plan, meter: Meter, say: Callable[[str], None]) ->
     if is_main_process():
         module.network.load_state_dict(module.best_weights)
         scored = [(takes[index].recording, scores.numpy()) for index, scores in module.best_scores.items()]
-        save_model(module.network, with_tuned_rules(start.settings, scored), plan.output)
+        examples = (crop.signal for crop in islice(crops, CROPS_TO_QUANTISE_ON))
+        save_model(module.network, with_tuned_rules(start.settings, scored), plan.output, examples)
         shutil.rmtree(plan.run_folder)
     return held_out

@@ -53,9 +53,7 @@ class FillerModule(LightningModule):
         self.best_scores: dict[int, Tensor] = {}
         if original:
             learns_new_class = network.classify.out_features > original.classify.out_features
-            self.pull = (
-                PULL * FEW_EVENTS / max(FEW_EVENTS, sum(map(len, crops.events))) / (4 if learns_new_class else 1)
-            )
+            self.pull = PULL * FEW_EVENTS / max(FEW_EVENTS, crops.events.count) / (4 if learns_new_class else 1)
             # A small corpus would drag the normalisation to its own few voices.
             for layer in (original, *(each for each in network.modules() if isinstance(each, nn.BatchNorm2d))):
                 layer.eval()
@@ -102,7 +100,7 @@ class FillerModule(LightningModule):
 
     def validation_step(self, window: tuple[int, Tensor, tuple[int, int], Tensor]) -> None:
         take, features, core, targets = window
-        with torch.autocast(self.device.type, enabled=False):  # As exact as the exported graph.
+        with torch.autocast(self.device.type, enabled=False):  # Thresholds are chosen on these scores.
             scores = self.network(features[None])[0, slice(*core)].softmax(dim=-1)
         self.scores[take].append(scores[:, 1:].cpu().numpy())
         allowed = allowed_classes(targets, scores.shape[-1]).sum(dim=-1)

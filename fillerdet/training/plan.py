@@ -8,12 +8,13 @@ RUN_FOLDER = "unfinished-run"
 
 @dataclass(frozen=True)
 class Plan:
-    """`start` is the model to fine-tune. `teacher` is a folder of features to imitate."""
+    """`start` is the model to fine-tune, or with `retrain` only to begin from. `teacher` holds features to imitate."""
 
     output: Path
     start: Path | None
     max_minutes: float
     max_steps: int | None = None
+    retrain: bool = False
     overwrite: bool = False
     background: Path | None = None
     teacher: Path | None = None

@@ -23,7 +23,11 @@ def fingerprint(corpus: Corpus, plan: Plan) -> bytes:
     labelled = [(each.path.name, each.split, each.spans) for each in corpus.recordings]
     weights = plan.start and plan.start / WEIGHTS_FILE
     start = weights.read_bytes() if weights else b""
-    return hashlib.sha256(repr((__version__, labelled, bool(plan.teacher))).encode() + start).hexdigest().encode()
+    return (
+        hashlib.sha256(repr((__version__, labelled, bool(plan.teacher), plan.retrain)).encode() + start)
+        .hexdigest()
+        .encode()
+    )
 
 
 def checkpoint_to_resume(corpus: Corpus, plan: Plan) -> Path | None:

@@ -73,7 +73,7 @@ class Scene:
 
     def around(self, random: Generator, speech: np.ndarray) -> np.ndarray:
         length = len(speech)
-        if random.random() < 0.35:
+        if random.random() < 0.45:
             speech = self.reverberated(random, speech)
         if self.noise and random.random() < 0.35:
             speech = mixed(speech, excerpt(random, self.noise, length), random.uniform(5, 35))
@@ -85,8 +85,8 @@ class Scene:
             speech = mixed(speech, tones(random, length), random.uniform(12, 35))
         if random.random() < 0.04:
             speech = mixed(speech, bang(random, length), random.uniform(-30, 5))
-        if random.random() < 0.15:
-            ceiling = float(np.abs(speech).max()) * log_uniform(random, 0.05, 0.6)
+        if random.random() < 0.2:
+            ceiling = float(np.abs(speech).max()) * log_uniform(random, 0.04, 0.5)
             speech = speech.clip(-ceiling, ceiling)
         return speech
 
@@ -108,4 +108,4 @@ class Scene:
             response = coloured_noise(random, LONGEST_ECHO_SAMPLES) * 10 ** (-3 * decay)
         size = fft.next_fast_len(len(speech) + len(response), real=True)
         wet = fft.irfft(fft.rfft(speech, size) * fft.rfft(response, size), size)[: len(speech)]
-        return wet if random.random() < 0.35 else mixed(speech, wet, random.uniform(-3, 12))
+        return wet if random.random() < 0.45 else mixed(speech, wet, random.uniform(-3, 12))

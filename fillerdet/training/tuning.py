@@ -3,59 +3,83 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
+from fillerdet.calibration import Calibration, cues, fitted_weights
 from fillerdet.corpus import Recording
+from fillerdet.detection import Event
 from fillerdet.labels import group_of
 from fillerdet.scoring import Comparison
 from fillerdet.spans import SpanRule, find_events
 
-THRESHOLDS = np.arange(20, 96) / 100
+THRESHOLDS = np.arange(30, 96) / 100
 EDGES = (0.5, 0.35, 0.65)
-MIN_SECONDS = (0.1, 0.06, 0.14)
+MIN_SECONDS = (0.1, 0.06)
 # The F1 of neighbouring thresholds is averaged, so that one lucky event does not choose.
-SMOOTHING = 11
+SMOOTHING = 15
 CUT_PRECISION = 0.98
+# However good the average, an event that is wrong more often than this is not worth a lost word.
+LEAST_CUT_THRESHOLD = 0.8
 
 Scored = Sequence[tuple[Recording, np.ndarray]]
 
 
-def counts(
-    scored: Scored, labels: Sequence[str], group: str, rule: SpanRule, collar: str
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """The right and the false events at each of THRESHOLDS, and how many there are to find."""
+class Outcomes(NamedTuple):
+    """The right and the false events, and how many there are to find."""
+
+    right: list[Event]
+    false: list[Event]
+    reference: int
+
+    def counts(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of each that are kept at each of THRESHOLDS."""
+        right, false = (np.array([event.confidence for event in each])[:, None] >= THRESHOLDS for each in self[:2])
+        return right.sum(axis=0), false.sum(axis=0)
+
+
+def outcomes(scored: Scored, labels: Sequence[str], group: str, rule: SpanRule, *collars: str) -> list[Outcomes]:
     members = [label for label in labels if group_of(label) == group]
-    rules = {group: replace(rule, threshold=THRESHOLDS[0])}
-    right, false, reference = [], [], 0
-    for recording, scores in scored:
-        comparison = Comparison(recording.spans, find_events(scores, labels, rules), members)
-        pairs, unmatched = comparison.outcome(collar)
-        right += [comparison.found[index].confidence for index in pairs]
-        false += [comparison.found[index].confidence for index in unmatched]
-        reference += len(comparison.truth)
-    kept_right, kept_false = ((np.array(each)[:, None] >= THRESHOLDS).sum(axis=0) for each in (right, false))
-    return kept_right, kept_false, reference
+    rules = {group: replace(rule, threshold=0)}
+    compared = [Comparison(each.spans, find_events(scores, labels, rules), members) for each, scores in scored]
+    found = []
+    for collar in collars:
+        right, false = [], []
+        for comparison in compared:
+            pairs, unmatched = comparison.outcome(collar)
+            right += [comparison.found[index] for index in pairs]
+            false += [comparison.found[index] for index in unmatched]
+        found.append(Outcomes(right, false, sum(len(comparison.truth) for comparison in compared)))
+    return found
+
+
+def calibrated(scored: Scored, labels: Sequence[str], group: str, rule: SpanRule) -> SpanRule:
+    right, false, _ = outcomes(scored, labels, group, replace(rule, calibration=None), "200ms")[0]
+    rows = np.array([cues(event.confidence, event.duration) for event in right + false]).reshape(-1, len(Calibration()))
+    weights = fitted_weights(rows, np.arange(len(rows)) < len(right), Calibration())
+    return replace(rule, calibration=Calibration(*weights.round(3).tolist()))
 
 
 def f1_curve(scored: Scored, labels: Sequence[str], group: str, rule: SpanRule) -> np.ndarray:
     """Event F1 at each of THRESHOLDS: the mean over both collars."""
-    outcomes = (counts(scored, labels, group, rule, collar) for collar in ("200ms", "100ms"))
-    return np.mean(
-        [2 * right / np.maximum(1, reference + right + false) for right, false, reference in outcomes], axis=0
-    )
+    curves = []
+    for each in outcomes(scored, labels, group, rule, "200ms", "100ms"):
+        right, false = each.counts()
+        curves.append(2 * right / np.maximum(1, each.reference + right + false))
+    return np.mean(curves, axis=0)
 
 
 def tuned_rule(scored: Scored, labels: Sequence[str], group: str, fallback: SpanRule) -> SpanRule:
     """The rule with the best F1, or `fallback` where none finds anything."""
     best, best_f1 = fallback, 0.0
     for edge, min_seconds in product(EDGES, MIN_SECONDS):
-        rule = SpanRule(edge=edge, min_seconds=min_seconds)
+        rule = calibrated(scored, labels, group, SpanRule(edge=edge, min_seconds=min_seconds))
         curve = np.pad(f1_curve(scored, labels, group, rule), SMOOTHING // 2, "edge")
         smooth = np.convolve(curve, np.ones(SMOOTHING) / SMOOTHING, "valid").round(9)
         if smooth.max() > best_f1:
             tied = np.flatnonzero(smooth == smooth.max())
             best, best_f1 = replace(rule, threshold=float(THRESHOLDS[tied[len(tied) // 2]])), smooth.max()
-    right, false, _ = counts(scored, labels, group, best, "overlap")
-    precise = (right >= CUT_PRECISION * (right + false)) & (best.threshold <= THRESHOLDS)
+    right, false = outcomes(scored, labels, group, best, "overlap")[0].counts()
+    precise = (right >= CUT_PRECISION * (right + false)) & (max(best.threshold, LEAST_CUT_THRESHOLD) <= THRESHOLDS)
     return replace(best, cut_threshold=float(THRESHOLDS[precise].min(initial=THRESHOLDS[-1])))

@@ -1,4 +1,5 @@
 import numpy as np
+import onnxruntime
 import pytest
 import soundfile
 import torch
@@ -9,8 +10,9 @@ from fillerdet.corpus import Recording
 from fillerdet.features import log_mel, mel_power, normalise
 from fillerdet.model import BUNDLED_MODEL
 from fillerdet.training.crops import Crops, Take
+from fillerdet.training.graph import LabelScores, exported
 from fillerdet.training.heldout import HeldOutWindows
-from fillerdet.training.saving import LabelScores, load_network, save_model
+from fillerdet.training.saving import load_network, save_model
 from fillerdet.training.scene import Scene
 from fillerdet.training.start import starting_point
 from fillerdet.training.store import stored_clip
@@ -30,9 +32,14 @@ def network(model):
 def test_the_exported_graph_scores_as_torch_does(model, network, speech, tmp_path, length):
     samples = speech[40_000:][:length]
     expected = LabelScores(network)(torch.from_numpy(log_mel(samples, model.settings.features))[None])[0].numpy()
-    save_model(network, model.settings, tmp_path)
-    for exported in (model, Model(tmp_path)):
-        assert exported.score(samples) == pytest.approx(expected, abs=1e-4)
+    session = onnxruntime.InferenceSession(exported(network, model.settings.features.bands))
+    features = log_mel(samples, model.settings.features)
+    assert session.run(None, {"features": features[None]})[0][0] == pytest.approx(expected, abs=1e-4)
+    save_model(network, model.settings, tmp_path, [log_mel(speech, model.settings.features)])
+    for quantised in (model, Model(tmp_path)):
+        errors = np.abs(quantised.score(samples) - expected)
+        assert errors.mean() < 0.01
+        assert errors.max() < 0.2
 
 
 def test_training_and_detection_compute_the_same_features(model, speech, tmp_path):
@@ -64,5 +71,5 @@ def test_a_new_class_leaves_the_old_scores(model, network, speech):
     )
 
 
-def test_the_bundled_model_is_within_five_megabytes():
-    assert sum(path.stat().st_size for path in BUNDLED_MODEL.iterdir()) <= 5e6
+def test_our_bundled_weights_are_within_five_megabytes():
+    assert sum(path.stat().st_size for folder in (BUNDLED_MODEL,) for path in folder.iterdir()) <= 5e6

@@ -1,0 +1,72 @@
+"""From a torch network to the ONNX graph that detection runs."""
+
+import io
+import logging
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import onnx
+import torch
+from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
+from torch import Tensor, nn
+
+
+class LabelScores(nn.Module):
+    """What the graph computes: each label's probability, without that of everything else."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, features: Tensor) -> Tensor:
+        return self.network(features).softmax(dim=-1)[..., 1:]
+
+
+def exported(network: nn.Module, columns: int) -> bytes:
+    graph = io.BytesIO()
+    with warnings.catch_warnings():
+        # The tracing exporter is deprecated, but it is the one that keeps an LSTM's length free.
+        warnings.simplefilter("ignore")
+        torch.onnx.export(
+            LabelScores(network).eval(),
+            (torch.zeros(1, 100, columns),),
+            graph,  # type: ignore[arg-type]
+            input_names=["features"],
+            output_names=["scores"],
+            dynamic_axes={"features": {0: "batch", 1: "hops"}, "scores": {0: "batch", 1: "frames"}},
+            opset_version=17,
+            dynamo=False,
+        )
+    return graph.getvalue()
+
+
+class Examples(CalibrationDataReader):
+    def __init__(self, features: Iterable[np.ndarray]) -> None:
+        self.feeds = ({"features": each[None]} for each in features)
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        return next(self.feeds, None)
+
+
+def quantised(graph: bytes, features: Iterable[np.ndarray]) -> bytes:
+    """With 8-bit convolutions, which run twice as fast. `features` show the range of each layer."""
+    model = onnx.load_from_string(graph)
+    # The first has one input channel, for which the 8-bit kernel is the slower.
+    first = next(node.name for node in model.graph.node if node.op_type == "Conv")
+    logging.disable(logging.WARNING)  # It advises a step that the exporter has already taken.
+    with TemporaryDirectory() as scratch:
+        quantize_static(
+            model,
+            Path(scratch, "graph"),
+            Examples(features),
+            op_types_to_quantize=["Conv", "Relu", "Add"],
+            nodes_to_exclude=[first, *(node.name for node in model.graph.node if "classify" in node.name)],
+            per_channel=True,
+            reduce_range=True,  # Full 8-bit weights overflow on processors without VNNI.
+            activation_type=QuantType.QUInt8,
+        )
+        logging.disable(logging.NOTSET)
+        return Path(scratch, "graph").read_bytes()
