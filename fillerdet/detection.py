@@ -1,18 +1,23 @@
 """The one result type, which every detector returns and every writer takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fillerdet.labels import FILLERS
 
 
 @dataclass(frozen=True, order=True)
 class Event:
-    """One sound. Times are seconds from the container's start, as a player shows them."""
+    """One sound. Times are seconds from the container's start, as a player shows them.
+
+    `before` and `after` are the nearest words, or None where the words are not known.
+    """
 
     start: float
     end: float
     label: str
     confidence: float
+    before: str | None = field(default=None, compare=False)
+    after: str | None = field(default=None, compare=False)
 
     @property
     def duration(self) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 import onnxruntime
 from numpy.lib.stride_tricks import sliding_window_view
 
-from fillerdet.clock import SAMPLE_RATE
+from fillerdet.clock import FRAME_SAMPLES, SAMPLE_RATE
 
 GRAPH = Path(__file__).parent / "assets" / "silero" / "silero_vad_16k_sequence.onnx"
 STEP_SAMPLES, CONTEXT_SAMPLES = 512, 64
@@ -34,3 +34,10 @@ def speech_probability(blocks: Iterable[np.ndarray]) -> np.ndarray:
             found.append(probability)
             held = held[len(steps) * STEP_SAMPLES :]
     return np.concatenate(found)
+
+
+def speech_in_frames(samples: np.ndarray, frames: int) -> np.ndarray:
+    probability = speech_probability([np.pad(samples, (0, STEP_SAMPLES))])
+    return np.interp(
+        (np.arange(frames) + 0.5) * FRAME_SAMPLES, (np.arange(len(probability)) + 0.5) * STEP_SAMPLES, probability
+    )

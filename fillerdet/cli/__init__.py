@@ -12,6 +12,7 @@ from fillerdet.cli.cut import cut
 from fillerdet.cli.detect import detect
 from fillerdet.cli.evaluate import evaluate
 from fillerdet.cli.export import export
+from fillerdet.cli.label import label
 from fillerdet.cli.messages import complain
 from fillerdet.cli.report import report
 from fillerdet.cli.review import review
@@ -39,7 +40,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[detect, export, cut, review, report, train, evaluate],
+    commands=[detect, export, cut, review, report, train, evaluate, label],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="fillerdet")

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
 from fillerdet.cli.messages import Meter, say
-from fillerdet.cli.options import labels_option, model_option
+from fillerdet.cli.options import labels_option, method_options, model_option, open_method
 from fillerdet.cli.output import distinct_names, is_folder, print_bytes, timeline_options
 from fillerdet.errors import FillerdetError
 from fillerdet.formats import EDIT_WRITERS
@@ -49,6 +50,7 @@ SAME_CONVERSATION_SHARE = 0.9
     "--force", is_flag=True, help="Cut over music and other sound too, and take any files for one conversation."
 )
 @model_option
+@method_options
 @timeline_options
 @click.option("--overwrite", is_flag=True, help="Replace files that exist, though never an input.")
 def cut(
@@ -63,9 +65,10 @@ def cut(
     fps: str | None,
     timecode: str | None,
     overwrite: bool,
+    **method_settings: Any,
 ) -> None:
     """Take the fillers out of a recording. Several files are tracks of one conversation, and stay aligned."""
-    from fillerdet.detector import detect
+    from fillerdet.detector import detect, settings_of
     from fillerdet.editing.cut import Cut
     from fillerdet.editing.plan import Target, Track
     from fillerdet.editing.profile import profile_of
@@ -81,6 +84,8 @@ def cut(
     reviews = [] if events else [path for path in map(review_path, audio) if path.exists()]
     given = EventFiles(events or reviews, audio)
     targets = output_files(audio, output, [*audio, *events, *reviews], overwrite)
+    method = open_method(method_settings, loaded, audio)
+    settings = settings_of(loaded, method)
     for review in reviews:
         say(f"Following the decisions in {one_line(str(review))}")
 
@@ -92,16 +97,17 @@ def cut(
             if events or path in given.sources:
                 found = given.targets(path, profile.duration, chosen, lambda note: say(one_line(note)))
             else:
-                lowest = min(rule.threshold for rule in loaded.settings.rules_for(chosen, None).values())
+                lowest = min(rule.threshold for rule in settings.rules_for(chosen, None).values())
                 detection = detect(
                     path,
                     labels=chosen,
                     threshold=threshold if threshold is not None and threshold < lowest else None,
                     model=loaded,
+                    method=method,
                     on_progress=lambda done, total: meter("finding fillers", done / total if total else 0),
                 )
                 found = [Target(event) for event in detection.events]
-            sure, unsure = sure_enough(found, loaded.settings.rules, threshold)
+            sure, unsure = sure_enough(found, settings.rules, threshold)
             tracks.append(Track(path, profile, [Target(each.event, each.accepted or force) for each in sure]))
             doubtful.append(unsure)
         lengths = [track.profile.duration for track in tracks]

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import click
@@ -11,7 +10,14 @@ from fillerdet import SAMPLE, __version__
 from fillerdet.cli.batch import Batch
 from fillerdet.cli.ledger import Ledger
 from fillerdet.cli.messages import say
-from fillerdet.cli.options import labels_option, model_option, recordings_in, threshold_option
+from fillerdet.cli.options import (
+    labels_option,
+    method_options,
+    model_option,
+    open_method,
+    recordings_in,
+    threshold_option,
+)
 from fillerdet.cli.output import Output, output_options, plan_output
 from fillerdet.errors import FillerdetError
 from fillerdet.files import write_whole
@@ -24,6 +30,7 @@ from fillerdet.labels import chosen_labels
 @labels_option
 @threshold_option
 @model_option
+@method_options
 @click.option(
     "--stream",
     type=click.IntRange(1),
@@ -40,7 +47,7 @@ def detect(
     stream: int | None,
     device: str,
     sample: bool,
-    **output_settings: Any,
+    **settings: Any,
 ) -> None:
     """List the fillers in audio or video files, or in folders of them. A - reads standard input."""
     from fillerdet import detector
@@ -54,12 +61,14 @@ def detect(
         "threshold": threshold,
         "stream": stream,
     }
-    batch = Batch(partial(detector.detect, model=loaded, **options))
+    batch = Batch(lambda path, **more: detector.detect(path, model=loaded, method=method, **options, **more))
     paths = recordings_in([*audio, *[str(SAMPLE)] * sample], batch.fail)
-    output = plan_output(paths, len(paths), **output_settings)
+    method = open_method(settings, loaded, paths)
+    output = plan_output(paths, len(paths), **settings)
     if output.folder:
-        settings = repr((__version__, loaded.fingerprint, options, output.format.name, output.timeline))
-        detect_into_folder(paths, batch, output, Ledger(output.folder, settings))
+        found_by = loaded.fingerprint + (method.fingerprint if method else "")
+        job = repr((__version__, found_by, options, output.format.name, output.timeline))
+        detect_into_folder(paths, batch, output, Ledger(output.folder, job))
     elif detections := [detection for _, detection in batch.run(paths)]:
         output.write(detections, output.file)
     sys.exit(int(batch.failed))

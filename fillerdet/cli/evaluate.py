@@ -7,9 +7,17 @@ from typing import Any
 import click
 
 from fillerdet.cli.messages import Meter, say
-from fillerdet.cli.options import corpus_options, model_option, open_corpus, require_extra, threshold_option
+from fillerdet.cli.options import (
+    corpus_options,
+    method_options,
+    model_option,
+    open_corpus,
+    open_method,
+    threshold_option,
+)
 from fillerdet.cli.output import print_bytes
 from fillerdet.errors import FillerdetError
+from fillerdet.extras import require_extra
 from fillerdet.files import write_whole
 from fillerdet.labels import chosen_labels, group_of
 
@@ -24,11 +32,14 @@ PLOT_FORMATS = ("png", "svg", "pdf")
     help="train, dev, test or all. By default dev if the corpus names one, else test, else all.",
 )
 @model_option
+@method_options
 @threshold_option
 @click.option(
     "--errors", type=click.IntRange(0), default=5, metavar="N", help="List the N worst of each kind of error."
 )
-@click.option("--plot", type=Path, metavar="FILE", help="Draw precision against recall, as .png, .svg or .pdf.")
+@click.option(
+    "--plot", type=Path, metavar="FILE", help="Draw precision, recall and reliability, as .png, .svg or .pdf."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 def evaluate(
     split: str | None,
@@ -38,12 +49,17 @@ def evaluate(
     plot: Path | None,
     as_json: bool,
     classes: tuple[str, ...],
-    **corpus_settings: Any,
+    corpus_path: Path,
+    mapping: tuple[str, ...],
+    tiers: tuple[str, ...],
+    **method_settings: Any,
 ) -> None:
     """Score a model against a labelled corpus."""
     from fillerdet.corpus.split import chosen_split
     from fillerdet.corpus.summary import summarise
-    from fillerdet.evaluation.report import as_plot, as_text, build_report
+    from fillerdet.detector import settings_of
+    from fillerdet.evaluation.plot import as_plot
+    from fillerdet.evaluation.report import as_text, build_report
     from fillerdet.evaluation.trial import run_trials, thresholds_of
     from fillerdet.model import load_model
 
@@ -54,7 +70,7 @@ def evaluate(
             raise FillerdetError(f"{plot}: a plot's name ends in .png, .svg or .pdf")
     loaded = load_model(model)
     known = loaded.settings.labels
-    corpus = open_corpus(classes=(*classes, *known), **corpus_settings)
+    corpus = open_corpus(corpus_path, mapping, (*classes, *known), tiers)
     say(summarise(corpus) + "\n")
     name, recordings = chosen_split(corpus, split)
     if unknown := [label for label in corpus.labels if label not in known]:
@@ -63,9 +79,10 @@ def evaluate(
     labels = [label for label in known if group_of(label) in groups] or chosen_labels(None, known)
     say(f"Scoring {name}: {len(recordings)} recordings\n")
 
-    thresholds = thresholds_of(loaded, threshold)
+    method = open_method(method_settings, loaded, [str(each.path) for each in recordings])
+    thresholds = thresholds_of(settings_of(loaded, method), threshold)
     with Meter() as meter:
-        report = build_report(run_trials(recordings, loaded, thresholds, meter), labels, thresholds, errors)
+        report = build_report(run_trials(recordings, loaded, thresholds, meter, method), labels, thresholds, errors)
     print_bytes((json.dumps(report, indent=2) + "\n" if as_json else as_text(report)).encode())
     if plot:
         write_whole(plot, as_plot(report, plot_format))

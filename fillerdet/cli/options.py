@@ -3,9 +3,8 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,7 +13,9 @@ from fillerdet.errors import FillerdetError
 from fillerdet.media_files import media_under
 
 if TYPE_CHECKING:
+    from fillerdet.candidates.method import Candidates
     from fillerdet.corpus import Corpus
+    from fillerdet.model import Model
 
 model_option = click.option(
     "--model", metavar="PATH", help="A folder that `train` wrote. By default the bundled model."
@@ -28,6 +29,35 @@ threshold_option = click.option(
     metavar="T",
     help="The least confidence to list. By default the model's own.",
 )
+word_options = several(
+    click.option(
+        "--transcript",
+        metavar="PATH",
+        help="Word times that you have: Whisper or WhisperX JSON, CTM or TextGrid, or a folder of them.",
+    ),
+    click.option(
+        "--recogniser", metavar="NAME", help="A CTC or Whisper model's name or folder. By default Parakeet CTC 0.6B."
+    ),
+    click.option("--listener", metavar="NAME|none", help="Whisper small's name or folder, for a second opinion."),
+)
+method_options = several(
+    click.option(
+        "--method",
+        type=click.Choice(["crnn", "candidates"], case_sensitive=False),
+        help="candidates also weighs the words. By default crnn, unless --transcript is given.",
+    ),
+    word_options,
+)
+
+
+def open_method(options: dict[str, Any], model: "Model", recordings: Sequence[str]) -> "Candidates | None":
+    """Takes the values of `method_options` out of `options`. None stands for the CRNN alone."""
+    from fillerdet.detector import chosen_method
+
+    method = chosen_method(*(options.pop(name) for name in ("method", "transcript", "recogniser", "listener")))
+    if method:
+        method.check_fits(model, recordings)
+    return method
 
 
 corpus_options = several(
@@ -70,8 +100,3 @@ def open_corpus(corpus_path: Path, mapping: Sequence[str], classes: Sequence[str
         raise FillerdetError("--map takes a spelling and its class, as --map este=uh")
     vocabulary = Vocabulary({spelling: meaning for spelling, _, meaning in pairs}, listed(classes))
     return read_corpus(corpus_path, vocabulary, tiers)
-
-
-def require_extra(extra: str, *modules: str) -> None:
-    if missing := [module for module in modules if not find_spec(module)]:
-        raise FillerdetError(f"this needs {', '.join(missing)}; in fillerdet's folder, run: pip install '.[{extra}]'")

@@ -9,7 +9,7 @@ import click
 
 from fillerdet.cli.batch import Batch
 from fillerdet.cli.messages import Meter, say
-from fillerdet.cli.options import model_option, recordings_in, threshold_option
+from fillerdet.cli.options import method_options, model_option, open_method, recordings_in, threshold_option
 from fillerdet.detection import Detection
 from fillerdet.errors import FillerdetError
 from fillerdet.files import write_whole
@@ -24,8 +24,16 @@ from fillerdet.review.store import review_path
 @click.option("-o", "--output", type=Path, required=True, metavar="PAGE.html")
 @threshold_option
 @model_option
+@method_options
 @click.option("--overwrite", is_flag=True, help="Replace the page if it exists.")
-def report(audio: tuple[str, ...], output: Path, threshold: float | None, model: str | None, overwrite: bool) -> None:
+def report(
+    audio: tuple[str, ...],
+    output: Path,
+    threshold: float | None,
+    model: str | None,
+    overwrite: bool,
+    **method_settings: Any,
+) -> None:
     """Write a page on how fluent a recording is. Several, in the order given, also show the trend."""
     from fillerdet.detector import detect
     from fillerdet.model import load_model
@@ -45,14 +53,16 @@ def report(audio: tuple[str, ...], output: Path, threshold: float | None, model:
         if (review := review_path(path)).exists():
             say(f"Following the decisions in {one_line(str(review))}")
             return replace(review_of(path).detection(review), path=path)
-        return detect(path, labels=FILLERS, threshold=threshold, model=loaded, **options)
+        return detect(path, labels=FILLERS, threshold=threshold, model=loaded, method=method, **options)
 
     def describe(detection: Detection) -> tuple[Fluency, str]:
         fluency = fluency_of(detection)
         return fluency, section(fluency)
 
     batch = Batch(reviewed_or_detected)
-    detections = [detection for _, detection in batch.run(recordings_in(audio, batch.fail))]
+    paths = recordings_in(audio, batch.fail)
+    method = open_method(method_settings, loaded, paths)
+    detections = [detection for _, detection in batch.run(paths)]
     described = []
     with Meter() as meter:
         for each in threaded_map(describe, detections, core_count()):

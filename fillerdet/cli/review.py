@@ -3,11 +3,19 @@
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
 from fillerdet.cli.messages import say
-from fillerdet.cli.options import labels_option, model_option, recordings_in, threshold_option
+from fillerdet.cli.options import (
+    labels_option,
+    method_options,
+    model_option,
+    open_method,
+    recordings_in,
+    threshold_option,
+)
 from fillerdet.cli.output import print_bytes
 from fillerdet.errors import FillerdetError
 from fillerdet.labels import chosen_labels
@@ -18,17 +26,24 @@ from fillerdet.labels import chosen_labels
 @labels_option
 @threshold_option
 @model_option
+@method_options
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="By default any that is free.")
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 def review(
-    audio: tuple[str, ...], labels: str | None, threshold: float | None, model: str | None, port: int, no_browser: bool
+    audio: tuple[str, ...],
+    labels: str | None,
+    threshold: float | None,
+    model: str | None,
+    port: int,
+    no_browser: bool,
+    **method_settings: Any,
 ) -> None:
     """Hear each filler in a local page, and decide. Decisions are kept in AUDIO.review.json."""
     import webbrowser
     from tempfile import TemporaryDirectory
     from threading import Thread
 
-    from fillerdet.detector import detect
+    from fillerdet.detector import detect, settings_of
     from fillerdet.model import load_model
     from fillerdet.review.desk import Desk
     from fillerdet.review.server import ReviewServer
@@ -39,12 +54,14 @@ def review(
     if "-" in audio:
         raise FillerdetError("-: review takes files, as it reads each more than once")
     loaded = load_model(model)
-    detector = partial(detect, labels=chosen_labels(labels, loaded.settings.labels), threshold=threshold, model=loaded)
+    chosen, paths = chosen_labels(labels, loaded.settings.labels), recordings_in(audio, refuse)
+    method = open_method(method_settings, loaded, paths)
+    detector = partial(detect, labels=chosen, threshold=threshold, model=loaded, method=method)
     with ExitStack() as resources:
         scratch = Path(resources.enter_context(TemporaryDirectory(prefix="fillerdet-", ignore_cleanup_errors=True)))
         desks = [
-            resources.enter_context(closing(Desk(path, detector, loaded.settings, scratch / str(number))))
-            for number, path in enumerate(recordings_in(audio, refuse))
+            resources.enter_context(closing(Desk(path, detector, settings_of(loaded, method), scratch / str(number))))
+            for number, path in enumerate(paths)
         ]
         try:
             server = resources.enter_context(ReviewServer(desks, port))

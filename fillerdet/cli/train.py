@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fillerdet.cli.messages import Meter, say
-from fillerdet.cli.options import corpus_options, open_corpus, require_extra
+from fillerdet.cli.options import corpus_options, open_corpus
 from fillerdet.cli.output import print_bytes
 from fillerdet.errors import FillerdetError
+from fillerdet.extras import require_extra
 from fillerdet.formats.text import aligned
 from fillerdet.labels import group_of
 
@@ -35,6 +36,7 @@ Folder = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option(
     "--max-steps", type=click.IntRange(1), metavar="N", help="Stop after this many steps, if that comes first."
 )
+@click.option("--retrain", is_flag=True, help="Let the weights move freely from MODEL's. For large corpora.")
 @click.option("--overwrite", is_flag=True, help="Replace a model, or another run's checkpoint, in DIR.")
 @click.option("--dry-run", is_flag=True, help="Only print what was understood of the corpus.")
 @click.option(
@@ -104,7 +106,7 @@ def comparison(held_out: Sequence["Recording"], marked: Sequence[str], before: "
 
     models = {name: model for name, model in {"before": before, "after": after}.items() if model}
     with Meter() as meter:
-        trials = [run_trials(held_out, model, thresholds_of(model), meter) for model in models.values()]
+        trials = [run_trials(held_out, model, thresholds_of(model.settings), meter) for model in models.values()]
     rows: list[list[object]] = [["held-out F1, 200 ms collar", "events", *models]]
     warnings = []
     for group in dict.fromkeys(map(group_of, marked)):

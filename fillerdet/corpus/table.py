@@ -21,7 +21,7 @@ COLUMNS = {
     "end": "eventendinepisode end endtime stop stoptime tmax xmax to offset",
     "duration": "duration dur length",
     "label": "labelconsolidatedvocab consolidatedlabel label eventlabel "
-    "class category event annotation word text name type",
+    "class category event annotation word text transcript transcription sentence name type",
     "detail": "labelfullvocab fullvoclabel",
     "split": "episodesplitsubset split subset set partition",
     "speaker": "speaker speakerid spk participant talker",

@@ -39,6 +39,10 @@ class Kind(Enum):
     OTHER = "no known labels"
 
 
+def is_english(words: Sequence[str]) -> bool:
+    return sum(spelling(word) in ENGLISH for word in words) >= ENGLISH_SHARE * len(words)
+
+
 def kind_of(name: str, marks: Sequence[Mark], vocabulary: Vocabulary) -> Kind:
     heard = [mark for mark in marks if vocabulary.meaning(mark.text) != SPEECH]
     unknown = [mark for mark in heard if not vocabulary.meaning(mark.text) and not MARKED.match(mark.text)]
@@ -54,8 +58,7 @@ def kind_of(name: str, marks: Sequence[Mark], vocabulary: Vocabulary) -> Kind:
         if sum(len(mark.text.split()) > 2 for mark in unknown) * 3 > len(unknown):
             return Kind.SENTENCES
         if median(lengths) < 1.5 and (len(distinct) > 2 or re.search("word|ort", name, re.IGNORECASE)):
-            english = sum(spelling(mark.text) in ENGLISH for mark in unknown) >= ENGLISH_SHARE * len(unknown)
-            return Kind.ENGLISH_WORDS if english else Kind.WORDS
+            return Kind.ENGLISH_WORDS if is_english([mark.text for mark in unknown]) else Kind.WORDS
     return Kind.OTHER if unknown and len(unknown) == len(heard) else Kind.EVENTS
 
 

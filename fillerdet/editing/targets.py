@@ -3,10 +3,9 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
-from fillerdet.corpus.finder import plain
-from fillerdet.corpus.label_files import READERS, Sheet
+from fillerdet.corpus.label_files import Sheet
 from fillerdet.corpus.reader import understood
-from fillerdet.corpus.table import read_table
+from fillerdet.corpus.sheets import sheet_for, sheets_in
 from fillerdet.corpus.tiers import chosen_tiers
 from fillerdet.corpus.types import Annotation, Findings
 from fillerdet.corpus.vocabulary import Vocabulary
@@ -42,21 +41,6 @@ def review_targets(review: Review, labels: Collection[str]) -> list[Target]:
     ]
 
 
-def sheets_in(path: Path, findings: Findings) -> list[Sheet]:
-    if path.suffix.lower() in READERS and (sheets := READERS[path.suffix.lower()](path)):
-        return sheets
-    table = read_table(path)
-    if not (table and table.has_events):
-        raise FillerdetError(f"{path}: not a result, a review, or labels with a start, an end and a label")
-    by_file: dict[str, Sheet] = {}
-    for (_, cells), mark in table.marks(findings):
-        sheet = by_file.setdefault(cells.get("file", ""), Sheet(cells.get("file", "")))
-        if mark:
-            sheet.marks.append(mark)
-            sheet.tiers.add(mark.tier)
-    return list(by_file.values()) or [Sheet()]
-
-
 class EventFiles:
     """The files given with --events, each sheet in them matched to its recording."""
 
@@ -65,7 +49,9 @@ class EventFiles:
         self.sources: dict[str, tuple[Path, Source]] = {}
         for path in paths:
             found: Sequence[Source] = [read_review(path)] if is_review(path) else sheets_in(path, self.findings)
-            matched = {each: source for each in recordings if (source := source_for(each, found, path, recordings))}
+            if not found:
+                raise FillerdetError(f"{path}: not a result, a review, or labels with a start, an end and a label")
+            matched = {each: source for each in recordings if (source := sheet_for(each, found, path, recordings))}
             # A lone file needs no name to match, if it has none or can show its length to be right.
             if not matched and len(found) == len(recordings) == 1 and (not found[0].audio or found[0].duration):
                 matched = {recordings[0]: found[0]}
@@ -110,26 +96,3 @@ def check_same_length(events: Path, stated: float, recording: str, duration: flo
         raise FillerdetError(
             f"{events}: is about a recording of {stated:.1f} s, but {recording} lasts {duration:.1f} s"
         )
-
-
-def source_for(recording: str, sources: Sequence[Source], path: Path, recordings: Sequence[str]) -> Source | None:
-    """By the whole path, or else by the name without its extension, where that is not ambiguous."""
-
-    def written(source: Source) -> Path:
-        return Path(source.audio.replace("\\", "/"))
-
-    def is_about(source: Source, audio: str) -> bool:
-        return Path(audio).resolve() in (written(source).resolve(), (path.parent / written(source)).resolve())
-
-    if exact := [source for source in sources if is_about(source, recording)]:
-        return exact[0]
-    stem = plain(Path(recording).stem)
-    namesakes = [
-        source
-        for source in sources
-        if stem in map(plain, (written(source).stem, written(source).name, path.stem if len(sources) == 1 else ""))
-        and not any(is_about(source, other) for other in recordings)
-    ]
-    if namesakes and len(namesakes) + sum(plain(Path(each).stem) == stem for each in recordings) > 2:
-        raise FillerdetError(f"{path}: several recordings are named {Path(recording).stem}; give each with its folder")
-    return namesakes[0] if namesakes else None

@@ -1,13 +1,12 @@
-"""All the figures of one evaluation: as data, as text and as a plot."""
+"""All the figures of one evaluation: as data and as text."""
 
-import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from fillerdet.clock import format_time
 from fillerdet.evaluation.mistakes import confusion, members, worst_mistakes
-from fillerdet.evaluation.tables import by_source, class_figures, precision_recall
+from fillerdet.evaluation.tables import by_source, class_figures, precision_recall, reliability
 from fillerdet.evaluation.trial import Trial, total
 from fillerdet.formats.text import aligned
 from fillerdet.labels import FILLER_GROUP, group_of
@@ -33,6 +32,7 @@ def build_report(
         },
         "confusion": confusion(trials, labels),
         "precision_recall": {group: precision_recall(trials, each) for group, each in groups.items()},
+        "reliability": {group: reliability(trials, each) for group, each in groups.items()},
         "errors": [mistake._asdict() for each in groups.values() for mistake in worst_mistakes(trials, each, errors)],
     }
 
@@ -56,6 +56,12 @@ def as_text(report: Report) -> str:
     table = report["confusion"]
     rows = [[truth, *row.values()] for truth, row in table.items()]
     sections["Confusion: the reference in rows, what was found in columns"] = [["", *next(iter(table.values()))], *rows]
+    bands = [[group, *map(shown, band.values())] for group, each in report["reliability"].items() for band in each]
+    if bands:
+        sections["Reliability: how many events of each confidence are right"] = [
+            ["", "confidence", "right", "events"],
+            *bands,
+        ]
     if report["errors"]:
         sections["Worst errors"] = [["file", "start", "end", "error", "label", "confidence"]] + [
             [
@@ -68,23 +74,3 @@ def as_text(report: Report) -> str:
             for each in report["errors"]
         ]
     return "\n".join(f"{title}\n{aligned(rows)}\n" for title, rows in sections.items())
-
-
-def as_plot(report: Report, image_format: str) -> bytes:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(5.5, 5), layout="constrained")
-    axes = figure.subplots()
-    for group, points in report["precision_recall"].items():
-        if points:
-            threshold = report["thresholds"][group]
-            used = min(range(len(points)), key=lambda index: abs(points[index]["threshold"] - threshold))
-            recall, precision = ([point[name] for point in points] for name in ("recall", "precision"))
-            name = group.replace("$", r"\$")
-            axes.plot(recall, precision, marker="o", markevery=[used], label=f"{name}, dot at threshold {threshold:g}")
-            axes.legend(loc="lower left")
-    axes.set(xlabel="recall", ylabel="precision", xlim=(0, 1.01), ylim=(0, 1.01), title="Events, 200 ms collar")
-    axes.grid(alpha=0.3)
-    image = io.BytesIO()
-    figure.savefig(image, format=image_format, dpi=130)
-    return image.getvalue()

@@ -13,6 +13,7 @@ from fillerdet.scoring import Comparison, f1, figures
 SEGMENT_MILLISECONDS = 100
 READ_SPEECH = "read"
 CURVE_THRESHOLDS = np.arange(10, 100, 2) / 100
+RELIABILITY_EDGES = (0.1, 0.3, 0.5, 0.7, 0.9, 0.97, 1)
 
 Figures = dict[str, float]
 
@@ -59,8 +60,8 @@ def class_figures(trials: Sequence[Trial], labels: Collection[str]) -> dict[str,
     return table | {"segment 100ms": rates(touched["right"], touched["false"], touched["reference"])}
 
 
-def precision_recall(trials: Sequence[Trial], labels: Collection[str]) -> list[Figures]:
-    """With the 200 ms collar, at each threshold that still finds something."""
+def confidences(trials: Sequence[Trial], labels: Collection[str]) -> tuple[list[float], list[float], int]:
+    """Of the right and the false candidates with the 200 ms collar, and how many there are to find."""
     comparisons = [Comparison(trial.recording.spans, trial.candidates, labels) for trial in trials]
     right: list[float] = []
     false: list[float] = []
@@ -68,10 +69,27 @@ def precision_recall(trials: Sequence[Trial], labels: Collection[str]) -> list[F
         pairs, unmatched = comparison.outcome("200ms")
         right += [comparison.found[index].confidence for index in pairs]
         false += [comparison.found[index].confidence for index in unmatched]
-    reference = sum(len(comparison.truth) for comparison in comparisons)
+    return right, false, sum(len(comparison.truth) for comparison in comparisons)
+
+
+def precision_recall(trials: Sequence[Trial], labels: Collection[str]) -> list[Figures]:
+    """With the 200 ms collar, at each threshold that still finds something."""
+    right, false, reference = confidences(trials, labels)
     kept = [(np.array(each)[:, None] >= CURVE_THRESHOLDS).sum(axis=0).tolist() for each in (right, false)]
     return [
         {"threshold": threshold, **rates(hits, misses, reference)}
         for threshold, hits, misses in zip(CURVE_THRESHOLDS.tolist(), *kept, strict=True)
         if hits + misses
+    ]
+
+
+def reliability(trials: Sequence[Trial], labels: Collection[str]) -> list[Figures]:
+    """For each band of confidence that has events: their mean confidence, and the share that is right."""
+    right, false, _ = confidences(trials, labels)
+    counts, hits = (np.histogram(each, RELIABILITY_EDGES)[0].tolist() for each in (right + false, right))
+    sums = np.histogram(right + false, RELIABILITY_EDGES, weights=right + false)[0].tolist()
+    return [
+        {"confidence": round(summed / count, 3), "right": round(hit / count, 3), "events": count}
+        for count, hit, summed in zip(counts, hits, sums, strict=True)
+        if count
     ]

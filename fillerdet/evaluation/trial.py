@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from fillerdet.candidates.method import Candidates
 from fillerdet.corpus import Recording
 from fillerdet.detection import Event
 from fillerdet.detector import detect
 from fillerdet.labels import group_of
-from fillerdet.model import Model
+from fillerdet.model import Model, ModelSettings
 from fillerdet.parallel import core_count, threaded_map
 from fillerdet.scoring import Comparison
 
@@ -27,10 +28,14 @@ class Trial:
 
 
 def run_trials(
-    recordings: Sequence[Recording], model: Model, thresholds: Mapping[str, float], meter: Callable[[str, float], None]
+    recordings: Sequence[Recording],
+    model: Model,
+    thresholds: Mapping[str, float],
+    meter: Callable[[str, float], None],
+    method: Candidates | None = None,
 ) -> list[Trial]:
     def run(recording: Recording) -> Trial:
-        detection = detect(recording.path, labels="all", threshold=0, model=model, threads=1)
+        detection = detect(recording.path, labels="all", threshold=0, model=model, method=method, threads=1)
         kept = [event for event in detection.events if event.confidence >= thresholds[group_of(event.label)]]
         return Trial(replace(recording, duration=detection.duration), detection.events, kept)
 
@@ -41,8 +46,8 @@ def run_trials(
     return trials
 
 
-def thresholds_of(model: Model, threshold: float | None = None) -> dict[str, float]:
-    return {group: rule.threshold if threshold is None else threshold for group, rule in model.settings.rules.items()}
+def thresholds_of(settings: ModelSettings, threshold: float | None = None) -> dict[str, float]:
+    return {group: rule.threshold if threshold is None else threshold for group, rule in settings.rules.items()}
 
 
 def total(trials: Sequence[Trial], labels: Collection[str]) -> "Counter[str]":

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fillerdet.clock import format_time
-from fillerdet.detection import Detection
+from fillerdet.detection import Detection, Event
 from fillerdet.formats.text import cell, delimited, one_line, path_cell
 from fillerdet.labels import FILLERS
 
@@ -42,8 +42,14 @@ def table_of(detection: Detection) -> str:
         lines.append(f"  {'start':>{clock}}  {'end':>{clock}}  {'label':{name}}  confidence")
         for event in detection.events:
             times = f"{format_time(event.start):>{clock}}  {format_time(event.end):>{clock}}"
-            lines.append(f"  {times}  {one_line(event.label):{name}}  {event.confidence:10.2f}")
+            lines.append(f"  {times}  {one_line(event.label):{name}}  {event.confidence:10.2f}{in_context(event)}")
     return "\n".join([*lines, f"  {summary(detection)}", ""])
+
+
+def in_context(event: Event) -> str:
+    if not (event.before or event.after):
+        return ""
+    return "  " + one_line(" ... ".join(filter(None, (event.before, event.label, event.after))))
 
 
 def summary(detection: Detection) -> str:

@@ -14,9 +14,15 @@ from fillerdet.files import read_text
 FORMAT_NAME, FORMAT_VERSION = "fillerdet-result", 1
 
 
+def stored_event(event: Event) -> dict[str, Any]:
+    return {name: value for name, value in asdict(event).items() if value is not None}
+
+
 def write_result(detections: Sequence[Detection]) -> str:
     recordings = [
-        asdict(each) | {"counts": each.counts, "fillers_per_minute": round(each.fillers_per_minute, 2)}
+        asdict(each)
+        | {"events": [*map(stored_event, each.events)]}
+        | {"counts": each.counts, "fillers_per_minute": round(each.fillers_per_minute, 2)}
         for each in detections
     ]
     return json.dumps({"format": FORMAT_NAME, "version": FORMAT_VERSION, "recordings": recordings}, indent=2) + "\n"
@@ -39,15 +45,18 @@ def read_result(path: Path) -> list[Detection]:
         raise FillerdetError(f"{path}: {error}") from error
 
 
+def read_event(stored: dict[str, Any]) -> Event:
+    """People edit results, so an added event may lack a confidence."""
+    before, after = (None if stored.get(side) is None else str(stored[side]) for side in ("before", "after"))
+    confidence = float(stored.get("confidence", 1))
+    return Event(float(stored["start"]), float(stored["end"]), str(stored["label"]), confidence, before, after)
+
+
 def stored_detection(stored: dict[str, Any]) -> Detection:
     duration = float(stored["duration"])
     if not 0 <= duration < math.inf:
         raise ValueError(f"the duration {duration} is no time")
-    # People edit results, so an added event may lack a confidence or be out of order.
-    events = [
-        Event(float(each["start"]), float(each["end"]), str(each["label"]), float(each.get("confidence", 1)))
-        for each in stored["events"]
-    ]
+    events = [read_event(each) for each in stored["events"]]
     for number, event in enumerate(events, start=1):
         if not 0 <= event.start < event.end <= duration:
             raise ValueError(f"event {number}, {event.start} to {event.end}, is not a span within 0 to {duration} s")

@@ -67,7 +67,8 @@ def review_path(audio: str | Path) -> Path:
 
 
 def new_review(detection: Detection, path: Path) -> Review:
-    items = tuple(Item(str(number), **asdict(event)) for number, event in enumerate(detection.events, start=1))
+    numbered = enumerate(detection.events, start=1)
+    items = tuple(Item(str(number), each.start, each.end, each.label, each.confidence) for number, each in numbered)
     audio = Path(os.path.relpath(detection.path or "", path.parent)).as_posix()
     return Review(audio, detection.duration, detection.labels, items, detection.video)
 

@@ -1,0 +1,88 @@
+"""One pass over the audio, which gathers all that the candidate path weighs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fillerdet.candidates.experts import LISTENER, centred, expert_scores, read_projection
+from fillerdet.candidates.sound import VOICE_COLUMN, levelled, sound_tracks
+from fillerdet.channels import mixdown, originals
+from fillerdet.clock import FRAME_SAMPLES, FRAME_SECONDS, to_frames
+from fillerdet.labels import LABELS, Span
+from fillerdet.model import Model
+from fillerdet.parallel import threaded_map
+from fillerdet.windows import Window, WindowSettings, split_windows
+
+if TYPE_CHECKING:
+    from fillerdet.candidates.encoder import Encoder
+    from fillerdet.candidates.recogniser import Recogniser
+
+# Two of the encoder's pieces. With its context it fits Whisper's 30 s.
+CORE_FRAMES, CONTEXT_FRAMES = 1100, to_frames(1.5)
+SOME_VOICE = 0.3
+SHORTEST_TO_RECOGNISE_FRAMES = 10
+
+
+@dataclass
+class Evidence:
+    """Each array has a row a frame. `listener` is None where none listened."""
+
+    sound: np.ndarray
+    crnn: np.ndarray
+    listener: np.ndarray | None
+    words: list[Span]
+
+
+@dataclass(frozen=True)
+class Witnesses:
+    model: Model
+    recogniser: "Recogniser | None" = None
+    encoder: "Encoder | None" = None
+
+    def gather(self, blocks: Iterable[np.ndarray], threads: int) -> Evidence:
+        own = self.model.settings.windows
+        context = (max(CONTEXT_FRAMES, each) for each in (own.history_frames, own.lookahead_frames))
+        windows = split_windows(blocks, WindowSettings(next(context), CORE_FRAMES, next(context)))
+        parts = list(threaded_map(self.hear, windows, 1 if self.recogniser or self.encoder else threads))
+        words = [
+            Span(start + offset, end + offset, text)
+            for offset, part in ((number * CORE_FRAMES * FRAME_SECONDS, part) for number, part in enumerate(parts))
+            for start, end, text in part.words
+        ]
+        return Evidence(
+            np.concatenate([part.sound for part in parts]),
+            np.concatenate([part.crnn for part in parts]),
+            np.concatenate([part.listener for part in parts]) if self.encoder else None,
+            [word._replace(start=max(0, word.start)) for word in words],
+        )
+
+    def hear(self, window: Window) -> Evidence:
+        """Of the window's core, with times from its start."""
+        core = slice(*window.core.indices(-(-window.samples.shape[1] // FRAME_SAMPLES))[:2])
+        channels = speaking_channels(window.samples)
+        samples = levelled(mixdown(channels))
+        sound = sound_tracks(samples)[core]
+        crnn = np.stack([self.model.score(channel)[core] for channel in channels]) * samples.any()
+        crnn = crnn[crnn.sum(axis=2).argmax(axis=0), np.arange(len(sound))]
+        evidence = Evidence(sound, crnn, np.zeros((len(sound), len(LABELS)), np.float32), [])
+        if max(sound[:, VOICE_COLUMN].max(), crnn.max()) > SOME_VOICE:
+            if self.encoder:
+                heard = centred(self.encoder.projected(samples, core, read_projection()))
+                evidence.listener = expert_scores(LISTENER, sound, heard)
+            if self.recogniser and len(samples) >= SHORTEST_TO_RECOGNISE_FRAMES * FRAME_SAMPLES:
+                lead = min(core.start, CONTEXT_FRAMES)
+                said = self.recogniser(samples[(core.start - lead) * FRAME_SAMPLES :])
+                moved = (Span(a - lead * FRAME_SECONDS, b - lead * FRAME_SECONDS, text) for a, b, text in said)
+                evidence.words = [each for each in moved if 0 <= each.start + each.end < 2 * len(sound) * FRAME_SECONDS]
+        return evidence
+
+
+def speaking_channels(samples: np.ndarray) -> np.ndarray:
+    """Without copies, and without those that would only add noise to what the recogniser hears."""
+    distinct = samples[sorted({each for each in originals(samples) if each is not None}) or [0]]
+    if len(distinct) == 1:
+        return distinct
+    voices = np.array([sound_tracks(levelled(channel))[:, VOICE_COLUMN].max() for channel in distinct])
+    return distinct[voices >= voices.max() / 2]

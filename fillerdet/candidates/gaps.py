@@ -1,0 +1,40 @@
+"""How far the words account for each frame, as the gap classifier reads it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fillerdet.clock import to_frames
+from fillerdet.corpus.vocabulary import spelling
+from fillerdet.labels import Span
+
+WORD_COLUMNS = 9
+# Recognisers write these for a filler, and a filler detector takes them for one.
+LOOKALIKES = {"a", "the", "i", "oh", "and", "am", "im", "on", "or", "are", "of", "ah"}
+
+
+def usual_seconds(word: Span) -> float:
+    """A digit takes as long to say as several letters."""
+    return 0.07 + sum(0.22 if each.isdigit() else 0.05 for each in spelling(word.label))
+
+
+def word_tracks(words: Sequence[Span], frames: int) -> np.ndarray:
+    """(frames, WORD_COLUMNS). A word far longer than usual may have swallowed a filler, at either end.
+
+    The last column tells the kind of transcript: some mark only tokens, and some leave no gaps.
+    """
+    tracks = np.zeros((frames, WORD_COLUMNS), np.float32)
+    inside, starts, ends, slack, from_start, to_end, lookalike, word_is_near, kind = tracks.T
+    slacks = []
+    for word in words:
+        first, usual = to_frames(word.start), to_frames(usual_seconds(word))
+        stop = max(to_frames(word.end), first + 1)
+        slacks.append(float(np.clip(np.log((stop - first) / usual), -1.5, 2)))
+        inside[first:stop] = starts[first : first + 1] = ends[stop - 1 : stop] = 1
+        from_start[first : first + usual] = to_end[max(0, stop - usual) : stop] = 1
+        slack[first:stop] = slacks[-1]
+        lookalike[first : first + usual] = spelling(word.label) in LOOKALIKES
+        # Where the transcript has stopped, or leaves a speaker out, a gap is no evidence.
+        word_is_near[max(0, first - 100) : stop + 100] = 1
+    kind[:] = np.median(slacks) if slacks else 0
+    return tracks

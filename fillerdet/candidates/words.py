@@ -1,0 +1,85 @@
+"""What the words say of the events: fillers that were written, and each event's neighbours."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fillerdet.clock import FRAME_SECONDS, to_frames
+from fillerdet.corpus.tiers import is_english
+from fillerdet.corpus.vocabulary import MARKED, Vocabulary, spelling
+from fillerdet.detection import Event
+from fillerdet.labels import FILLER_GROUP, FILLERS, Span
+from fillerdet.spans import runs
+
+VOCABULARY = Vocabulary()
+# As often an exclamation as a filler, so only the sound decides.
+EXCLAMATIONS = {"ah", "eh", "ahh"}
+SILENCES = {"", "sil", "sp", "spn", "eps", "unk"}
+WRITTEN_ODDS, WRITTEN_LEAST_CONFIDENCE = 10, 0.7
+WRITTEN_REACH_SECONDS = 0.2
+NEIGHBOURS, NEIGHBOUR_REACH_SECONDS = 2, 5
+
+
+def sorted_out(entries: Sequence[Span]) -> tuple[list[Span], list[Span]]:
+    """The words, and the written fillers with their class as the label. Tags and hums are neither."""
+    words, written = [], []
+    english = is_english([entry.label for entry in entries])
+    for entry in sorted(entries):
+        meaning, spelt = VOCABULARY.meaning_among_words(entry.label, english), spelling(entry.label)
+        if meaning in (*FILLERS, FILLER_GROUP):
+            written += [] if spelt in EXCLAMATIONS else [entry._replace(label=meaning)]
+        elif spelt not in SILENCES and not MARKED.match(entry.label):
+            words.append(entry)
+    return words, written
+
+
+def as_written(event: Event, label: str) -> Event:
+    odds = WRITTEN_ODDS * event.confidence
+    confidence = max(WRITTEN_LEAST_CONFIDENCE, round(odds / (odds + 1 - event.confidence), 3))
+    return replace(event, label=label if label in FILLERS else event.label, confidence=confidence)
+
+
+def with_written(fillers: Sequence[Event], written: Sequence[Span], voiced: np.ndarray) -> list[Event]:
+    """A written filler vouches for the best candidate at it, or else is listed where it has a voice."""
+    events, unheard = list(fillers), []
+    starts, ends = [each.start for each in events], [each.end for each in events]
+    taken: set[int] = set()
+    for start, end, label in written:
+        near = range(
+            bisect_right(ends, start - WRITTEN_REACH_SECONDS), bisect_left(starts, end + WRITTEN_REACH_SECONDS)
+        )
+        if free := set(near) - taken:
+            best = max(free, key=lambda index: (starts[index] < end and start < ends[index], events[index].confidence))
+            events[best] = as_written(events[best], label)
+            taken.add(best)
+        elif not near and (stretches := runs(voiced[to_frames(start) : to_frames(end)])):
+            first, stop = max(stretches, key=lambda each: each[1] - each[0])
+            times = (round((to_frames(start) + frame) * FRAME_SECONDS, 3) for frame in (first, stop))
+            unheard += [as_written(Event(next(times), next(times), "uh", 0), label)] if stop - first >= 5 else []
+    return sorted(events + unheard)
+
+
+def middle(span: Span | Event) -> float:
+    return (span.start + span.end) / 2
+
+
+def with_neighbours(events: Sequence[Event], words: Sequence[Span]) -> list[Event]:
+    """Ordered by their middles, which puts a word that swallowed a filler on the right side of it."""
+    placed = sorted(words, key=middle)
+    middles = [*map(middle, placed)]
+
+    def nearest(some: Sequence[Span], event: Event) -> list[str]:
+        """A word that lies wholly inside the event is that same sound, misheard."""
+        reach = NEIGHBOUR_REACH_SECONDS + event.duration / 2
+        outside = (word for word in some if word.start < event.start or word.end > event.end)
+        return [word.label for word in outside if abs(middle(word) - middle(event)) <= reach]
+
+    told = []
+    for event in events:
+        at = bisect_left(middles, middle(event))
+        before = nearest(placed[max(0, at - 2 * NEIGHBOURS) : at], event)[-NEIGHBOURS:]
+        after = nearest(placed[at : at + 2 * NEIGHBOURS], event)[:NEIGHBOURS]
+        told.append(replace(event, before=" ".join(before), after=" ".join(after)))
+    return told

@@ -1,0 +1,1 @@
+"""Model-made labels for raw recordings, as a corpus that training reads."""

@@ -1,0 +1,42 @@
+"""Placing a transcript without times among the words that the recogniser heard."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from fillerdet.candidates.gaps import LOOKALIKES
+from fillerdet.candidates.words import sorted_out
+from fillerdet.corpus.vocabulary import spelling
+from fillerdet.labels import Span
+
+# A tag in brackets, or a word. Speakers' names, as in "D:", are left out.
+TOKEN = re.compile(r"\[[^\]]*\]|\{[^}]*\}|<[^>]*>|[&%]?[\w'\u2019-]++(?!:)")
+MOST_UNMATCHED_WORDS, LONGEST_PLACE_SECONDS = 2, 5
+
+
+class Places(NamedTuple):
+    """Each runs from the word before to the word after. `missed` hold a filler-like word that was not heard."""
+
+    written: list[Span]
+    missed: list[Span]
+
+
+def places_in(text: str, heard: Sequence[Span], duration: float) -> Places:
+    # A token's number stands in for its time.
+    words, fillers = sorted_out([Span(number, number, token) for number, token in enumerate(TOKEN.findall(text))])
+    spelt = [[spelling(word.label) for word in each] for each in (words, heard)]
+    blocks = SequenceMatcher(None, spelt[0], spelt[1], autojunk=False).get_matching_blocks()
+    matched = {first + step: heard[other + step] for first, other, size in blocks for step in range(size)}
+    timed = {-1: Span(0, 0, ""), **matched, len(words): Span(duration, duration, "")}
+    indices, numbers = list(timed), [word.start for word in words]
+
+    def place(token: Span) -> list[Span]:
+        after = bisect_left(indices, bisect_left(numbers, token.start))
+        start, end = timed[indices[after - 1]].end, timed[indices[after]].start
+        is_tight = indices[after] - indices[after - 1] - 1 <= MOST_UNMATCHED_WORDS
+        return [Span(start, end, token.label)] if is_tight and 0 < end - start <= LONGEST_PLACE_SECONDS else []
+
+    missed = [word for index, word in enumerate(words) if index not in matched and spelt[0][index] in LOOKALIKES]
+    return Places(*([span for token in tokens for span in place(token)] for tokens in (fillers, missed)))

@@ -1,0 +1,69 @@
+"""A folder of raw recordings, with what else it says of them."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from fillerdet.corpus.layouts import Layout
+from fillerdet.corpus.split import split_named
+from fillerdet.corpus.table import read_table
+from fillerdet.corpus.types import Findings
+from fillerdet.corpus.vocabulary import Vocabulary
+from fillerdet.errors import FillerdetError, ManyErrors
+from fillerdet.files import read_text
+
+TEXT_SUFFIXES = (".txt", ".lab", ".srt", ".vtt")
+
+Cells = dict[str, str]
+
+
+@dataclass(frozen=True)
+class RawRecording:
+    """`text` is its transcript without times, or empty."""
+
+    path: Path
+    split: str
+    source: str
+    speaker: str
+    text: str
+
+
+def rows_by_recording(layout: Layout, stem: str, columns: dict[str, str]) -> dict[Path, list[Cells]]:
+    """`columns` has the name that users know for each that is needed."""
+    rows: dict[Path, list[Cells]] = defaultdict(list)
+    if path := layout.named(stem):
+        if not (table := read_table(path)) or columns.keys() - table.units.keys():
+            raise FillerdetError(f"{path}: needs a header with {' and '.join(columns.values())}")
+        missing = {}
+        for where, cells in table.rows:
+            if audio := layout.finder.find(cells.get("file", ""), path, where):
+                rows[audio.resolve()].append(cells)
+            else:
+                missing[cells.get("file", "")] = where
+        if missing:
+            raise ManyErrors([f"{where}: there is no recording {name!r}" for name, where in missing.items()])
+    return rows
+
+
+def raw_recordings(folder: Path) -> list[RawRecording]:
+    if folder.is_file():
+        raise FillerdetError(f"{folder}: give the folder that holds the recordings")
+    layout = Layout(folder, Vocabulary(), Findings())
+    if not layout.media:
+        raise FillerdetError(f"{folder}: the folder holds no audio or video files")
+    listed = rows_by_recording(layout, "recordings", {"file": "file"})
+    texts = {
+        audio: [cells.get("label", "") for cells in rows]
+        for audio, rows in rows_by_recording(layout, "transcripts", {"file": "file", "label": "text"}).items()
+    }
+    for path in layout.files:
+        if path.suffix.lower() in TEXT_SUFFIXES and (audio := layout.namesake(path)):
+            texts.setdefault(audio.resolve(), [line for line in read_text(path).splitlines() if "-->" not in line])
+
+    recordings = []
+    for path in layout.media:
+        cells = listed.get(path.resolve(), [{}])[0]
+        split = cells.get("split") or next(filter(None, map(split_named, path.parent.relative_to(folder).parts)), "")
+        text = " ".join(texts.get(path.resolve(), ()))
+        recordings.append(RawRecording(path, split, cells.get("source", ""), cells.get("speaker", ""), text))
+    return recordings

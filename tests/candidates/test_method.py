@@ -1,0 +1,108 @@
+"""With a transcript, so without any pretrained model."""
+
+import json
+import shutil
+import subprocess
+import sys
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from fillerdet import SAMPLE, Event, FillerdetError, detect
+from fillerdet.candidates import experts
+from fillerdet.candidates.words import with_written
+from fillerdet.formats.result import read_result
+from fillerdet.labels import Span
+from tests.checks import assert_same_fillers
+
+
+def test_fillers_come_with_their_neighbours(transcript, clean):
+    events = detect(SAMPLE, transcript=transcript()).events
+    assert_same_fillers(events, clean, within=0.1)
+    assert (events[0].before, events[0].after) == ("synthesized. So,", "we tried")
+
+
+def test_fillers_that_words_swallowed_are_found(transcript, words, clean):
+    touching = [words[0], *(word._replace(start=before.end) for before, word in pairwise(words))]
+    events = detect(SAMPLE, transcript=transcript(touching)).events
+    assert_same_fillers(events, clean, within=0.1)
+    assert events[0].after == "we tried"
+
+
+def test_a_written_filler_is_surer_and_a_word_in_its_place_less_sure(transcript, words, clean):
+    def confidence(*text):
+        added = [Span(clean[1].start, clean[1].end, each) for each in text]
+        events = detect(SAMPLE, transcript=transcript(sorted(words + added)), threshold=0).events
+        return max((each.confidence for each in events if abs(each.start - clean[1].start) < 0.3), default=0)
+
+    assert confidence("other") < confidence() <= confidence("Uh,")
+
+
+def test_a_written_filler_that_nothing_heard_needs_a_voice():
+    voiced = np.arange(200) // 20 == 3
+    assert with_written([], [Span(1, 2, "um"), Span(3, 3.5, "uh")], voiced) == [Event(1.2, 1.6, "um", 0.7)]
+
+
+def test_level_and_channels_change_nothing(transcript, speech):
+    noise = np.random.default_rng(0).normal(0, 0.01, len(speech))
+    found = detect(np.stack([noise, speech / 500, speech / -500]), 16_000, transcript=transcript()).events
+    assert_same_fillers(found, detect(speech, 16_000, transcript=transcript()).events)
+
+
+def test_fillers_keep_their_times_in_later_windows(transcript, words, speech):
+    late = [Span(start + 37, end + 37, text) for start, end, text in words]
+    found = detect(np.pad(speech, (37 * 16_000, 0)), 16_000, transcript=transcript(late)).events
+    assert_same_fillers(found, detect(speech, 16_000, transcript=transcript()).events, shift=37, within=0.06)
+
+
+@pytest.mark.parametrize("samples", [np.zeros(48_000), np.ones(5), np.random.default_rng(0).normal(size=400)])
+def test_silence_and_scraps_have_no_events(transcript, samples):
+    assert detect(samples, 16_000, transcript=transcript([]), labels="all").events == ()
+
+
+def test_an_expert_scores_the_same_in_pieces(monkeypatch):
+    tracks = np.random.default_rng(0).random((700, 19))
+    whole = experts.expert_scores(experts.GAPS, tracks)
+    monkeypatch.setattr(experts, "FRAMES_AT_ONCE", 200)
+    assert experts.expert_scores(experts.GAPS, tracks) == pytest.approx(whole, abs=1e-5)
+
+
+def test_a_transcript_in_milliseconds_is_refused(transcript, words):
+    with pytest.raises(FillerdetError, match="in milliseconds"):
+        detect(SAMPLE, transcript=transcript([Span(1000 * a, 1000 * b, text) for a, b, text in words]))
+
+
+def test_a_transcript_needs_no_torch_and_a_recogniser_says_how_to_get_it(transcript):
+    hidden = "import sys; sys.modules.update(torch=None, transformers=None); from fillerdet.cli import main; main()"
+
+    def without_torch(*options):
+        return subprocess.run(
+            [sys.executable, "-c", hidden, "detect", "--sample", *options], capture_output=True, text=True
+        )
+
+    assert "synthesized. So, ... um ... we tried" in without_torch("--transcript", transcript()).stdout
+    assert "pip install '.[asr]'" in without_torch("--method", "candidates").stderr
+
+
+def test_the_other_commands_take_it(run, transcript, tmp_path):
+    words = ["--transcript", transcript()]
+    run("detect", SAMPLE, *words, "-o", "found.json")
+    assert read_result(tmp_path / "found.json")[0].events[0].after == "we tried"
+    assert json.loads(run("export", "found.json", "--format", "json").stdout) == json.loads(
+        (tmp_path / "found.json").read_text()
+    )
+    assert "Cut 4 fillers" in run("cut", SAMPLE, *words, "-o", "cut.wav").stdout
+    run("report", SAMPLE, *words, "-o", "page.html")
+
+
+def test_several_recordings_need_a_folder_and_a_changed_transcript_is_read_again(run, transcript, words, tmp_path):
+    for name in "ab":
+        shutil.copy(SAMPLE, tmp_path / f"{name}.opus")
+        transcript(name=f"words/{name}.json")
+    command = ["detect", "a.opus", "b.opus", "-o", "out/", "--transcript"]
+    assert "give a folder" in run(*command, "words/a.json", status=1).stderr
+    run(*command, "words")
+    assert "2 already done" in run(*command, "words").stderr
+    transcript(words[:-1], "words/b.json")
+    assert "2 written" in run(*command, "words").stderr
