@@ -1,16 +1,14 @@
 """Time and memory of whole processes, beside FFmpeg only decoding. Needs ffmpeg and GNU time.
 
-python -m experiments.benchmark CORPUS WORK [--erm 'erm --model FOLDER']
+python -m experiments.benchmark CORPUS WORK
 """
 
 import argparse
-import shlex
-import shutil
 import subprocess
-import time
 from pathlib import Path
 from statistics import median
 
+from experiments.processes import timed
 from experiments.tables import read_rows
 
 INTERVIEW = "interview-GAS0004"
@@ -27,13 +25,8 @@ FFMPEG = ["ffmpeg", "-nostdin", "-loglevel", "error"]
 
 def measure(command: list[str], repeats: int) -> tuple[float, float]:
     """The median seconds, and the most megabytes."""
-    seconds, megabytes = [], []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        done = subprocess.run(["time", "-f", "%M", *command], capture_output=True, text=True, check=True)
-        seconds.append(time.perf_counter() - started)
-        megabytes.append(int(done.stderr.split()[-1]) * 1024 / 1e6)
-    return median(seconds), max(megabytes)
+    runs = [timed(command) for _ in range(repeats)]
+    return median(run.seconds for run in runs), max(run.megabytes for run in runs)
 
 
 def make_files(interviews: list[Path], work: Path) -> None:
@@ -55,7 +48,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--erm", help="the command that runs erm with Whisper small")
     parser.add_argument("--repeats", type=int, default=5)
     args = parser.parse_args()
     rows = [
@@ -79,19 +71,6 @@ def main() -> None:
         ["fillerdet", "cut", str(args.work / "hour.wav"), "-o", str(args.work / "cut.wav"), "--overwrite"], args.repeats
     )
     print(f"cutting hour.wav: {seconds:.2f} s, {megabytes:.0f} MB")
-    if args.erm:
-        copy = shutil.copyfile(args.corpus / interview["file"], args.work / "interview.opus")  # erm writes beside it.
-        seconds, megabytes = measure(
-            [
-                *shlex.split(args.erm),
-                str(copy),
-                "--dry-run",
-                "--json",
-                str(args.work / "erm.json"),
-            ],
-            1,
-        )
-        print(f"erm on {INTERVIEW}: {seconds:.1f} s, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

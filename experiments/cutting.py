@@ -11,18 +11,16 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import soundfile
-import torch
 from scipy import ndimage, signal
-from transformers import AutoModelForCTC, AutoProcessor
 
 from experiments.tables import read_rows
 from fillerdet import Model, detect
+from fillerdet.candidates.method import RECOGNISER
+from fillerdet.candidates.recogniser import load_recogniser
 from fillerdet.clock import SAMPLE_RATE
 from fillerdet.corpus import Vocabulary
 from fillerdet.editing.cut import Cut
@@ -32,13 +30,7 @@ from fillerdet.editing.targets import sure_enough
 from fillerdet.editing.timemap import TimeMap
 from fillerdet.labels import FILLERS
 
-RECOGNISER = "nvidia/parakeet-ctc-0.6b"
 CLICK_DECIBELS = 6
-
-
-@cache
-def recogniser() -> tuple[Any, Any]:
-    return AutoProcessor.from_pretrained(RECOGNISER), AutoModelForCTC.from_pretrained(RECOGNISER, dtype=torch.bfloat16)
 
 
 def windows(samples: np.ndarray, seconds: int) -> Iterator[np.ndarray]:
@@ -56,16 +48,12 @@ def windows(samples: np.ndarray, seconds: int) -> Iterator[np.ndarray]:
         start = stop
 
 
-@torch.inference_mode()
 def words_in(audio: Path, seconds: int) -> list[str]:
     """Without fillers. Kept beside the audio, as it takes minutes."""
     kept = audio.with_suffix(f".words-{seconds}.json")
     if not kept.exists() or kept.stat().st_mtime < audio.stat().st_mtime:
-        processor, model = recogniser()
-        heard = []
-        for window in windows(soundfile.read(audio, dtype="float32")[0], seconds):
-            inputs = processor(window, sampling_rate=SAMPLE_RATE, return_tensors="pt").to(dtype=torch.bfloat16)
-            heard += processor.batch_decode(model.generate(**inputs), skip_special_tokens=True)[0].split()
+        pieces = windows(soundfile.read(audio, dtype="float32")[0], seconds)
+        heard = [word.label for piece in pieces for word in load_recogniser(RECOGNISER)(piece)]
         kept.write_text(json.dumps(heard))
     vocabulary = Vocabulary()
     return [word for word in json.loads(kept.read_text()) if vocabulary.meaning(word) not in FILLERS]

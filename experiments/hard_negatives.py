@@ -1,19 +1,55 @@
-"""Add to a prepared corpus the background sounds in which a model comes close to hearing a filler.
+"""Mark in a prepared corpus what sounds like a filler and is none, for training to visit more often.
 
-python -m experiments.hard_negatives CORPUS PREPARED --model DIR
+    python -m experiments.hard_negatives CORPUS PREPARED --model DIR
+
+Lookalikes are short words that were drawn out, and words that the model mistakes once the voice is
+shifted. Background sounds that it comes close to mistaking are added as recordings.
 """
 
 import argparse
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import soundfile
 
-from experiments.tables import read_rows, write_rows
+from experiments.tables import read_rows, read_spans, write_events, write_rows
 from fillerdet import Model, detect
 from fillerdet.clock import SAMPLE_RATE
+from fillerdet.labels import FILLERS, LOOKALIKE, UNSURE, Span
 
 SOURCE = "mistaken"
 CLOSE = 0.1
+SPEEDS = (0.8, 1.25)
+DRAWN_OUT_SECONDS = 0.4
+SHORT_WORDS = "a the i oh and then an am on or are of some from them that to i'm"
+# A token's time can come this long before the end of its word.
+WORD_REACH_SECONDS = 0.3
+
+
+def drawn_out(words: Sequence[Span]) -> Iterator[Span]:
+    for word, following in pairwise(words):
+        if word.label in SHORT_WORDS.split() and following.start - word.start >= DRAWN_OUT_SECONDS:
+            yield Span(word.start, word.end, LOOKALIKE)
+
+
+def mistaken(path: Path, speed: float, model: Model, words: Sequence[Span]) -> Iterator[Span]:
+    """Only at words, if any are known: elsewhere the model may be right and the labels wrong."""
+    samples, _ = soundfile.read(path, dtype="float32")
+    for event in detect(samples, SAMPLE_RATE * speed, threshold=CLOSE, model=model).events:
+        start, end = event.start * speed, min(event.end * speed, len(samples) / SAMPLE_RATE)
+        if not words or any(start - WORD_REACH_SECONDS < word.start < end for word in words):
+            yield Span(start, end, LOOKALIKE)
+
+
+def background_excerpts(corpus: Path, prepared: Path, model: Model) -> Iterator[str]:
+    for kind in ("music", "noise"):
+        for path in sorted((corpus / "background" / kind).iterdir()):
+            for event in detect(path, threshold=CLOSE, model=model).events:
+                first = max(0, round((event.start - 2) * SAMPLE_RATE))
+                name = f"audio/{SOURCE}-{path.stem}-{first}.wav"
+                soundfile.write(prepared / name, soundfile.read(path, 5 * SAMPLE_RATE, first)[0], SAMPLE_RATE)
+                yield name
 
 
 def main() -> None:
@@ -23,16 +59,23 @@ def main() -> None:
     parser.add_argument("--model", required=True)
     args = parser.parse_args()
     model, listing = Model(args.model), args.prepared / "recordings.csv"
-    rows = [list(row.values()) for row in read_rows(listing) if not row["source"].startswith(SOURCE)]
-    for kind in ("music", "noise"):
-        for path in sorted((args.corpus / "background" / kind).resolve().iterdir()):
-            for event in detect(path, threshold=CLOSE, model=model).events:
-                first = max(0, round((event.start - 2) * SAMPLE_RATE))
-                name = f"audio/{SOURCE}-{path.stem}-{first}.wav"
-                soundfile.write(args.prepared / name, soundfile.read(path, 5 * SAMPLE_RATE, first)[0], SAMPLE_RATE)
-                # A source each, as sources count by the root of their size.
-                rows.append([name, "train", f"{SOURCE} {len(rows)}"])
-    write_rows(listing, ("file", "split", "source"), rows)
+    words = {Path(file).stem: spans for file, spans in read_spans(args.corpus / "words.csv").items()}
+    events, rows = read_spans(args.prepared / "events.csv"), read_rows(listing)
+
+    for number, row in enumerate(rows):
+        if row["split"] == "train" and row["source"] in ("interview", "phone", "read"):
+            path, spans = args.prepared / row["file"], [each for each in events[row["file"]] if each.label != LOOKALIKE]
+            said = words.get(path.stem, [])
+            marked = [each for each in spans if each.label in (*FILLERS, UNSURE)]
+            for found in [*drawn_out(said), *mistaken(path, SPEEDS[number % 2], model, said)]:
+                if not any(each.start < found.end and found.start < each.end for each in marked):
+                    spans.append(found)
+            events[row["file"]] = sorted(spans)
+    write_events(args.prepared / "events.csv", events)
+
+    listed = {row["file"]: list(row.values()) for row in rows}
+    listed |= {name: [name, "train", SOURCE] for name in background_excerpts(args.corpus, args.prepared, model)}
+    write_rows(listing, ("file", "split", "source"), listed.values())
 
 
 if __name__ == "__main__":

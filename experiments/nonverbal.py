@@ -16,7 +16,7 @@ from fillerdet.clock import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, to_frames
 from fillerdet.features import FeatureSettings, band_edges, mel_power
 from fillerdet.labels import MAYBE, NONVERBAL, Span
 from fillerdet.spans import runs
-from fillerdet.voice_activity import STEP_SAMPLES, speech_probability
+from fillerdet.voice_activity import speech_in_frames
 
 TAG = re.compile(r"\{[^}]*(breath|hale|laugh|smack|click|sniff|throat)[^}]*\}", re.IGNORECASE)
 LAUGH_TAG = re.compile(r"\{[^}]*(laugh|throat)", re.IGNORECASE)
@@ -55,13 +55,6 @@ def periodicity(samples: np.ndarray, frames: int) -> np.ndarray:
     correlation = fft.irfft(np.abs(fft.rfft(slices, 1024)) ** 2)
     lags = np.arange(SAMPLE_RATE // 400, SAMPLE_RATE // 65)
     return (correlation[:, lags] / (1 - lags / size)).max(axis=1) / (correlation[:, 0] + 1e-12)
-
-
-def speech_in_frames(samples: np.ndarray, frames: int) -> np.ndarray:
-    probability = speech_probability([np.pad(samples, (0, STEP_SAMPLES))])
-    return np.interp(
-        (np.arange(frames) + 0.5) * FRAME_SAMPLES, (np.arange(len(probability)) + 0.5) * STEP_SAMPLES, probability
-    )
 
 
 def covered(spans: Iterable[Span], frames: int, before: float = 0, after: float = 0) -> np.ndarray:

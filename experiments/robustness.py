@@ -1,6 +1,6 @@
 """F1 on spontaneous speech under music and in rooms that training never used, in poor files, and live.
 
-python -m experiments.robustness CORPUS --split test
+python -m experiments.robustness CORPUS --split test [--method candidates --changes clean music room MP3]
 """
 
 import argparse
@@ -94,8 +94,14 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--split", default="dev")
     parser.add_argument("--model")
+    parser.add_argument("--method", default="crnn")
+    parser.add_argument("--every", type=int, default=1, help="take only every Nth recording")
+    parser.add_argument("--changes", nargs="+", default=[""], help="only those with one of these words")
     args = parser.parse_args()
-    model, conditions = Model(args.model), changes(args.corpus)
+    model = Model(args.model)
+    conditions = {
+        name: each for name, each in changes(args.corpus).items() if any(word in name for word in args.changes)
+    }
     recordings = [each for each in read_corpus(args.corpus).in_split(args.split) if each.source != "read"]
     delays: list[float] = []
 
@@ -103,21 +109,25 @@ def main() -> None:
         recording = recordings[number]
         speech = read(recording.path)
         found = {
-            name: detect(change(speech, number), SAMPLE_RATE, model=model, threads=1).events
+            name: detect(change(speech, number), SAMPLE_RATE, model=model, method=args.method, threads=1).events
             for name, change in conditions.items()
         }
-        live = dict(live_events(speech, model))
-        delays.extend(live.values())
-        found["live"] = tuple(live)
+        if not any(args.changes):
+            live = dict(live_events(speech, model))
+            delays.extend(live.values())
+            found["live"] = tuple(live)
         return {name: Comparison(recording.spans, events).tally(recording.duration) for name, events in found.items()}
 
     totals: dict[str, Counter[str]] = defaultdict(Counter)
-    for counts in threaded_map(tallies, range(len(recordings)), core_count(), ahead=16):
+    for counts in threaded_map(tallies, range(0, len(recordings), args.every), core_count(), ahead=16):
         for name, each in counts.items():
             totals[name].update(each)
     for name, total in totals.items():
         print(f"{name:20} F1 {figures(total)['f1 200ms']:.3f}")
-    print(f"live events came {np.median(delays):.2f} s after their end in the median, and {max(delays):.2f} s at most")
+    if delays:
+        print(
+            f"live events came {np.median(delays):.2f} s after their end in the median, and {max(delays):.2f} s at most"
+        )
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from fillerdet.labels import Span
@@ -25,3 +25,8 @@ def read_spans(path: Path) -> dict[str, list[Span]]:
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([header, *rows])
+
+
+def write_events(path: Path, events: Mapping[str, Sequence[Span]]) -> None:
+    rows = [(file, f"{start:.2f}", f"{end:.2f}", label) for file in events for start, end, label in events[file]]
+    write_rows(path, ("file", "start", "end", "label"), rows)

@@ -3,79 +3,47 @@
     python -m experiments.teacher CORPUS -o DIR
 
 A dozen voices say nearly all of the corpus's fillers. Predicting these features as a side task
-teaches the small network speech sounds from every frame of every voice.
+teaches the small network speech sounds from every frame of every voice. The listener reads them too.
 """
 
 import argparse
-import csv
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import soundfile
-import torch
 from rich.progress import track
-from transformers import WhisperFeatureExtractor, WhisperModel
 
-MODEL = "openai/whisper-small"
-LAYERS = (4, 8)
-RATE, FRAME_SAMPLES = 16_000, 320
-WINDOW_FRAMES, BORDER_FRAMES = 600, 25
+from experiments.tables import read_rows
+from fillerdet.candidates.encoder import Encoder, load_encoder, pieces
+from fillerdet.candidates.experts import PROJECTION_FILE, read_projection
+from fillerdet.candidates.method import LISTENER
+from fillerdet.clock import FRAME_SAMPLES
+
 DIMENSIONS = 128
-WINDOWS_TO_FIT = 400
+RECORDINGS_TO_FIT, PIECES_OF_EACH = 100, 4
 
 
-class Encoder:
-    """Whisper's encoder up to the last layer that we read, on windows shorter than its 30 s."""
-
-    def __init__(self) -> None:
-        self.extractor = WhisperFeatureExtractor.from_pretrained(MODEL)
-        self.encoder = WhisperModel.from_pretrained(MODEL, dtype=torch.bfloat16).encoder
-
-    @torch.inference_mode()
-    def __call__(self, window: np.ndarray) -> torch.Tensor:
-        mel = self.extractor(window, sampling_rate=RATE, padding="longest", return_tensors="pt")
-        hidden = mel.input_features.bfloat16()
-        for convolution in (self.encoder.conv1, self.encoder.conv2):
-            hidden = torch.nn.functional.gelu(convolution(hidden))
-        hidden = hidden.transpose(1, 2) + self.encoder.embed_positions.weight[:WINDOW_FRAMES]
-        taps = []
-        for number, layer in enumerate(self.encoder.layers[: max(LAYERS)], start=1):
-            hidden = layer(hidden, None)
-            if number in LAYERS:
-                tap = hidden[0, BORDER_FRAMES:-BORDER_FRAMES].float()
-                taps.append(torch.nn.functional.layer_norm(tap, tap.shape[1:]))
-        return torch.cat(taps, dim=1)
-
-
-def windows(path: Path) -> Iterator[np.ndarray]:
+def whole(path: Path) -> tuple[np.ndarray, slice]:
     samples, _ = soundfile.read(path, dtype="float32")
-    size, border = WINDOW_FRAMES * FRAME_SAMPLES, BORDER_FRAMES * FRAME_SAMPLES
-    # Whisper centres a frame on its start; we centre it half a frame later.
-    padded = np.pad(samples, (border - FRAME_SAMPLES // 2, size))
-    for start in range(0, len(samples), size - 2 * border):
-        yield padded[start : start + size]
+    return samples, slice(0, len(samples) // FRAME_SAMPLES)
 
 
-def fit_projection(encoder: Encoder, paths: list[Path]) -> tuple[torch.Tensor, torch.Tensor]:
-    """The mean at each window position, and the directions that vary most within a recording."""
-    generator = np.random.default_rng(0)
-    chosen = generator.permutation(len(paths))[: WINDOWS_TO_FIT // 4]
-    groups = []
-    for index in track(chosen, "Fitting"):
-        every = list(windows(paths[index]))
+def fit_projection(encoder: Encoder, paths: list[Path]) -> dict[str, np.ndarray]:
+    """The directions that vary most within a recording, and their mean at each position in a piece."""
+    random, groups = np.random.default_rng(0), []
+    for index in track(random.permutation(len(paths))[:RECORDINGS_TO_FIT], "Fitting"):
+        every = list(pieces(*whole(paths[index])))
         every = every[:-1] or every
-        groups.append(torch.stack([encoder(every[i]) for i in generator.permutation(len(every))[:4]]))
-    position_mean = torch.cat(groups).mean(0)
-    centred = [(group - position_mean).flatten(0, 1) for group in groups]
-    frames = torch.cat([group - group.mean(0) for group in centred])
-    spread = frames.std(0)
+        groups.append(np.stack([encoder(every[i]) for i in random.permutation(len(every))[:PIECES_OF_EACH]]))
+    position_mean = np.concatenate(groups).mean(axis=0)
+    centred = [np.concatenate(group - position_mean) for group in groups]
+    frames = np.concatenate([group - group.mean(axis=0) for group in centred])
+    spread = frames.std(axis=0)
     frames /= spread
-    variances, directions = torch.linalg.eigh(frames.T @ frames / len(frames))
-    variances, directions = variances[-DIMENSIONS:], directions[:, -DIMENSIONS:]
+    variances, directions = (each[..., -DIMENSIONS:] for each in np.linalg.eigh(frames.T @ frames / len(frames)))
     # Half whitening: the strongest directions still count most, but do not drown the others.
-    projection = directions / spread[:, None] / variances**0.25
-    return position_mean, projection / variances.sqrt().mean().sqrt()
+    directions = directions / spread[:, None] / variances**0.25 / np.sqrt(np.sqrt(variances).mean())
+    return {"directions": directions.astype(np.float16), "offsets": (position_mean @ directions).astype(np.float16)}
 
 
 def main() -> None:
@@ -83,19 +51,16 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("-o", "--output", type=Path, required=True)
     args = parser.parse_args()
-    with (args.corpus / "recordings.csv").open(newline="") as file:
-        paths = [args.corpus / row["file"] for row in csv.DictReader(file) if row["split"] == "train"]
+    paths = [args.corpus / row["file"] for row in read_rows(args.corpus / "recordings.csv") if row["split"] == "train"]
 
-    if not (missing := [path for path in paths if not (args.output / f"{path.stem}.npy").exists()]):
-        return
-    encoder = Encoder()
-    position_mean, projection = fit_projection(encoder, paths)
     args.output.mkdir(parents=True, exist_ok=True)
-    for path in track(missing, "Encoding"):
-        features = torch.cat([(encoder(window) - position_mean) @ projection for window in windows(path)])
-        features = features[: soundfile.info(path).frames // FRAME_SAMPLES]
+    encoder = load_encoder(LISTENER)
+    if not (args.output / PROJECTION_FILE).exists():
+        np.savez(args.output / PROJECTION_FILE, allow_pickle=False, **fit_projection(encoder, paths))
+    for path in track([path for path in paths if not (args.output / f"{path.stem}.npy").exists()], "Encoding"):
+        features = encoder.projected(*whole(path), read_projection(args.output))
         # A recording's mean is its voice and microphone, which the student should ignore.
-        np.save(args.output / f"{path.stem}.npy", (features - features.mean(0)).half().numpy())
+        np.save(args.output / f"{path.stem}.npy", (features - features.mean(axis=0)).astype(np.float16))
 
 
 if __name__ == "__main__":
