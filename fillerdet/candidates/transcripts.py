@@ -153,6 +153,5 @@ def json_words(stored: Any) -> list[tuple[Any, Any, str]]:
         stored = listed or [word for segment in stored["segments"] for word in segment["words"]]
     words = [word for entry in stored for word in entry.get("words", [entry])]
     times = [word.get("timestamp") or (word.get("start"), word.get("end")) for word in words]
-    return [
-        (at[0], at[1], str(word.get("word", word.get("text")).strip())) for at, word in zip(times, words, strict=True)
-    ]
+    texts = [str(word.get("word") or word.get("text") or "").strip() for word in words]
+    return [(at[0], at[1], text) for at, text in zip(times, texts, strict=True)]

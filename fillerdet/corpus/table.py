@@ -92,14 +92,14 @@ def known_columns(header: list[str]) -> dict[str, tuple[int, str]]:
     return found
 
 
-def read_table(path: Path) -> Table | None:
-    """None if the file has no header that we know."""
+def read_table(path: Path, prose: bool = False) -> Table | None:
+    """None if the file has no header that we know. With `prose`, the label is text that may have line breaks."""
     text = read_text(path)
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
         return json_table(path, text)
     try:
         headers = [found for delimiter in DELIMITERS for found in header_rows(text, delimiter)]
-        return delimited_table(path, text, *max(headers, key=lambda found: found[0])[1:]) if headers else None
+        return delimited_table(path, text, prose, *max(headers, key=lambda found: found[0])[1:]) if headers else None
     except csv.Error as error:
         raise FillerdetError(f"{path}: not a table; is a quote left open? ({error})") from error
 
@@ -118,10 +118,11 @@ def header_rows(text: str, delimiter: str) -> Iterator[tuple[int, str, int]]:
             yield len(columns), delimiter, line
 
 
-def delimited_table(path: Path, text: str, delimiter: str, header_line: int) -> Table:
+def delimited_table(path: Path, text: str, prose: bool, delimiter: str, header_line: int) -> Table:
     lines = ((line, cells) for line, cells in split_rows(text, delimiter) if line >= header_line and any(cells))
     header = next(lines)[1]
     columns = known_columns(header)
+    single_line = [index for column, (index, _) in columns.items() if not (prose and column == "label")]
     rows = []
     for line, cells in lines:
         where = f"{path}:{line}"
@@ -131,7 +132,7 @@ def delimited_table(path: Path, text: str, delimiter: str, header_line: int) -> 
             raise FillerdetError(
                 f"{where}: more cells than the header has; put quotes around a value with {delimiter!r}"
             )
-        if any("\n" in cells[index] for index, _ in columns.values() if index < len(cells)):
+        if any("\n" in cells[index] for index in single_line if index < len(cells)):
             raise FillerdetError(f"{where}: a value runs over several lines; is a quote left open?")
         rows.append((where, {column: cells[index] for column, (index, _) in columns.items() if index < len(cells)}))
     return Table(path, {column: unit for column, (_, unit) in columns.items()}, rows)

@@ -32,7 +32,7 @@ def rows_by_recording(layout: Layout, stem: str, columns: dict[str, str]) -> dic
     """`columns` has the name that users know for each that is needed."""
     rows: dict[Path, list[Cells]] = defaultdict(list)
     if path := layout.named(stem):
-        if not (table := read_table(path)) or columns.keys() - table.units.keys():
+        if not (table := read_table(path, prose=True)) or columns.keys() - table.units.keys():
             raise FillerdetError(f"{path}: needs a header with {' and '.join(columns.values())}")
         missing = {}
         for where, cells in table.rows:
