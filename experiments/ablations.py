@@ -27,7 +27,12 @@ from fillerdet.training.plan import Plan
 VARIANTS = ("everything", "no-teacher", "no-grafts", "no-lookalikes", "no-voice-changes")
 PATCHES: dict[str, dict[str, float | Callable[..., object]]] = {
     "no-lookalikes": {"SHARE_AT_A_LOOKALIKE": 0},
-    "no-voice-changes": {"SHARE_RETIMED": 0, "SHARE_WITH_OTHER_VOWELS": 0, "recoloured": lambda _, power, __: power},
+    "no-voice-changes": {
+        "SHARE_SOFTENED": 0,
+        "SHARE_RETIMED": 0,
+        "SHARE_WITH_OTHER_VOWELS": 0,
+        "recoloured": lambda _, power, __: power,
+    },
 }
 
 

@@ -16,7 +16,7 @@ from fillerdet.corpus import Recording
 from fillerdet.features import FeatureSettings, mel_power, normalise
 from fillerdet.labels import LOOKALIKE, NONVERBAL
 from fillerdet.spans import runs
-from fillerdet.training.delivery import retimed, set_apart, with_other_vowels
+from fillerdet.training.delivery import retimed, set_apart, softened, with_other_vowels
 from fillerdet.training.scene import Scene, log_uniform, mixed, resampled
 from fillerdet.training.store import Clip
 from fillerdet.training.targets import ANYTHING, OTHER, class_bit
@@ -27,7 +27,8 @@ SHARE_WITHOUT_SPEECH = 0.04
 SHARE_AT_AN_EVENT = 0.3
 SHARE_AT_A_LOOKALIKE = 0.2
 SHARE_SET_APART = 0.15
-SHARE_RETIMED = 0.3
+SHARE_SOFTENED = 0.3
+SHARE_RETIMED = 0.5
 SHARE_WITH_OTHER_VOWELS = 0.08
 
 
@@ -56,6 +57,12 @@ def balanced(sources: Sequence[str], sizes: Sequence[float]) -> np.ndarray:
         totals[source] += size  # type: ignore[assignment]
     chances = np.cumsum([size / max(totals[source], 1) ** 0.5 for source, size in zip(sources, sizes, strict=True)])
     return chances / max(chances[-1], 1e-9)
+
+
+def with_gains(samples: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """`gains` has one for each frame."""
+    steps = np.linspace(-0.5, len(gains) - 0.5, len(samples))
+    return samples * np.interp(steps, np.arange(len(gains)), gains).astype(np.float32)
 
 
 class Anchors:
@@ -132,12 +139,13 @@ class Crops(IterableDataset[Crop]):
         samples, targets, teacher = (np.concatenate(parts) for parts in zip(*pieces, strict=True))
         if random.random() < SHARE_SET_APART:
             kept = set_apart(random, samples, targets & self.vague == 0)
-            gain = np.interp(np.linspace(-0.5, CROP_FRAMES - 0.5, len(samples)), np.arange(CROP_FRAMES), kept)
             samples, targets, teacher = (
-                samples * gain.astype(np.float32),
+                with_gains(samples, kept),
                 np.where(kept, targets, OTHER),
                 teacher * kept[:, None],
             )
+        if random.random() < SHARE_SOFTENED:
+            samples = with_gains(samples, softened(random, targets & self.vague == 0))
         if random.random() < 0.12:
             behind = self.piece(*self.place(random, CROP_FRAMES), CROP_FRAMES, speed, hop)
             samples = mixed(samples, behind.signal, random.uniform(14, 30))

@@ -1,4 +1,4 @@
-"""Augmentation of how things are said: longer or shorter, with other accents' vowels, or alone in silence.
+"""Augmentation of how things are said: longer, shorter or softer, with other vowels, alone or in a rush.
 
 All are done to fillers and to words alike, or their traces would give the label away.
 """
@@ -13,7 +13,8 @@ from fillerdet.training.scene import log_uniform
 from fillerdet.training.timbre import with_moved_formants
 
 VOWEL_BANDS = slice(6, 36)
-SHORTEST_EVENT_FRAMES = 9
+SHORTEST_EVENT_FRAMES, ONSET_FRAMES = 10, 2
+PAUSE_REACH_FRAMES, LONGEST_PAUSE_FRAMES = 21, 90
 
 
 def vowel_frame(random: Generator, power: np.ndarray) -> int:
@@ -40,23 +41,39 @@ def set_apart(random: Generator, samples: np.ndarray, in_event: np.ndarray) -> n
     return kept
 
 
+def softened(random: Generator, in_event: np.ndarray) -> np.ndarray:
+    """Gains for each frame. Many people hesitate more quietly than they speak."""
+    gains = np.ones(len(in_event))
+    words = [[first, first + random.integers(10, 30)] for first in random.integers(len(gains), size=2)]
+    for start, stop in runs(in_event) + words:
+        gains[max(0, start - 1) : stop + 1] = 10 ** (random.uniform(-14, 0) / 20)
+    return np.convolve(np.pad(gains, 1, "edge"), np.ones(3) / 3, "valid")
+
+
 def retimed(random: Generator, power: np.ndarray, in_event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The power with a few sounds held longer or shorter, and the frame that each new frame came from."""
-    holds = np.ones(len(in_event))
-    for _ in range(random.integers(3)):
-        centre, reach = vowel_frame(random, power), random.integers(2, 5)
+    holds, centres = np.ones(len(in_event)), [vowel_frame(random, power) for _ in range(2)]
+    if random.random() < 0.75:
+        # Some speakers hesitate without pausing.
+        level = power[::HOPS_PER_FRAME].sum(axis=1)
+        near = np.convolve(in_event | np.isin(np.arange(len(holds)), centres), np.ones(PAUSE_REACH_FRAMES), "same") > 0
+        for start, stop in runs(level < max(np.quantile(level, 0.9) / 200, 2 * np.quantile(level, 0.1))):
+            if near[start:stop].any() and stop - start < LONGEST_PAUSE_FRAMES and random.random() < 0.85:
+                holds[start:stop] = min(1, random.uniform(1, 6) / (stop - start))
+    for centre in centres[: random.integers(3)]:
+        reach = random.integers(2, 5)
         holds[max(0, centre - reach) : centre + reach] = random.uniform(1.5, 3.5)
     for start, stop in runs(in_event):
-        # Some speakers' fillers last half as long as others', at the same rate of speech.
-        holds[start:stop] = max(log_uniform(random, 0.35, 1.4), min(1, SHORTEST_EVENT_FRAMES / (stop - start)))
-    hops = np.interp(
-        np.arange(len(power)), np.cumsum(np.r_[0, holds.repeat(HOPS_PER_FRAME)]), np.arange(len(power) + 1)
-    )
-    jitter = random.uniform(-0.8, 0.8, len(hops)) * (np.gradient(hops) < 0.9)
-    origin = hops[1::HOPS_PER_FRAME] / HOPS_PER_FRAME
-    return power.take((hops + jitter).round().astype(int), axis=0, mode="clip"), origin.astype(int).clip(
-        max=len(holds) - 1
-    )
+        # Some speakers' fillers last half as long as others', mostly in the vowel.
+        overall = max(log_uniform(random, 0.35, 1.4), min(1, SHORTEST_EVENT_FRAMES / (stop - start)))
+        holds[start:stop] = overall * (1 + random.uniform(-0.2, 0.6) * np.sign(np.linspace(-1, 1, stop - start)))
+        holds[start:stop] = np.where(np.arange(stop - start) < ONSET_FRAMES, max(overall, 1), holds[start:stop])
+    ends = np.cumsum(np.r_[0, holds.repeat(HOPS_PER_FRAME)])
+    # A crop that has become too short begins again.
+    hops = np.interp(np.arange(len(power)) % max(2, ends[-1] // 2 * 2), ends, np.arange(len(power) + 1))
+    jitter = random.uniform(-0.8, 0.8, len(hops)) * (np.abs(np.gradient(hops)) < 0.9)
+    origin = (hops[1::HOPS_PER_FRAME] / HOPS_PER_FRAME).astype(int).clip(max=len(holds) - 1)
+    return power.take((hops + jitter).round().astype(int), axis=0, mode="clip"), origin
 
 
 def with_other_vowels(

@@ -5,9 +5,12 @@ import signal
 import subprocess
 import time
 
+import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 from fillerdet import SAMPLE, Model, detect
+from fillerdet.model import BUNDLED_MODEL
 from tests.checks import assert_same_fillers
 from tests.voices import RATE, talk, write_toy_corpus
 
@@ -32,6 +35,7 @@ def test_from_nothing_to_a_model_that_detects_and_is_evaluated(run, toy, tmp_pat
 
     report = json.loads(run("evaluate", toy, "--model", "model", "--json", "--plot", "curve.png").stdout)
     assert report["sources"]["all"]["f1 200ms"] > 0.9
+    assert sum(band["events"] for band in report["reliability"]["filler"]) >= len(spans)
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
     assert "Confusion" in run("evaluate", toy, "--model", "model", "--split", "dev").stdout
 
@@ -47,6 +51,15 @@ def test_fine_tuning_adds_a_class_and_keeps_the_rest(run, tmp_path, clean):
     assert Model(tmp_path / "model").settings.labels == ("uh", "um", "nonverbal", "eto")
     assert_same_fillers(detect(SAMPLE, model=tmp_path / "model").events, clean, within=0.06)
     assert "eto" in run("train", corpus, "-o", "again", "--from", "model", "--dry-run").stderr.splitlines()[0]
+
+
+def test_retraining_moves_further_than_fine_tuning(run, toy, tmp_path):
+    def distance(*options):
+        run("train", toy, "-o", "model", "--max-steps", 3, "--overwrite", *options)
+        before, after = (load_file(each / "weights.safetensors") for each in (BUNDLED_MODEL, tmp_path / "model"))
+        return np.abs(after["merge.0.weight"] - before["merge.0.weight"]).mean()
+
+    assert distance("--retrain") > 5 * distance()
 
 
 def test_two_cpu_processes_stop_at_the_time_limit(run, toy, tmp_path):

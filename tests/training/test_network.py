@@ -8,6 +8,7 @@ from fillerdet import Model
 from fillerdet.clock import HOPS_PER_FRAME
 from fillerdet.corpus import Recording
 from fillerdet.features import log_mel, mel_power, normalise
+from fillerdet.labels import Span
 from fillerdet.model import BUNDLED_MODEL
 from fillerdet.training.crops import Crops, Take
 from fillerdet.training.graph import LabelScores, exported
@@ -15,7 +16,7 @@ from fillerdet.training.heldout import HeldOutWindows
 from fillerdet.training.saving import load_network, save_model
 from fillerdet.training.scene import Scene
 from fillerdet.training.start import starting_point
-from fillerdet.training.store import stored_clip
+from fillerdet.training.store import Clip, stored_clip
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +74,10 @@ def test_a_new_class_leaves_the_old_scores(model, network, speech):
 
 def test_our_bundled_weights_are_within_five_megabytes():
     assert sum(path.stat().st_size for folder in (BUNDLED_MODEL,) for path in folder.iterdir()) <= 5e6
+
+
+def test_a_lookalike_is_visited_more_often_than_other_speech(model, tmp_path):
+    take = Take(Recording(tmp_path, 2000, (Span(1000, 1000.3, "lookalike"),)), Clip(tmp_path, 0), np.ones(100_000, "i"))
+    crops, random = Crops([take], model.settings.labels, model.settings.features, Scene()), np.random.default_rng(0)
+    firsts = np.array([crops.place(random, 250)[1] for _ in range(1000)])
+    assert np.mean(np.abs(firsts - 49_900) < 150) == pytest.approx(0.2, abs=0.04)
