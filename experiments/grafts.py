@@ -26,15 +26,10 @@ from fillerdet.labels import FILLERS, Span
 SOURCE = "grafted"
 HOST_FRAMES = to_frames(15)
 GRAFTS_A_HOST = 4
-ROUNDS = 2
-SHORTEST_PAUSE_FRAMES = 6
-# Accents hesitate on "eh" and "ah" too. The other vowels are held as words.
+# Accents hesitate on "eh" and "ah" too.
 WORDS_WITH = {
     "eh": "chest head yes left else ever",
     "ah": "lot not cough on off",
-    "ee": "feel week weeks sleep see eat",
-    "oo": "two too do food",
-    "oh": "no so nose go",
 }
 
 
@@ -57,8 +52,6 @@ def borrowed(random: Generator, donors: list[tuple[Voice, int, int, str]], host:
 
 
 def own(random: Generator, host: Voice, sounds: dict[str, np.ndarray]) -> Graft | None:
-    if random.random() < 0.2:
-        return held(random, host, sounds[random.choice(["ee", "oo", "oh"])], None, None)
     vowel = sounds[random.choice(["uh", "eh", "ah"], p=[0.55, 0.3, 0.15])]
     return held(random, host, vowel, *((sounds["m"], "um") if random.random() < 0.55 else (None, "uh")))
 
@@ -66,8 +59,8 @@ def own(random: Generator, host: Voice, sounds: dict[str, np.ndarray]) -> Graft 
 def grafted(
     random: Generator, host: Voice, spans: list[Span], grafts: list[Graft]
 ) -> tuple[np.ndarray, np.ndarray, list[Span]]:
-    """Each goes in near the edge of a pause. A shorter dip may be a consonant, in the middle of a word."""
-    quiet = ndimage.binary_opening(host.level < host.loud / 10, np.ones(SHORTEST_PAUSE_FRAMES))
+    """Each goes in at a dip between syllables, or at the edge of a pause. Pauses alone lose a stranger's quick ums."""
+    quiet = host.level < host.loud / 10
     free = quiet & ndimage.binary_dilation(~quiet, iterations=6)
     for span in spans:
         free[max(0, to_frames(span.start) - 2) : to_frames(span.end) + 2] = False
@@ -130,7 +123,7 @@ def main() -> None:
             heard[vowel].append(said.teacher[said.level.argmax()])
     sounds = {name: np.mean(examples, axis=0) for name, examples in heard.items()}
 
-    for turn, row in product(range(ROUNDS), [each for each in training if each["source"] != "interview"]):
+    for row in (each for each in training if each["source"] != "interview"):
         for first in range(0, frames_in(row["file"]) - HOST_FRAMES // 2, HOST_FRAMES):
             host, offset = voice(row["file"], first, first + HOST_FRAMES), first * FRAME_SECONDS
             if not host.usual_pitch:
@@ -144,7 +137,7 @@ def main() -> None:
             samples, teacher, spans = grafted(
                 random, host, [each for each in inside if each.end - each.start > 0.01], list(filter(None, grafts))
             )
-            name = f"{SOURCE}-{Path(row['file']).stem}-{first}-{turn}"
+            name = f"{SOURCE}-{Path(row['file']).stem}-{first}"
             soundfile.write(args.prepared / f"audio/{name}.wav", samples / max(1, np.abs(samples).max()), SAMPLE_RATE)
             np.save(args.teacher / f"{name}.npy", teacher.astype(np.float16))
             recordings.append({"file": f"audio/{name}.wav", "split": "train", "source": SOURCE})

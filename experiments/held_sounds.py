@@ -64,9 +64,7 @@ def pulses_like(random: Generator, host: Voice, sound: np.ndarray) -> Pulses | N
     return Pulses([grain / (grain.std() + 1e-9) for grain in grains], period)
 
 
-def held(
-    random: Generator, host: Voice, vowel: np.ndarray, nasal: np.ndarray | None, label: str | None
-) -> Graft | None:
+def held(random: Generator, host: Voice, vowel: np.ndarray, nasal: np.ndarray | None, label: str) -> Graft | None:
     """The host's `vowel`, closing into its `nasal` if one is given."""
     parts = [pulses_like(random, host, sound) for sound in (vowel, nasal) if sound is not None]
     sounds = [each for each in parts if each]

@@ -11,7 +11,8 @@ python -m experiments.grafts "$corpus" "$work/corpus" --teacher "$work/teacher"
 
 python -m experiments.hard_negatives "$corpus" "$work/corpus" --model "$work/first"
 python -m experiments.grafts "$corpus" "$work/corpus" --teacher "$work/teacher"
-"${train[@]}" -o "$work/model" --from "$work/first" --retrain --max-steps 14000
+"${train[@]}" -o "$work/second" --from "$work/first" --retrain --max-steps 17500
+python -m experiments.settle "$work/corpus" "$work"/{first,second} --teacher "$work/teacher" -o "$work/model"
 cp "$work"/model/{model.json,model.onnx,weights.safetensors} "$assets/model"
 
 python -m experiments.experts "$corpus" "$work/corpus" --teacher "$work/teacher" -o "$assets/candidates"

@@ -64,7 +64,18 @@ class Voice:
         um = min((self.say(UM, 2.2) for _ in range(TAKES)), key=unsteadiness)
         um = soxr.resample(um, SAMPLE_RATE * LOWER, SAMPLE_RATE)
         # Asked for the vowel alone, this voice says "awl". So an uh is the start of an um.
-        return um if text == "um" else um[:VOWEL_SAMPLES] * np.minimum(1, np.arange(VOWEL_SAMPLES)[::-1] / FADE_SAMPLES)
+        if text == "um":
+            return um
+        uh = lengthened(um[:VOWEL_SAMPLES])
+        return uh * np.minimum(1, np.arange(len(uh))[::-1] / FADE_SAMPLES)
+
+
+def lengthened(vowel: np.ndarray) -> np.ndarray:
+    """Says a whole number of periods from its middle again, to last as long as people's do."""
+    at, fade = len(vowel) * 2 // 3, np.linspace(0, 1, 400)
+    back = max(range(at - 1500, at - 1200), key=lambda each: vowel[each : each + 400] @ vowel[at : at + 400])
+    join = vowel[at : at + 400] * (1 - fade) + vowel[back : back + 400] * fade
+    return np.concatenate([vowel[:at], join, vowel[back + 400 :]])
 
 
 def unsteadiness(samples: np.ndarray) -> float:
@@ -88,7 +99,7 @@ def main() -> None:
         if text in FILLERS:
             start = sum(map(len, pieces)) / SAMPLE_RATE
             print(f"{start:.2f}\t{start + len(samples) / SAMPLE_RATE:.2f}\t{text}")
-        pieces += [samples, pause]
+        pieces += [samples, pause[len(samples) - VOWEL_SAMPLES :] if text == "uh" else pause]
     speech = np.concatenate(pieces)
     soundfile.write(parser.parse_args().output, 0.7 * speech / np.abs(speech).max(), SAMPLE_RATE, "OPUS", format="OGG")
 

@@ -10,7 +10,7 @@ from tests.checks import assert_same_fillers
 
 RATE = 16_000
 # Where experiments/sample.py put them.
-SAMPLE_FILLERS = [(2.92, 3.57, "um"), (6.69, 6.99, "uh"), (10.46, 11.09, "um"), (14.50, 14.80, "uh")]
+SAMPLE_FILLERS = [(2.92, 3.57, "um"), (6.69, 7.07, "uh"), (10.46, 11.09, "um"), (14.50, 14.88, "uh")]
 
 
 def test_the_sample_has_the_fillers_that_were_put_in_it():

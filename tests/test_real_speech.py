@@ -19,9 +19,9 @@ def test_evaluate_agrees_with_the_corpus_scorer_and_meets_the_floors(real_corpus
     theirs = json.loads(subprocess.check_output([*scorer, tmp_path / "found.csv", "--json"]))
     ours = json.loads(run("evaluate", real_corpus, "--split", "dev", "--json").stdout)["sources"]
     assert ours == {source: pytest.approx(row, rel=1e-3, abs=1.1e-3) for source, row in theirs.items()}
-    assert ours["spontaneous"]["f1 200ms"] >= 0.85
+    assert ours["spontaneous"]["f1 200ms"] >= 0.9
     assert ours["spontaneous"]["written"] >= 0.8
-    assert ours["read"]["false/h"] <= 8
+    assert ours["read"]["false/h"] <= 2
 
 
 def test_no_fillers_in_noise_or_music(real_corpus, run):

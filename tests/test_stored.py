@@ -40,6 +40,20 @@ def test_model_version_1_scores_as_it_did_and_can_be_fine_tuned():
     assert network(features)[0].detach().numpy() == pytest.approx(expected, abs=1e-4)
 
 
+def test_model_version_2_has_its_calibration():
+    """The same network, with 8-bit convolutions."""
+    chirp = np.sin(np.arange(4000) ** 2 / 9000).astype(np.float32)
+    model = Model(STORED / "model-2")
+    assert model.score(chirp) == pytest.approx(np.loadtxt(STORED / "model-1-scores.txt"), abs=0.02)
+    assert model.settings.rules["filler"].calibration == (-1.5, 1.25, 2.0)
+    assert Model(STORED / "model-1").settings.rules["filler"].confidence(0.8, seconds=0.1) == 0.8
+
+
+def test_result_version_1_with_words():
+    (event,) = read_result(STORED / "result-1-words.json")[0].events
+    assert (event.before, event.label, event.after) == ("so", "um", "we tried")
+
+
 @pytest.mark.parametrize(
     ("name", "read"),
     [

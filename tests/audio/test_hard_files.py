@@ -151,6 +151,10 @@ def test_signals(tmp_path, speech, clean, kind):
     assert_same_fillers(detect(tmp_path / "a.wav").events, clean)
 
 
+def test_heavy_clipping_loses_no_filler(speech, clean):
+    assert_same_fillers(detect((speech * 6).clip(-1, 1), RATE).events, clean, within=0.08)
+
+
 def test_fillers_at_the_very_start_and_end(speech, clean):
     start, end = clean[0].start - 0.04, clean[-1].end + 0.04
     assert_same_fillers(detect(speech[round(start * RATE) : round(end * RATE)], RATE).events, clean, -start)

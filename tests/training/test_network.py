@@ -5,6 +5,7 @@ import soundfile
 import torch
 
 from fillerdet import Model
+from fillerdet.candidates import experts
 from fillerdet.clock import HOPS_PER_FRAME
 from fillerdet.corpus import Recording
 from fillerdet.features import log_mel, mel_power, normalise
@@ -73,7 +74,7 @@ def test_a_new_class_leaves_the_old_scores(model, network, speech):
 
 
 def test_our_bundled_weights_are_within_five_megabytes():
-    assert sum(path.stat().st_size for folder in (BUNDLED_MODEL,) for path in folder.iterdir()) <= 5e6
+    assert sum(path.stat().st_size for folder in (BUNDLED_MODEL, experts.FOLDER) for path in folder.iterdir()) <= 5e6
 
 
 def test_a_lookalike_is_visited_more_often_than_other_speech(model, tmp_path):
