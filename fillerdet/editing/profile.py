@@ -11,6 +11,7 @@ from fillerdet.channels import mixdown
 from fillerdet.clock import HOP_SAMPLES, SAMPLE_RATE
 from fillerdet.detection import Video
 from fillerdet.features import hann
+from fillerdet.parallel import threaded_map
 
 HOP_SECONDS = HOP_SAMPLES / SAMPLE_RATE
 # Long enough to resolve a chord's notes, short enough to fit in a pause.
@@ -59,14 +60,16 @@ def tonality(samples: np.ndarray) -> np.ndarray:
     return (bands * (bands > PEAK_OVER_BAND * typical)).sum(axis=(1, 2)) / bands.sum(axis=(1, 2))
 
 
+def measured(block: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+    """The power in each hop, the tonality of each slice, and the number of samples."""
+    padded = np.pad(block, ((0, 0), (0, -block.shape[1] % SLICE_SAMPLES)), "reflect")
+    return padded.reshape(len(block), -1, HOP_SAMPLES).var(axis=2), tonality(mixdown(padded)), block.shape[1]
+
+
 def profile_of_blocks(blocks: Iterable[np.ndarray]) -> Profile:
-    powers, tonalities, samples = [], [], 0
-    for block in whole_slices(blocks):
-        if block.size:
-            samples += block.shape[1]
-            padded = np.pad(block, ((0, 0), (0, -block.shape[1] % SLICE_SAMPLES)), "reflect")
-            powers.append(padded.reshape(len(block), -1, HOP_SAMPLES).var(axis=2))
-            tonalities.append(tonality(mixdown(padded)))
+    filled = (block for block in whole_slices(blocks) if block.size)
+    powers, tonalities, lengths = zip(*threaded_map(measured, filled, threads=2), strict=True)
+    samples = sum(lengths)
     power = np.concatenate(powers, axis=1)[:, : -(-samples // HOP_SAMPLES)]
     # A low voice's pulses are further apart than one hop.
     power[:, 1:-1] = (power[:, :-2] + 2 * power[:, 1:-1] + power[:, 2:]) / 4
