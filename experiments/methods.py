@@ -45,7 +45,7 @@ def from_csv(command: Sequence[str]) -> tuple[Found, Run]:
 
 
 def from_erm(command: str, paths: Sequence[str], work: Path) -> tuple[Found, Run]:
-    """All its cuts count as fillers. They are padded, so overlap is the fair figure for it."""
+    """All its cuts count as fillers."""
     found, runs = {}, []
     for path in map(Path, paths):
         copy = shutil.copyfile(path, work / path.name)  # erm writes beside its input.
