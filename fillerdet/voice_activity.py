@@ -1,25 +1,17 @@
 """Where someone is speaking, by Silero VAD (MIT licence, bundled)."""
 
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fillerdet.clock import FRAME_SAMPLES, SAMPLE_RATE
+from fillerdet.graphs import bundled_graph
 
 GRAPH = Path(__file__).parent / "assets" / "silero" / "silero_vad_16k_sequence.onnx"
 STEP_SAMPLES, CONTEXT_SAMPLES = 512, 64
 STEP_SECONDS = STEP_SAMPLES / SAMPLE_RATE
-
-
-@cache
-def silero() -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(str(GRAPH), options, ["CPUExecutionProvider"])
 
 
 def speech_probability(blocks: Iterable[np.ndarray]) -> np.ndarray:
@@ -30,7 +22,7 @@ def speech_probability(blocks: Iterable[np.ndarray]) -> np.ndarray:
         held = np.concatenate([held, block], dtype=np.float32)
         if len(held) >= STEP_SAMPLES + CONTEXT_SAMPLES:
             steps = np.ascontiguousarray(sliding_window_view(held, STEP_SAMPLES + CONTEXT_SAMPLES)[::STEP_SAMPLES])
-            probability, hidden, cell = silero().run(None, {"input": steps, "h": hidden, "c": cell})
+            probability, hidden, cell = bundled_graph(GRAPH).run(None, {"input": steps, "h": hidden, "c": cell})
             found.append(probability)
             held = held[len(steps) * STEP_SAMPLES :]
     return np.concatenate(found)

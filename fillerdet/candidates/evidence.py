@@ -13,6 +13,7 @@ from fillerdet.clock import FRAME_SAMPLES, FRAME_SECONDS, to_frames
 from fillerdet.labels import LABELS, Span
 from fillerdet.model import Model
 from fillerdet.parallel import threaded_map
+from fillerdet.voice_activity import speech_in_frames
 from fillerdet.windows import Window, WindowSettings, split_windows
 
 if TYPE_CHECKING:
@@ -43,8 +44,8 @@ class Witnesses:
 
     def gather(self, blocks: Iterable[np.ndarray], threads: int) -> Evidence:
         own = self.model.settings.windows
-        context = (max(CONTEXT_FRAMES, each) for each in (own.history_frames, own.lookahead_frames))
-        windows = split_windows(blocks, WindowSettings(next(context), CORE_FRAMES, next(context)))
+        history, lookahead = max(CONTEXT_FRAMES, own.history_frames), max(CONTEXT_FRAMES, own.lookahead_frames)
+        windows = split_windows(blocks, WindowSettings(history, CORE_FRAMES, lookahead))
         parts = list(threaded_map(self.hear, windows, 1 if self.recogniser or self.encoder else threads))
         words = [
             Span(start + offset, end + offset, text)
@@ -84,5 +85,6 @@ def speaking_channels(samples: np.ndarray) -> np.ndarray:
     distinct = samples[sorted({each for each in originals(samples) if each is not None}) or [0]]
     if len(distinct) == 1:
         return distinct
-    voices = np.array([sound_tracks(levelled(channel))[:, VOICE_COLUMN].max() for channel in distinct])
+    frames = -(-samples.shape[1] // FRAME_SAMPLES)
+    voices = np.array([speech_in_frames(levelled(channel), frames).max() for channel in distinct])
     return distinct[voices >= voices.max() / 2]

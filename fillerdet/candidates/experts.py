@@ -4,7 +4,8 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
+
+from fillerdet.graphs import bundled_graph
 
 FOLDER = Path(__file__).parents[1] / "assets" / "candidates"
 GAPS, LISTENER = "gaps", "listener"
@@ -13,13 +14,6 @@ REACH_FRAMES = 64
 FRAMES_AT_ONCE = 15_000
 # A short clip's mean is mostly what was said, not the voice, so it is only partly taken off.
 MEAN_PRIOR_FRAMES = 100
-
-
-@cache
-def session(name: str) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(str(FOLDER / f"{name}.onnx"), options, ["CPUExecutionProvider"])
 
 
 @cache
@@ -34,9 +28,9 @@ def centred(heard: np.ndarray) -> np.ndarray:
 
 def expert_scores(name: str, *tracks: np.ndarray) -> np.ndarray:
     """From tracks of (frames, columns), side by side."""
-    pieces = []
+    graph, pieces = bundled_graph(FOLDER / f"{name}.onnx"), []
     for first in range(0, len(tracks[0]), FRAMES_AT_ONCE):
         lead = min(first, REACH_FRAMES)
         rows = np.hstack([each[first - lead : first + FRAMES_AT_ONCE + REACH_FRAMES] for each in tracks], dtype="f")
-        pieces.append(session(name).run(None, {"features": rows[None]})[0][0, lead : lead + FRAMES_AT_ONCE])
+        pieces.append(graph.run(None, {"features": rows[None]})[0][0, lead : lead + FRAMES_AT_ONCE])
     return np.concatenate(pieces)

@@ -63,7 +63,7 @@ class Candidates:
     def evidence(
         self, model: Model, blocks: Iterable[np.ndarray], transcript: Transcript | None, threads: int
     ) -> Evidence:
-        evidence = Witnesses(model, None if transcript else self.recogniser, self.encoder).gather(blocks, threads)
+        evidence = Witnesses(model, self.recogniser, self.encoder).gather(blocks, threads)
         if transcript:
             evidence.words = transcript.within(len(evidence.sound) * FRAME_SECONDS)
         return evidence

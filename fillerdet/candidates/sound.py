@@ -8,7 +8,6 @@ from fillerdet.voice_activity import speech_in_frames
 
 BANDS = 8
 VOICE_COLUMN = 0
-SOUND_COLUMNS = 2 + BANDS
 USUAL_LEVEL = 0.1
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from fillerdet.corpus.finder import plain
 from fillerdet.corpus.label_files import Sheet
 from fillerdet.corpus.sheets import sheet_for, sheets_in
-from fillerdet.corpus.tiers import Kind, kind_of
+from fillerdet.corpus.tiers import WORD_TIER_NAME, Kind, kind_of
 from fillerdet.corpus.times import TimeReader
 from fillerdet.corpus.types import Findings, Mark
 from fillerdet.corpus.vocabulary import Vocabulary
@@ -26,7 +26,6 @@ SUFFIXES = (".json", ".ctm", ".textgrid")
 NEEDED = "word times are read from Whisper or WhisperX JSON, CTM and TextGrid"
 # Whisper makes up a few words after the end.
 MOST_WORDS_PAST_THE_END = 0.1
-WORD_TIER_NAME = re.compile("word|ort", re.IGNORECASE)
 PRONUNCIATION_NUMBER = re.compile(r"(?<=\w)\(\d+\)$")
 
 

@@ -55,13 +55,12 @@ class Layout:
         ):
             raise FillerdetError(self.why_empty(candidates))
         for annotation in found:
-            folders = (
-                annotation.audio.parent.relative_to(self.root).parts
-                if annotation.audio.is_relative_to(self.root)
-                else ()
-            )
-            annotation.split = annotation.split or next(filter(None, map(split_named, folders)), "")
+            annotation.split = annotation.split or self.split_by_folder(annotation.audio)
         return found
+
+    def split_by_folder(self, audio: Path) -> str:
+        folders = audio.parent.relative_to(self.root).parts if audio.is_relative_to(self.root) else ()
+        return next(filter(None, map(split_named, folders)), "")
 
     def why_empty(self, candidates: Sequence[Path]) -> str:
         for each in candidates:

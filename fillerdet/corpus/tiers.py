@@ -18,6 +18,7 @@ PHONE = re.compile(
     rf"({ARPABET.replace(' ', '|')})[012]?(_[beis])?|[^\s\d][^\sa-z]{{0,2}}|[aeiou][iuy]|[td][sz]", re.IGNORECASE
 )
 PHONE_TIER_NAME = re.compile(r"(?<![a-z])(phones?|phonemes?|phonetic|phon|mau|pho)(?![a-z])", re.IGNORECASE)
+WORD_TIER_NAME = re.compile("word|ort", re.IGNORECASE)
 LONGEST_TYPICAL_PHONE_SECONDS = 0.16
 
 # Common in English, and rare in the languages where um or er is a word.
@@ -57,7 +58,7 @@ def kind_of(name: str, marks: Sequence[Mark], vocabulary: Vocabulary) -> Kind:
     if len(unknown) * 2 >= len(heard) and unknown:
         if sum(len(mark.text.split()) > 2 for mark in unknown) * 3 > len(unknown):
             return Kind.SENTENCES
-        if median(lengths) < 1.5 and (len(distinct) > 2 or re.search("word|ort", name, re.IGNORECASE)):
+        if median(lengths) < 1.5 and (len(distinct) > 2 or WORD_TIER_NAME.search(name)):
             return Kind.ENGLISH_WORDS if is_english([mark.text for mark in unknown]) else Kind.WORDS
     return Kind.OTHER if unknown and len(unknown) == len(heard) else Kind.EVENTS
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fillerdet.corpus.layouts import Layout
-from fillerdet.corpus.split import split_named
 from fillerdet.corpus.table import read_table
 from fillerdet.corpus.types import Findings
 from fillerdet.corpus.vocabulary import Vocabulary
@@ -63,7 +62,7 @@ def raw_recordings(folder: Path) -> list[RawRecording]:
     recordings = []
     for path in layout.media:
         cells = listed.get(path.resolve(), [{}])[0]
-        split = cells.get("split") or next(filter(None, map(split_named, path.parent.relative_to(folder).parts)), "")
+        split = cells.get("split") or layout.split_by_folder(path)
         text = " ".join(texts.get(path.resolve(), ()))
         recordings.append(RawRecording(path, split, cells.get("source", ""), cells.get("speaker", ""), text))
     return recordings
