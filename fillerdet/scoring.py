@@ -103,6 +103,17 @@ class Comparison:
         return counts
 
 
+def right_and_false(comparisons: Sequence[Comparison], rule: str) -> tuple[list[Event], list[Event], int]:
+    """The events of each kind over all recordings, and how many there are to find."""
+    right: list[Event] = []
+    false: list[Event] = []
+    for comparison in comparisons:
+        pairs, unmatched = comparison.outcome(rule)
+        right += [comparison.found[index] for index in pairs]
+        false += [comparison.found[index] for index in unmatched]
+    return right, false, sum(len(comparison.truth) for comparison in comparisons)
+
+
 def f1(right: int, false: int, reference: int) -> float:
     return 2 * right / max(1, reference + right + false)
 

@@ -8,7 +8,7 @@ import numpy as np
 from fillerdet.detection import Event
 from fillerdet.evaluation.trial import Trial, total
 from fillerdet.labels import FILLERS, Span
-from fillerdet.scoring import Comparison, f1, figures
+from fillerdet.scoring import Comparison, f1, figures, right_and_false
 
 SEGMENT_MILLISECONDS = 100
 READ_SPEECH = "read"
@@ -63,13 +63,8 @@ def class_figures(trials: Sequence[Trial], labels: Collection[str]) -> dict[str,
 def confidences(trials: Sequence[Trial], labels: Collection[str]) -> tuple[list[float], list[float], int]:
     """Of the right and the false candidates with the 200 ms collar, and how many there are to find."""
     comparisons = [Comparison(trial.recording.spans, trial.candidates, labels) for trial in trials]
-    right: list[float] = []
-    false: list[float] = []
-    for comparison in comparisons:
-        pairs, unmatched = comparison.outcome("200ms")
-        right += [comparison.found[index].confidence for index in pairs]
-        false += [comparison.found[index].confidence for index in unmatched]
-    return right, false, sum(len(comparison.truth) for comparison in comparisons)
+    right, false, reference = right_and_false(comparisons, "200ms")
+    return [each.confidence for each in right], [each.confidence for each in false], reference
 
 
 def precision_recall(trials: Sequence[Trial], labels: Collection[str]) -> list[Figures]:

@@ -11,7 +11,7 @@ from fillerdet.calibration import Calibration, cues, fitted_weights
 from fillerdet.corpus import Recording
 from fillerdet.detection import Event
 from fillerdet.labels import group_of
-from fillerdet.scoring import Comparison
+from fillerdet.scoring import Comparison, right_and_false
 from fillerdet.spans import SpanRule, find_events
 
 THRESHOLDS = np.arange(30, 96) / 100
@@ -43,15 +43,7 @@ def outcomes(scored: Scored, labels: Sequence[str], group: str, rule: SpanRule, 
     members = [label for label in labels if group_of(label) == group]
     rules = {group: replace(rule, threshold=0)}
     compared = [Comparison(each.spans, find_events(scores, labels, rules), members) for each, scores in scored]
-    found = []
-    for collar in collars:
-        right, false = [], []
-        for comparison in compared:
-            pairs, unmatched = comparison.outcome(collar)
-            right += [comparison.found[index] for index in pairs]
-            false += [comparison.found[index] for index in unmatched]
-        found.append(Outcomes(right, false, sum(len(comparison.truth) for comparison in compared)))
-    return found
+    return [Outcomes(*right_and_false(compared, collar)) for collar in collars]
 
 
 def calibrated(scored: Scored, labels: Sequence[str], group: str, rule: SpanRule) -> SpanRule:
