@@ -11,7 +11,9 @@ from fillerdet.clock import HOP_SAMPLES, HOPS_PER_FRAME, SAMPLE_RATE
 # Below any real recording. It only keeps digital silence from being divided by zero.
 SILENT_POWER = 1e-14
 # Few enough to stay in the processor's cache, which halves the time.
-HOPS_AT_ONCE = 256
+HOPS_AT_ONCE = 512
+# A band covers few bins, so groups of bands save two thirds of one product over all.
+BANDS_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,13 @@ def mel_power(samples: np.ndarray, settings: FeatureSettings, hop: int = HOP_SAM
     for first in range(0, len(slices), HOPS_AT_ONCE):
         some = slices[first : first + HOPS_AT_ONCE]
         body = windowed[: len(some), : settings.window_samples]
-        np.subtract(some, some.mean(axis=1, keepdims=True), out=body)
+        np.subtract(some, np.einsum("ij->i", some)[:, None] / settings.window_samples, out=body)
         body *= hann(settings.window_samples)
         # Any norm but the default keeps NumPy's transform in single precision, which is faster.
         parts = np.fft.rfft(windowed[: len(some)], norm="forward").view(np.float32)
-        np.matmul(np.square(parts, out=parts), mel_filters(settings), out=power[first : first + HOPS_AT_ONCE])
+        np.square(parts, out=parts)
+        for rows, bands, filters in mel_filters(settings):
+            np.matmul(parts[:, rows], filters, out=power[first : first + HOPS_AT_ONCE, bands])
     return power
 
 
@@ -57,7 +61,7 @@ def normalise(power: np.ndarray, settings: FeatureSettings) -> np.ndarray:
     sustained = -trailing_max(-total, settings.sustain_hops)
     level = np.maximum(trailing_max(sustained, settings.level_hops), total / 4)
     relative = power / level[:, None] + np.float32(10 ** (settings.floor_db / 10))
-    return np.log10(relative) / 2 + 2
+    return np.log(relative) * np.float32(0.5 / np.log(10)) + 2  # NumPy vectorises log, but seldom log10.
 
 
 def trailing_max(values: np.ndarray, length: int) -> np.ndarray:
@@ -82,8 +86,15 @@ def hann(length: int) -> np.ndarray:
 
 
 @cache
-def mel_filters(settings: FeatureSettings) -> np.ndarray:
-    """Triangular filters, with each bin's row twice: for its real and its imaginary part."""
+def mel_filters(settings: FeatureSettings) -> list[tuple[slice, slice, np.ndarray]]:
+    """Triangular filters in groups, as (rows, bands, weights). A bin has two rows: real and imaginary."""
     bins = np.fft.rfftfreq(settings.fft_samples, 1 / SAMPLE_RATE)
     triangles = [np.interp(bins, edges, (0, 1, 0)) for edges in sliding_window_view(band_edges(settings), 3)]
-    return np.stack(triangles, axis=1).repeat(2, axis=0).astype(np.float32)
+    weights = np.stack(triangles, axis=1).repeat(2, axis=0).astype(np.float32)
+    groups = []
+    for first in range(0, settings.bands, BANDS_AT_ONCE):
+        bands = slice(first, first + BANDS_AT_ONCE)
+        used = np.flatnonzero(weights[:, bands].any(axis=1))
+        rows = slice(used[0], used[-1] + 1)
+        groups.append((rows, bands, weights[rows, bands].copy()))
+    return groups
