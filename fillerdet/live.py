@@ -57,12 +57,13 @@ class LiveDetector:
         """The events that are now known to be over. Times count from the first block."""
         if self.finished:
             raise FillerdetError("this LiveDetector has finished; make a new one")
-        samples = np.array(block, np.float32, order="C")  # A copy, as sound cards reuse their buffers.
+        samples = np.asarray(block, np.float32)
         samples = samples[:, None] if samples.ndim == 1 else samples
         if samples.ndim != 2 or samples.shape[1] != self.channels:
             raise FillerdetError(f"a block must have the shape (samples, {self.channels}), not {samples.shape}")
         self.samples_fed += len(samples)
-        return self.unheard(self.events_in(self.splitter.push(self.conformer.push(samples))))
+        lanes = samples.T.copy()  # Sound cards reuse their buffers.
+        return self.unheard(self.events_in(self.splitter.push(self.conformer.push(lanes))))
 
     def finish(self) -> list[Event]:
         """The last events, once the audio has ended."""

@@ -32,5 +32,5 @@ class SampleArray:
 
     def blocks(self) -> Iterator[np.ndarray]:
         starts = range(0, len(self.samples), BLOCK_SAMPLES)
-        pieces = (np.ascontiguousarray(self.samples[at : at + BLOCK_SAMPLES], np.float32) for at in starts)
+        pieces = (np.ascontiguousarray(self.samples[at : at + BLOCK_SAMPLES].T, np.float32) for at in starts)
         return conformed(pieces, self.rate, self.samples.shape[1])

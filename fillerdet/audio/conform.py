@@ -22,23 +22,30 @@ def mended(samples: np.ndarray) -> np.ndarray:
 
 
 class Conformer:
-    """Takes float32 blocks of (samples, channels) at `rate`, and gives (channels, samples) at the model's."""
+    """Takes float32 blocks of (channels, samples) at `rate`, and gives them at the model's."""
 
     def __init__(self, rate: float, channels: int) -> None:
-        self.resampler = soxr.ResampleStream(rate, SAMPLE_RATE, channels) if rate != SAMPLE_RATE else None
+        # One for all channels would spend a quarter of its time on interleaving them.
+        self.resamplers = [soxr.ResampleStream(rate, SAMPLE_RATE, 1) for _ in range(channels) if rate != SAMPLE_RATE]
         self.channels = channels
 
     def push(self, block: np.ndarray, last: bool = False) -> np.ndarray:
-        if not np.abs(block).max(initial=0) < LARGEST_SAMPLE:
-            block = np.stack([mended(channel) for channel in block.T], axis=1)
-        return np.ascontiguousarray((self.resampler.resample_chunk(block, last) if self.resampler else block).T)
+        if not -LARGEST_SAMPLE < block.min(initial=0) <= block.max(initial=0) < LARGEST_SAMPLE:
+            block = np.stack([mended(channel) for channel in block])
+        if not self.resamplers:
+            return block
+        return np.stack([each.resample_chunk(lane, last) for each, lane in zip(self.resamplers, block, strict=True)])
 
     def finish(self) -> np.ndarray:
-        return self.push(np.zeros((0, self.channels), np.float32), last=True)
+        return self.push(np.zeros((self.channels, 0), np.float32), last=True)
 
 
 def conformed(blocks: Iterable[np.ndarray], rate: float, channels: int) -> Iterator[np.ndarray]:
     conformer = Conformer(rate, channels)
     # Resampling costs a third of decoding, which cannot be split. One thread keeps the blocks in order.
-    yield from threaded_map(conformer.push, blocks, threads=1) if conformer.resampler else map(conformer.push, blocks)
+    yield from (
+        threaded_map(conformer.push, blocks, threads=1, ahead=4)
+        if conformer.resamplers
+        else map(conformer.push, blocks)
+    )
     yield conformer.finish()

@@ -25,7 +25,7 @@ class SkippedBytes:
         self.lately = container.format.name == "flac"  # FLAC cannot pause.
 
     def see(self, packet: av.Packet) -> None:
-        if self.watching and packet.pos is not None:
+        if packet.pos is not None:
             if packet.pos != self.page:
                 self.lately = self.page is not None and packet.pos - self.page - self.carried > LONGEST_OGG_PAGE_HEADER
                 self.page, self.carried = packet.pos, 0

@@ -2,23 +2,20 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import av
 import numpy as np
-from av.container import InputContainer
 
 from fillerdet.audio.conform import BLOCK_SAMPLES, conformed
-from fillerdet.audio.damage import SkippedBytes, is_truncated
+from fillerdet.audio.damage import is_truncated
+from fillerdet.audio.decoder import Decoder
 from fillerdet.audio.limits import check_limits
 from fillerdet.clock import SAMPLE_RATE, format_time
 from fillerdet.detection import Video
 from fillerdet.errors import FillerdetError
-
-# Containers round timestamps, so a smaller step forward is no gap.
-SHORTEST_GAP_SECONDS = 0.015
 
 STANDARD_INPUT = "-"
 # FFmpeg reads only the file that we hand it: a playlist cannot make it open another, or a URL.
@@ -27,21 +24,8 @@ OPEN_OPTIONS = {"protocol_whitelist": "none"}
 WAV_OPTIONS = {"max_size": str(1 << 17), "max_probe_packets": "1"}
 
 
-class Stretch(NamedTuple):
-    """Frames that follow each other without a gap, in one format."""
-
-    start_seconds: float
-    rate: int
-    layout: str
-    sample_format: str
-
-
 def is_cover(stream: av.stream.Stream) -> bool:
     return bool(stream.disposition & av.stream.Disposition.attached_pic)
-
-
-def origin_of(container: InputContainer) -> float:
-    return (container.start_time or 0) / av.time_base
 
 
 class MediaFile:
@@ -50,7 +34,6 @@ class MediaFile:
     def __init__(self, path: str | Path, stream: int | None = None) -> None:
         self.name = str(path)
         self.damage: str | None = None
-        self.seconds_demuxed = 0.0
         with ExitStack() as resources:
             try:
                 piped = path == STANDARD_INPUT
@@ -66,9 +49,7 @@ class MediaFile:
                     raise self.error(str(error.strerror).lower()) from error
                 raise self.error("not audio or video, or too damaged to open") from error
             self.stream = self.chosen_stream(stream)
-            self.skipped_bytes = SkippedBytes(self.container)
             self.channels = self.stream.channels
-            self.origin_seconds = origin_of(self.container)
             self.expected_seconds = (self.container.duration or 0) / av.time_base
             check_limits(self.name, self.stream.rate, self.channels, self.expected_seconds)
             self.resources = resources.pop_all()
@@ -115,20 +96,21 @@ class MediaFile:
 
     def blocks(self) -> Iterator[np.ndarray]:
         """Blocks of (channels, samples) from time zero on. Silence fills any gap."""
-        position = 0
-        for stretch, placed in groupby(self.placed_frames(), key=lambda pair: pair[0]):
+        decoder, position = Decoder(self.container, self.stream), 0
+        for stretch, pieces in groupby(decoder.pieces(), key=lambda pair: pair[0]):
             channels = av.AudioLayout(stretch.layout).nb_channels
             check_limits(self.name, stretch.rate, channels, stretch.start_seconds)
             while (missing := round(stretch.start_seconds * SAMPLE_RATE) - position) > 0:
                 yield np.zeros((self.channels, min(missing, BLOCK_SAMPLES)), np.float32)
                 position += min(missing, BLOCK_SAMPLES)
-            floats = gathered((frame for _, frame in placed), av.AudioResampler("flt"))
+            floats = converted((piece for _, piece in pieces), av.AudioResampler("fltp"))
             for block in conformed(floats, stretch.rate, channels):
                 position += block.shape[1]
                 check_limits(self.name, stretch.rate, channels, position / SAMPLE_RATE)
                 if block.size:
                     yield with_channels(block, self.channels)
-        if self.file.seekable() and is_truncated(self.file, self.container, self.stream, self.seconds_demuxed):
+        self.damage = decoder.damage
+        if self.file.seekable() and is_truncated(self.file, self.container, self.stream, decoder.seconds_demuxed):
             self.damage = self.damage or f"truncated: the sound breaks off at {format_time(position / SAMPLE_RATE)}"
         if not position:
             raise self.error(self.damage or "the file holds no sound")
@@ -136,51 +118,14 @@ class MediaFile:
     def exact_blocks(self) -> Iterator[np.ndarray]:
         """As `blocks`, but (samples, channels) in float64 at the stream's own rate, with nothing lost."""
         position, rate, layout = 0, self.stream.rate, self.stream.layout.name
-        for stretch, placed in groupby(self.placed_frames(), key=lambda pair: pair[0]):
+        for stretch, pieces in groupby(Decoder(self.container, self.stream).pieces(), key=lambda pair: pair[0]):
             while (missing := round(stretch.start_seconds * rate) - position) > 0:
                 yield np.zeros((min(missing, BLOCK_SAMPLES), self.channels))
                 position += min(missing, BLOCK_SAMPLES)
             converter = av.AudioResampler("dbl", None if stretch.layout == layout else layout, rate)
-            for block in gathered((frame for _, frame in placed), converter):
-                position += len(block)
-                yield block
-
-    def placed_frames(self) -> Iterator[tuple[Stretch, av.AudioFrame]]:
-        stretch = None
-        end = 0.0
-        origin = self.origin_seconds
-        for frame in self.frames():
-            start = end if frame.time is None else frame.time - origin
-            if start < end - 1:  # The timestamps began again, as in joined streams.
-                origin -= end - start
-            if start < end + SHORTEST_GAP_SECONDS and (stretch or start < 0):
-                start = end
-            if stretch and start != end and self.skipped_bytes.lately:
-                self.note_damage(end)
-            form = frame.rate, frame.layout.name, frame.format.name
-            if stretch is None or start != end or form != stretch[1:]:
-                stretch = Stretch(start, *form)
-            end = start + frame.samples / frame.rate
-            yield stretch, frame
-
-    def frames(self) -> Iterator[av.AudioFrame]:
-        """Every frame that decodes. A bad packet leaves a gap."""
-        try:
-            for packet in self.container.demux():
-                self.skipped_bytes.see(packet)
-                if packet.pts is not None and packet.time_base:
-                    end = (packet.pts + (packet.duration or 0)) * float(packet.time_base)
-                    self.seconds_demuxed = max(self.seconds_demuxed, end - min(0, self.origin_seconds))
-                if packet.stream is self.stream:
-                    try:
-                        yield from self.stream.decode(packet)
-                    except av.FFmpegError:
-                        self.note_damage(self.seconds_demuxed)
-        except (av.FFmpegError, OSError):
-            self.note_damage(self.seconds_demuxed)
-
-    def note_damage(self, seconds: float) -> None:
-        self.damage = self.damage or f"damaged or truncated at {format_time(seconds)}"
+            for block in converted((piece for _, piece in pieces), converter):
+                position += block.size // self.channels
+                yield block.reshape(-1, self.channels)
 
 
 def each_stream(path: str, number: int | None) -> Generator[MediaFile, None, None]:
@@ -195,21 +140,8 @@ def each_stream(path: str, number: int | None) -> Generator[MediaFile, None, Non
             yield media
 
 
-def gathered(frames: Iterable[av.AudioFrame], converter: av.AudioResampler) -> Iterator[np.ndarray]:
-    """Frames of one format, converted in large blocks of (samples, channels)."""
-    queue = av.AudioFifo()
-
-    def converted(frame: av.AudioFrame | None) -> Iterator[np.ndarray]:
-        return (each.to_ndarray().reshape(each.samples, -1) for each in converter.resample(frame))
-
-    for frame in frames:
-        frame.pts = None  # The queue refuses rounded timestamps.
-        queue.write(frame)
-        if queue.samples >= BLOCK_SAMPLES:
-            yield from converted(queue.read())
-    if queue.samples:
-        yield from converted(queue.read())
-    yield from converted(None)
+def converted(frames: Iterable[av.AudioFrame], converter: av.AudioResampler) -> Iterator[np.ndarray]:
+    return (each.to_ndarray() for frame in chain(frames, [None]) for each in converter.resample(frame))
 
 
 def with_channels(block: np.ndarray, channels: int) -> np.ndarray:

@@ -7,7 +7,8 @@ import av
 from av.container import InputContainer, OutputContainer
 from av.video.frame import PictureType
 
-from fillerdet.audio.media import is_cover, origin_of
+from fillerdet.audio.decoder import origin_of
+from fillerdet.audio.media import is_cover
 from fillerdet.editing.sound import can_encode
 from fillerdet.editing.timemap import TimeMap
 

@@ -10,7 +10,8 @@ import av
 from av.container import InputContainer, OutputContainer
 
 from fillerdet.audio import MediaFile
-from fillerdet.audio.media import is_cover, origin_of
+from fillerdet.audio.decoder import origin_of
+from fillerdet.audio.media import is_cover
 from fillerdet.editing.picture import add_picture, frame_times
 from fillerdet.editing.plan import Stretch, TrackPlan
 from fillerdet.editing.sound import add_sound, sound_packets

@@ -1,0 +1,95 @@
+"""One stream's packets as large frames, placed on the clock that a player shows.
+
+An hour has some 150,000 packets and the decoder cannot be split, so these loops set the pace of detection.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import av
+from av.container import InputContainer
+
+from fillerdet.audio.conform import BLOCK_SAMPLES
+from fillerdet.audio.damage import SkippedBytes
+from fillerdet.clock import format_time
+
+# Containers round timestamps, so a smaller step forward is no gap.
+SHORTEST_GAP_SECONDS = 0.015
+
+
+class Stretch(NamedTuple):
+    """Frames that follow each other without a gap, in one format."""
+
+    start_seconds: float
+    rate: int
+    layout: str
+    sample_format: str
+
+
+def origin_of(container: InputContainer) -> float:
+    return (container.start_time or 0) / av.time_base
+
+
+class Decoder:
+    """After `pieces` ends, `damage` says what could not be read."""
+
+    def __init__(self, container: InputContainer, stream: av.AudioStream) -> None:
+        self.container, self.stream = container, stream
+        self.skipped_bytes = SkippedBytes(container)
+        self.ticks_demuxed = [0] * len(container.streams)
+        self.damage: str | None = None
+
+    @property
+    def seconds_demuxed(self) -> float:
+        """How far the packets of any stream have reached."""
+        streams = zip(self.container.streams, self.ticks_demuxed, strict=False)
+        reached = max(float(ticks * (stream.time_base or 0)) for stream, ticks in streams)
+        return reached - min(0, origin_of(self.container))
+
+    def pieces(self) -> Iterator[tuple[Stretch, av.AudioFrame]]:
+        queue, stretch = av.AudioFifo(), None
+        origin, end = origin_of(self.container), 0.0
+        for frame in self.frames():
+            stamp, rate = frame.time, frame.rate
+            start = end if stamp is None else stamp - origin
+            if start < end - 1:  # The timestamps began again, as in joined streams.
+                origin -= end - start
+            if start < end + SHORTEST_GAP_SECONDS and (stretch or start < 0):
+                start = end
+            elif stretch and self.skipped_bytes.lately:
+                self.note_damage(end)
+            form = rate, frame.layout.name, frame.format.name
+            if stretch is None or start != end or form != stretch[1:]:
+                if stretch and (rest := queue.read()):
+                    yield stretch, rest
+                queue, stretch = av.AudioFifo(), Stretch(start, *form)
+            end = start + frame.samples / rate
+            frame.pts = None  # The queue refuses rounded timestamps.
+            queue.write(frame)
+            if queue.samples >= BLOCK_SAMPLES and (piece := queue.read()):
+                yield stretch, piece
+        if stretch and (rest := queue.read()):
+            yield stretch, rest
+
+    def frames(self) -> Iterator[av.AudioFrame]:
+        """Every frame that decodes. A bad packet leaves a gap."""
+        ticks, ours, decode = self.ticks_demuxed, self.stream, self.stream.codec_context.decode
+        skipped_bytes = self.skipped_bytes
+        try:
+            for packet in self.container.demux():
+                if skipped_bytes.watching:
+                    skipped_bytes.see(packet)
+                if (pts := packet.pts) is not None and (end := pts + (packet.duration or 0)) > ticks[
+                    packet.stream_index
+                ]:
+                    ticks[packet.stream_index] = end
+                if packet.stream is ours:
+                    try:
+                        yield from decode(packet)
+                    except av.FFmpegError:
+                        self.note_damage(self.seconds_demuxed)
+        except (av.FFmpegError, OSError):
+            self.note_damage(self.seconds_demuxed)
+
+    def note_damage(self, seconds: float) -> None:
+        self.damage = self.damage or f"damaged or truncated at {format_time(seconds)}"
