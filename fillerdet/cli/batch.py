@@ -14,6 +14,11 @@ from fillerdet.parallel import core_count, threaded_map
 Detector = Callable[..., Detection]
 
 
+def is_pipe(path: str) -> bool:
+    """Or another input that only this process can open."""
+    return path in ("-", "/dev/stdin") or path.startswith("/dev/fd/") or (os.path.exists(path) and Path(path).is_fifo())
+
+
 class Batch:
     """`detector` is `detect` with its options bound. Problems are printed, and set `failed`."""
 
@@ -47,7 +52,7 @@ class Batch:
             nonlocal stopping
             stopping = True
 
-        if any(path == "-" or (os.path.exists(path) and Path(path).is_fifo()) for path in paths):
+        if any(map(is_pipe, paths)):
             # FFmpeg takes an interrupted read for a hiccup, and would go on waiting for the pipe.
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, signal.SIG_DFL)

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from typing import Any
 
 import click
 
 from fillerdet import SAMPLE, __version__
-from fillerdet.cli.batch import Batch
+from fillerdet.cli.batch import Batch, is_pipe
 from fillerdet.cli.ledger import Ledger
 from fillerdet.cli.messages import say
 from fillerdet.cli.options import (
@@ -22,6 +23,7 @@ from fillerdet.cli.output import Output, output_options, plan_output
 from fillerdet.errors import FillerdetError
 from fillerdet.files import write_whole
 from fillerdet.labels import chosen_labels
+from fillerdet.parallel import core_count
 
 
 @click.command()
@@ -65,6 +67,11 @@ def detect(
     paths = recordings_in([*audio, *[str(SAMPLE)] * sample], batch.fail)
     method = open_method(settings, loaded, paths)
     output = plan_output(paths, len(paths), **settings)
+    # The large models and a GPU are shared better by threads.
+    if min(len(paths), core_count()) > 1 and not method and device == "cpu" and not any(map(is_pipe, paths)):
+        from fillerdet.cli.workers import Workers
+
+        batch.detector = click.get_current_context().with_resource(closing(Workers(model, options)))
     if output.folder:
         found_by = loaded.fingerprint + (method.fingerprint if method else "")
         job = repr((__version__, found_by, options, output.format.name, output.timeline))

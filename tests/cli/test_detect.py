@@ -6,13 +6,18 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from fillerdet import SAMPLE
+from fillerdet.parallel import core_count
 from tests.media import cut_short, encode
+
+needs_workers = pytest.mark.skipif(core_count() < 2, reason="one core needs no other process")
 
 
 def rows(text):
@@ -141,14 +146,44 @@ def test_ctrl_c_ends_it_while_a_pipe_is_stalled(command, tmp_path, speech):
     assert [path.name for path in tmp_path.iterdir()] == ["a.wav"]
 
 
+@contextmanager
+def archive_under_way(command, folder):
+    copy_sample(folder, *(f"in/{number}.opus" for number in range(200)))
+    with psutil.Popen(
+        [*command, "detect", "in", "-o", "out"], cwd=folder, stderr=subprocess.PIPE, text=True
+    ) as process:
+        while process.poll() is None and not (folder / "out/1.json").exists():
+            time.sleep(0.01)
+        yield process
+
+
+@needs_workers
+def test_a_crash_costs_one_file(command, tmp_path):
+    with archive_under_way(command, tmp_path) as process:
+        process.children()[0].kill()
+        *_, problem, summary = process.stderr.read().splitlines()
+    assert problem.endswith("crashed or was killed") and summary == "out: 199 written"
+    assert process.returncode == 1
+
+
+@needs_workers
+def test_a_killed_run_leaves_no_process(command, tmp_path):
+    with archive_under_way(command, tmp_path) as process:
+        assert process.children()
+        process.kill()
+        assert process.stderr.read() == ""  # Returns once all that share the pipe have ended.
+
+
+def test_several_files_give_what_each_gives_alone(run, tmp_path):
+    copy_sample(tmp_path, "a.opus", "b.opus")
+    options = "--format", "csv", "--labels", "um", "--threshold", "0.3"
+    alone = [row for name in ("a.opus", "b.opus") for row in rows(run("detect", name, *options).stdout)]
+    assert alone and rows(run("detect", "a.opus", "b.opus", *options).stdout) == alone
+
+
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
 def test_an_interrupted_archive_resumes(command, run, tmp_path):
-    copy_sample(tmp_path, *(f"in/{number}.opus" for number in range(200)))
-    with subprocess.Popen(
-        [*command, "detect", "in", "-o", "out"], cwd=tmp_path, stderr=subprocess.PIPE, text=True
-    ) as process:
-        while process.poll() is None and not (tmp_path / "out/1.json").exists():
-            time.sleep(0.01)
+    with archive_under_way(command, tmp_path) as process:
         process.send_signal(signal.SIGINT)
         assert process.stderr.read().endswith("fillerdet: interrupted\n")
     assert process.returncode == 130
