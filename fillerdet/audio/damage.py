@@ -32,17 +32,31 @@ class SkippedBytes:
             self.carried += packet.size
 
 
+def kind_of(container: InputContainer) -> str:
+    return container.format.name.split(",")[0]
+
+
 def is_truncated(file: BinaryIO, container: InputContainer, stream: av.AudioStream, seconds_read: float) -> bool:
     """`seconds_read` is how far the packets of any stream reached."""
-    kind = container.format.name.split(",")[0]
+    kind = kind_of(container)
     if kind == "wav":
         return wav_ends_early(file)
     if kind == "ogg":
         return ogg_ends_early(file)
+    if kind == "mov" and index_ends_late(file, container):
+        return True
+    if any(each.discard == av.stream.Discard.all for each in container.streams):
+        return False  # The sound may end before the picture, whose packets were not read.
     # Only an MP3 with a length header has the encoder's delay as its start.
     if kind not in STATES_DURATION or (kind == "mp3" and not stream.start_time):
         return False
     return seconds_read < (container.duration or 0) / av.time_base - TOLERANCE_SECONDS
+
+
+def index_ends_late(file: BinaryIO, container: InputContainer) -> bool:
+    size = file.seek(0, os.SEEK_END)
+    last_packets = (each.index_entries[-1] for each in container.streams if len(each.index_entries))
+    return any(packet.pos + packet.size > size for packet in last_packets)
 
 
 def wav_ends_early(file: BinaryIO) -> bool:

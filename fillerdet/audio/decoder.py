@@ -10,7 +10,7 @@ import av
 from av.container import InputContainer
 
 from fillerdet.audio.conform import BLOCK_SAMPLES
-from fillerdet.audio.damage import SkippedBytes
+from fillerdet.audio.damage import SkippedBytes, kind_of
 from fillerdet.clock import format_time
 
 # Containers round timestamps, so a smaller step forward is no gap.
@@ -38,6 +38,9 @@ class Decoder:
         self.skipped_bytes = SkippedBytes(container)
         self.ticks_demuxed = [0] * len(container.streams)
         self.damage: str | None = None
+        if kind_of(container) == "mov":  # Its index lets FFmpeg step over gigabytes of picture.
+            for picture in container.streams.video:
+                picture.discard = av.stream.Discard.all
 
     @property
     def seconds_demuxed(self) -> float:

@@ -19,6 +19,8 @@ from tests.media import RATE, cut_short, encode
         ("a.ogg", {"codec": "libopus", "rate": 48_000}),
         ("a.mkv", {"codec": "flac"}),
         ("a.m4a", {"codec": "aac", "options": {"movflags": "faststart"}}),
+        ("a.mp4", {"codec": "aac", "fps": 25, "options": {"movflags": "faststart"}}),
+        ("a.mp4", {"codec": "flac", "fps": 25, "options": {"movflags": "empty_moov", "frag_duration": "3000000"}}),
     ],
 )
 def test_a_truncated_file_gives_what_it_has_and_says_where_it_broke(tmp_path, speech, clean, name, options):

@@ -80,6 +80,12 @@ def test_codecs_and_names(tmp_path, speech, clean, name, options):
     assert detection.video is None
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_sound_that_ends_before_the_picture_is_no_damage(tmp_path, speech, clean, name):
+    path = encode(tmp_path / name, speech, codec="aac", fps=25, dropped=(9, 99))
+    assert_same_fillers(detect(path).events, clean[:2])
+
+
 def test_a_pause_in_an_ogg_file_is_no_damage(tmp_path, speech):
     assert detect(encode(tmp_path / "a.ogg", speech, codec="libopus", rate=48_000, dropped=(7.6, 8.9))).damage is None
 
