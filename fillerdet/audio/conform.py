@@ -32,16 +32,44 @@ class Conformer:
     def push(self, block: np.ndarray, last: bool = False) -> np.ndarray:
         if not -LARGEST_SAMPLE < block.min(initial=0) <= block.max(initial=0) < LARGEST_SAMPLE:
             block = np.stack([mended(channel) for channel in block])
-        if not self.resamplers:
-            return block
-        return np.stack([each.resample_chunk(lane, last) for each, lane in zip(self.resamplers, block, strict=True)])
+        return self.resampled(block, last) if self.resamplers else block
 
     def finish(self) -> np.ndarray:
         return self.push(np.zeros((self.channels, 0), np.float32), last=True)
 
+    def resampled(self, block: np.ndarray, last: bool) -> np.ndarray:
+        return np.stack([each.resample_chunk(lane, last) for each, lane in zip(self.resamplers, block, strict=True)])
+
+
+class ThriftyConformer(Conformer):
+    """Gives the same, but resamples mono that was saved as stereo once. Live audio cannot wait for `catch_up`."""
+
+    def __init__(self, rate: float, channels: int) -> None:
+        super().__init__(rate, channels)
+        self.alike, self.samples_alike = channels > 1, 0
+        self.recent = np.zeros(0, np.float32)
+
+    def resampled(self, block: np.ndarray, last: bool) -> np.ndarray:
+        if self.alike and (block[1:] == block[0]).all():
+            self.samples_alike += block.shape[1]
+            self.recent = np.concatenate([self.recent, block[0]])[-BLOCK_SAMPLES:]
+            return np.tile(self.resamplers[0].resample_chunk(block[0], last), (self.channels, 1))
+        if self.alike:
+            self.alike = False
+            self.catch_up()
+        return super().resampled(block, last)
+
+    def catch_up(self) -> None:
+        """A resampler's state is its count of samples, and the last few thousand of them."""
+        silence = np.zeros(BLOCK_SAMPLES, np.float32)
+        for resampler in self.resamplers[1:]:
+            for left in range(self.samples_alike - len(self.recent), 0, -BLOCK_SAMPLES):
+                resampler.resample_chunk(silence[:left])
+            resampler.resample_chunk(self.recent)
+
 
 def conformed(blocks: Iterable[np.ndarray], rate: float, channels: int) -> Iterator[np.ndarray]:
-    conformer = Conformer(rate, channels)
+    conformer = ThriftyConformer(rate, channels)
     # Resampling costs a third of decoding, which cannot be split. One thread keeps the blocks in order.
     yield from (
         threaded_map(conformer.push, blocks, threads=1, ahead=4)
