@@ -70,24 +70,31 @@ def detect(
     rules = settings_of(loaded, candidates).rules_for(chosen, threshold)
     threads = min(threads or core_count(), MAX_THREADS)
     path = os.fspath(audio) if isinstance(audio, str | os.PathLike) else None
+    transcribed = candidates.transcript_of(path) if candidates else None
     find: Finder = partial(crnn_events, loaded, rules, threads)
     if candidates:
-        find = candidates.finder(loaded, rules, threads, path)
+        find = candidates.finder(loaded, rules, threads, transcribed)
     run = partial(detect_in, find, chosen, on_progress)
-    if not isinstance(audio, str | os.PathLike):
-        return run(SampleArray(audio, sample_rate))
-    with closing(each_stream(os.fspath(audio), stream)) as streams:
-        found = [run(media) for media in streams]
-    detection = replace(
-        found[0],
-        path=path,
-        duration=max(each.duration for each in found),
-        events=tuple(listed_once(event for each in found for event in each.events)),
-        damage=next((each.damage for each in found if each.damage), None),
-    )
+    if isinstance(audio, str | os.PathLike):
+        with closing(each_stream(os.fspath(audio), stream)) as streams:
+            detection = merged([run(media) for media in streams], path)
+    else:
+        detection = run(SampleArray(audio, sample_rate))
     if detection.damage:
         raise DamagedAudioError(detection)
+    if transcribed:
+        transcribed.check_fits(detection.duration)
     return detection
+
+
+def merged(streams: Sequence[Detection], path: str | None) -> Detection:
+    return replace(
+        streams[0],
+        path=path,
+        duration=max(each.duration for each in streams),
+        events=tuple(listed_once(event for each in streams for event in each.events)),
+        damage=next((each.damage for each in streams if each.damage), None),
+    )
 
 
 def chosen_method(

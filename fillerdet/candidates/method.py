@@ -55,8 +55,12 @@ class Candidates:
             raise FillerdetError("the candidates method needs a model that knows uh and um")
         return replace(model.settings, rules=model.settings.rules | {FILLER_GROUP: self.fusion.rule})
 
-    def finder(self, model: Model, rules: Mapping[str, SpanRule], threads: int, recording: str | None) -> Finder:
-        transcript = self.transcripts.of(recording) if self.transcripts else None
+    def transcript_of(self, recording: str | None) -> Transcript | None:
+        return self.transcripts.of(recording) if self.transcripts else None
+
+    def finder(
+        self, model: Model, rules: Mapping[str, SpanRule], threads: int, transcript: Transcript | None
+    ) -> Finder:
         labels = model.settings.labels
         return lambda blocks: self.events(self.evidence(model, blocks, transcript, threads), labels, rules)
 

@@ -35,13 +35,14 @@ class Transcript:
     words: Sequence[Span]
 
     def within(self, seconds: float) -> list[Span]:
-        inside = [word for word in self.words if word.start < seconds]
-        if len(self.words) - len(inside) > MOST_WORDS_PAST_THE_END * len(self.words):
+        return [word for word in self.words if word.start < seconds]
+
+    def check_fits(self, seconds: float) -> None:
+        if len(self.words) - len(self.within(seconds)) > MOST_WORDS_PAST_THE_END * len(self.words):
             raise FillerdetError(
                 f"{self.path}: its words run to {max(self.words).end:.1f} s, but the recording lasts {seconds:.1f} s; "
                 "is it of another recording, or in milliseconds?"
             )
-        return inside
 
 
 class Transcripts:

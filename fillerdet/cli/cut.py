@@ -84,7 +84,8 @@ def cut(
     reviews = [] if events else [path for path in map(review_path, audio) if path.exists()]
     given = EventFiles(events or reviews, audio)
     targets = output_files(audio, output, [*audio, *events, *reviews], overwrite)
-    method = open_method(method_settings, loaded, audio)
+    unknown = [] if events else [path for path in audio if path not in given.sources]
+    method = open_method(method_settings, loaded, audio) if unknown else None
     settings = settings_of(loaded, method)
     for review in reviews:
         say(f"Following the decisions in {one_line(str(review))}")
@@ -94,7 +95,7 @@ def cut(
         for path in audio:
             meter(f"listening to {Path(path).name}", 0)
             profile = profile_of(path)
-            if events or path in given.sources:
+            if path not in unknown:
                 found = given.targets(path, profile.duration, chosen, lambda note: say(one_line(note)))
             else:
                 lowest = min(rule.threshold for rule in settings.rules_for(chosen, None).values())

@@ -29,7 +29,7 @@ class Labels(NamedTuple):
 def labels_of(
     recording: RawRecording, model: Model, method: Candidates, on_progress: Callable[[float], None]
 ) -> Labels:
-    transcript = method.transcripts.of(str(recording.path)) if method.transcripts else None
+    transcript = method.transcript_of(str(recording.path))
     duration = 0.0
     with MediaFile(recording.path) as media:
         if len(media.readable_streams) > 1:
@@ -45,6 +45,8 @@ def labels_of(
         evidence = method.evidence(model, blocks(), transcript, core_count())
         if media.damage:
             raise media.error(media.damage)
+    if transcript:
+        transcript.check_fits(duration)
 
     heard, heard_fillers = sorted_out(evidence.words)
     places = places_in(recording.text, heard, duration)

@@ -9,12 +9,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from fillerdet import SAMPLE, Event, FillerdetError, detect
+from fillerdet import SAMPLE, DamagedAudioError, Event, FillerdetError, detect
 from fillerdet.candidates import experts
 from fillerdet.candidates.words import with_written
 from fillerdet.formats.result import read_result
 from fillerdet.labels import Span
 from tests.checks import assert_same_fillers
+from tests.media import cut_short, encode
 
 
 def test_fillers_come_with_their_neighbours(transcript, clean):
@@ -71,6 +72,22 @@ def test_an_expert_scores_the_same_in_pieces(monkeypatch):
 def test_a_transcript_in_milliseconds_is_refused(transcript, words):
     with pytest.raises(FillerdetError, match="in milliseconds"):
         detect(SAMPLE, transcript=transcript([Span(1000 * a, 1000 * b, text) for a, b, text in words]))
+
+
+def test_a_truncated_recording_is_not_blamed_on_its_transcript(transcript, speech, clean, tmp_path):
+    with pytest.raises(DamagedAudioError, match="truncated") as raised:
+        detect(cut_short(encode(tmp_path / "a.wav", speech), 0.55), transcript=transcript())
+    assert_same_fillers(raised.value.detection.events, clean[:2], within=0.1)
+
+
+def test_a_short_second_stream_does_not_refuse_the_transcript(transcript, speech, clean, tmp_path):
+    path = encode(tmp_path / "a.mkv", speech, np.zeros(16_000), codec="flac")
+    assert_same_fillers(detect(path, transcript=transcript()).events, clean, within=0.1)
+
+
+def test_given_events_are_cut_without_a_recogniser(run):
+    run("detect", SAMPLE, "-o", "found.json")
+    assert "Cut 4" in run("cut", SAMPLE, "--events", "found.json", "--recogniser", "./none", "-o", "cut.wav").stdout
 
 
 def test_a_transcript_needs_no_torch_and_a_recogniser_says_how_to_get_it(transcript):
