@@ -81,6 +81,7 @@ class Model:
         options = onnxruntime.SessionOptions()
         # Whole windows run side by side, which keeps cores busier than splitting one.
         options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # It holds a second set of buffers, and saves no time.
         try:
             self.graph = (folder / GRAPH_FILE).read_bytes()
             self.session = onnxruntime.InferenceSession(self.graph, options, [PROVIDERS[device]])
