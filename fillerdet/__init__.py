@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from fillerdet.model import Model
 
 __all__ = ["SAMPLE", "DamagedAudioError", "Detection", "Event", "FillerdetError", "LiveDetector", "Model", "detect"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 SAMPLE = Path(__file__).parent / "assets" / "synthesized-sample.opus"
 

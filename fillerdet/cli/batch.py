@@ -22,8 +22,8 @@ def is_pipe(path: str) -> bool:
 class Batch:
     """`detector` is `detect` with its options bound. Problems are printed, and set `failed`."""
 
-    def __init__(self, detector: Detector) -> None:
-        self.detector = detector
+    def __init__(self, detector: Detector, jobs: int | None = None) -> None:
+        self.detector, self.jobs = detector, min(jobs or core_count(), core_count())
         self.failed = False
 
     def fail(self, error: FillerdetError) -> None:
@@ -32,7 +32,7 @@ class Batch:
 
     def run(self, paths: Sequence[str]) -> Iterator[tuple[str, Detection]]:
         """In order, each path that could be read at least in part, with its result."""
-        side_by_side = max(1, min(core_count(), len(paths)))
+        side_by_side = max(1, min(self.jobs, len(paths)))
         shares: dict[str, float] = {}
         finished, stopping = 0, False
 

@@ -23,7 +23,6 @@ from fillerdet.cli.output import Output, output_options, plan_output
 from fillerdet.errors import FillerdetError
 from fillerdet.files import write_whole
 from fillerdet.labels import chosen_labels
-from fillerdet.parallel import core_count
 
 
 @click.command()
@@ -40,6 +39,7 @@ from fillerdet.parallel import core_count
     help="Read only this audio stream, counting from 1. By default all.",
 )
 @click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu", help="cuda needs onnxruntime-gpu.")
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="The most files at once. By default one a core.")
 @click.option("--sample", is_flag=True, help="Try it on a short bundled sample of synthesized speech.")
 def detect(
     audio: tuple[str, ...],
@@ -48,6 +48,7 @@ def detect(
     model: str | None,
     stream: int | None,
     device: str,
+    jobs: int | None,
     sample: bool,
     **settings: Any,
 ) -> None:
@@ -63,12 +64,12 @@ def detect(
         "threshold": threshold,
         "stream": stream,
     }
-    batch = Batch(lambda path, **more: detector.detect(path, model=loaded, method=method, **options, **more))
+    batch = Batch(lambda path, **more: detector.detect(path, model=loaded, method=method, **options, **more), jobs)
     paths = recordings_in([*audio, *[str(SAMPLE)] * sample], batch.fail)
     method = open_method(settings, loaded, paths)
     output = plan_output(paths, len(paths), **settings)
     # The large models and a GPU are shared better by threads.
-    if min(len(paths), core_count()) > 1 and not method and device == "cpu" and not any(map(is_pipe, paths)):
+    if min(len(paths), batch.jobs) > 1 and not method and device == "cpu" and not any(map(is_pipe, paths)):
         from fillerdet.cli.workers import Workers
 
         batch.detector = click.get_current_context().with_resource(closing(Workers(model, options)))

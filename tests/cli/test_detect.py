@@ -174,11 +174,12 @@ def test_a_killed_run_leaves_no_process(command, tmp_path):
         assert process.stderr.read() == ""  # Returns once all that share the pipe have ended.
 
 
-def test_several_files_give_what_each_gives_alone(run, tmp_path):
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_several_files_give_what_each_gives_alone(run, tmp_path, jobs):
     copy_sample(tmp_path, "a.opus", "b.opus")
     options = "--format", "csv", "--labels", "um", "--threshold", "0.3"
     alone = [row for name in ("a.opus", "b.opus") for row in rows(run("detect", name, *options).stdout)]
-    assert alone and rows(run("detect", "a.opus", "b.opus", *options).stdout) == alone
+    assert alone and rows(run("detect", "a.opus", "b.opus", "--jobs", jobs, *options).stdout) == alone
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
