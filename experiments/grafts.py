@@ -118,7 +118,7 @@ def main() -> None:
         heard["m"] += [donor.teacher[stop - 6 : stop - 2].mean(axis=0)] if label == "um" else []
     words = {Path(file).stem: spans for file, spans in read_spans(args.corpus / "words.csv").items()}
     for row, (vowel, examples) in product(training[:20], WORDS_WITH.items()):
-        for word in [each for each in words[Path(row["file"]).stem] if each.label in examples.split()][1:-1]:
+        for word in [each for each in words.get(Path(row["file"]).stem, []) if each.label in examples.split()][1:-1]:
             said = voice(row["file"], to_frames(word.start), to_frames(word.start) + 10)
             heard[vowel].append(said.teacher[said.level.argmax()])
     sounds = {name: np.mean(examples, axis=0) for name, examples in heard.items()}
