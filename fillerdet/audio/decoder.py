@@ -82,10 +82,10 @@ class Decoder:
             for packet in self.container.demux():
                 if skipped_bytes.watching:
                     skipped_bytes.see(packet)
-                if (pts := packet.pts) is not None and (end := pts + (packet.duration or 0)) > ticks[
-                    packet.stream_index
-                ]:
-                    ticks[packet.stream_index] = end
+                if packet.pts is not None:
+                    index, end = packet.stream_index, packet.pts + (packet.duration or 0)
+                    if end > ticks[index]:
+                        ticks[index] = end
                 if packet.stream is ours:
                     try:
                         yield from decode(packet)

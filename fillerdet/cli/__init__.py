@@ -1,6 +1,5 @@
 """The `fillerdet` command. Each subcommand imports its heavy parts only when it runs."""
 
-import gc
 import os
 import signal
 import sys
@@ -21,8 +20,6 @@ from fillerdet.cli.train import train
 from fillerdet.errors import FillerdetError
 
 INTERRUPTED = 130
-# By default Python collects every 700, which makes importing a tenth slower.
-COLLECT_AFTER_OBJECTS = 50_000
 
 
 class Commands(click.Group):
@@ -55,8 +52,4 @@ def main() -> None:
     # Read when NumPy loads. We run our own threads, and starting OpenBLAS's takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Tidy up as after Ctrl-C.
-    gc.set_threshold(COLLECT_AFTER_OBJECTS)
-    try:
-        commands(prog_name="fillerdet")
-    finally:
-        gc.freeze()  # Or Python searches every module's objects on its way out.
+    commands(prog_name="fillerdet")
