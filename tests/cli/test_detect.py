@@ -161,8 +161,8 @@ def archive_under_way(command, folder):
 def test_a_crash_costs_one_file(command, tmp_path):
     with archive_under_way(command, tmp_path) as process:
         process.children()[0].kill()
-        *_, problem, summary = process.stderr.read().splitlines()
-    assert problem.endswith("crashed or was killed") and summary == "out: 199 written"
+        messages = process.stderr.read()
+    assert messages.count("crashed or was killed") == 1 and messages.endswith("out: 199 written\n")
     assert process.returncode == 1
 
 
