@@ -4,6 +4,7 @@ An hour has some 150,000 packets and the decoder cannot be split, so these loops
 """
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import av
@@ -31,7 +32,7 @@ def origin_of(container: InputContainer) -> float:
 
 
 class Decoder:
-    """After `pieces` ends, `damage` says what could not be read."""
+    """After `stretches` ends, `damage` says what could not be read."""
 
     def __init__(self, container: InputContainer, stream: av.AudioStream) -> None:
         self.container, self.stream = container, stream
@@ -48,6 +49,11 @@ class Decoder:
         streams = zip(self.container.streams, self.ticks_demuxed, strict=False)
         reached = max(float(ticks * (stream.time_base or 0)) for stream, ticks in streams)
         return reached - min(0, origin_of(self.container))
+
+    def stretches(self) -> Iterator[tuple[Stretch, Iterator[av.AudioFrame]]]:
+        """Each with its frames, which must be read before the next is asked for."""
+        for stretch, pairs in groupby(self.pieces(), key=lambda pair: pair[0]):
+            yield stretch, (piece for _, piece in pairs)
 
     def pieces(self) -> Iterator[tuple[Stretch, av.AudioFrame]]:
         queue, stretch = av.AudioFifo(), None

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -97,13 +97,13 @@ class MediaFile:
     def blocks(self) -> Iterator[np.ndarray]:
         """Blocks of (channels, samples) from time zero on. Silence fills any gap."""
         decoder, position = Decoder(self.container, self.stream), 0
-        for stretch, pieces in groupby(decoder.pieces(), key=lambda pair: pair[0]):
+        for stretch, pieces in decoder.stretches():
             channels = av.AudioLayout(stretch.layout).nb_channels
             check_limits(self.name, stretch.rate, channels, stretch.start_seconds)
             while (missing := round(stretch.start_seconds * SAMPLE_RATE) - position) > 0:
                 yield np.zeros((self.channels, min(missing, BLOCK_SAMPLES)), np.float32)
                 position += min(missing, BLOCK_SAMPLES)
-            floats = converted((piece for _, piece in pieces), av.AudioResampler("fltp"))
+            floats = converted(pieces, av.AudioResampler("fltp"))
             for block in conformed(floats, stretch.rate, channels):
                 position += block.shape[1]
                 check_limits(self.name, stretch.rate, channels, position / SAMPLE_RATE)
@@ -118,12 +118,12 @@ class MediaFile:
     def exact_blocks(self) -> Iterator[np.ndarray]:
         """As `blocks`, but (samples, channels) in float64 at the stream's own rate, with nothing lost."""
         position, rate, layout = 0, self.stream.rate, self.stream.layout.name
-        for stretch, pieces in groupby(Decoder(self.container, self.stream).pieces(), key=lambda pair: pair[0]):
+        for stretch, pieces in Decoder(self.container, self.stream).stretches():
             while (missing := round(stretch.start_seconds * rate) - position) > 0:
                 yield np.zeros((min(missing, BLOCK_SAMPLES), self.channels))
                 position += min(missing, BLOCK_SAMPLES)
             converter = av.AudioResampler("dbl", None if stretch.layout == layout else layout, rate)
-            for block in converted((piece for _, piece in pieces), converter):
+            for block in converted(pieces, converter):
                 position += block.size // self.channels
                 yield block.reshape(-1, self.channels)
 
