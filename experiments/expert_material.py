@@ -8,7 +8,7 @@ import numpy as np
 import soundfile
 from numpy.random import Generator
 
-from experiments.tables import read_spans
+from experiments.tables import read_words
 from fillerdet.candidates.encoder import load_encoder
 from fillerdet.candidates.evidence import CORE_FRAMES
 from fillerdet.candidates.experts import centred, read_projection
@@ -68,11 +68,12 @@ def roughened(random: Generator, recording: Recording, words: Sequence[Span], sc
 def stretches(source: Path, prepared: Path, teacher: Path, scratch: Path) -> Iterator[Stretch]:
     corpus, random = read_corpus(prepared), np.random.default_rng(0)
     scene = scene_of(corpus, Plan(scratch, None, 0), lambda *_: None)
-    words = {Path(file).stem: sorted_out(spans)[0] for file, spans in read_spans(source / "words.csv").items()}
+    words = read_words(source)
     for name, count in ROUGHENED.items():
         recordings = [each for each in corpus.in_split("train") if each.source == name]
+        said = {each.path: sorted_out(words[each.path.stem])[0] for each in recordings}
         for recording in recordings if name != "sneeze" else ():
-            yield from as_recorded(recording, words.get(recording.path.stem, []), teacher)
+            yield from as_recorded(recording, said[recording.path], teacher)
         fillers = np.array([0.1 + sum(span.label in LABELS[:2] for span in each.spans) for each in recordings])
         for index in random.choice(len(recordings), count, p=fillers / fillers.sum()):
-            yield roughened(random, recordings[index], words.get(recordings[index].path.stem, []), scene, teacher)
+            yield roughened(random, recordings[index], said[recordings[index].path], scene, teacher)

@@ -19,7 +19,7 @@ from numpy.random import Generator
 from scipy import fft, ndimage, signal
 
 from experiments.held_sounds import Graft, Voice, held
-from experiments.tables import read_rows, read_spans, write_events, write_rows
+from experiments.tables import read_rows, read_spans, read_words, write_events, write_rows
 from fillerdet.clock import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, to_frames
 from fillerdet.labels import FILLERS, Span
 
@@ -116,9 +116,9 @@ def main() -> None:
     for donor, first, stop, label in donors:
         heard["uh"].append(donor.teacher[first + 1 : first + 6].mean(axis=0))
         heard["m"] += [donor.teacher[stop - 6 : stop - 2].mean(axis=0)] if label == "um" else []
-    words = {Path(file).stem: spans for file, spans in read_spans(args.corpus / "words.csv").items()}
+    words = read_words(args.corpus)
     for row, (vowel, examples) in product(training[:20], WORDS_WITH.items()):
-        for word in [each for each in words.get(Path(row["file"]).stem, []) if each.label in examples.split()][1:-1]:
+        for word in [each for each in words[Path(row["file"]).stem] if each.label in examples.split()][1:-1]:
             said = voice(row["file"], to_frames(word.start), to_frames(word.start) + 10)
             heard[vowel].append(said.teacher[said.level.argmax()])
     sounds = {name: np.mean(examples, axis=0) for name, examples in heard.items()}

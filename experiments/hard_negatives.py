@@ -13,7 +13,7 @@ from pathlib import Path
 
 import soundfile
 
-from experiments.tables import read_rows, read_spans, write_events, write_rows
+from experiments.tables import read_rows, read_spans, read_words, write_events, write_rows
 from fillerdet import Model, detect
 from fillerdet.clock import SAMPLE_RATE
 from fillerdet.labels import FILLERS, LOOKALIKE, UNSURE, Span
@@ -59,13 +59,13 @@ def main() -> None:
     parser.add_argument("--model", required=True)
     args = parser.parse_args()
     model, listing = Model(args.model), args.prepared / "recordings.csv"
-    words = {Path(file).stem: spans for file, spans in read_spans(args.corpus / "words.csv").items()}
+    words = read_words(args.corpus)
     events, rows = read_spans(args.prepared / "events.csv"), read_rows(listing)
 
     for number, row in enumerate(rows):
         if row["split"] == "train" and row["source"] in ("interview", "phone", "read"):
             path, spans = args.prepared / row["file"], [each for each in events[row["file"]] if each.label != LOOKALIKE]
-            said = words.get(path.stem, [])
+            said = words[path.stem]
             marked = [each for each in spans if each.label in (*FILLERS, UNSURE)]
             for found in [*drawn_out(said), *mistaken(path, SPEEDS[number % 2], model, said)]:
                 if not any(each.start < found.end and found.start < each.end for each in marked):

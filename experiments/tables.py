@@ -22,6 +22,11 @@ def read_spans(path: Path) -> dict[str, list[Span]]:
     return spans
 
 
+def read_words(corpus: Path) -> dict[str, list[Span]]:
+    """By the recording's stem, which its prepared copy keeps. Read speech has none."""
+    return defaultdict(list, {Path(file).stem: spans for file, spans in read_spans(corpus / "words.csv").items()})
+
+
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([header, *rows])
