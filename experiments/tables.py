@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from fillerdet.labels import Span
+from fillerdet.core.labels import Span
+from fillerdet.core.words import Word
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:
@@ -22,9 +23,10 @@ def read_spans(path: Path) -> dict[str, list[Span]]:
     return spans
 
 
-def read_words(corpus: Path) -> dict[str, list[Span]]:
+def read_words(corpus: Path) -> dict[str, list[Word]]:
     """By the recording's stem, which its prepared copy keeps. Read speech has none."""
-    return defaultdict(list, {Path(file).stem: spans for file, spans in read_spans(corpus / "words.csv").items()})
+    by_file = read_spans(corpus / "words.csv")
+    return defaultdict(list, {Path(file).stem: [Word(*span) for span in spans] for file, spans in by_file.items()})
 
 
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -9,8 +9,8 @@ import pytest
 import soundfile
 
 from fillerdet import LiveDetector, detect
-from fillerdet.corpus import read_corpus
-from fillerdet.scoring import Comparison, figures
+from fillerdet.corpus.reader import read_corpus
+from fillerdet.evaluation.scoring import Comparison, figures
 
 
 def test_evaluate_agrees_with_the_corpus_scorer_and_meets_the_floors(real_corpus, run, tmp_path):

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fillerdet import Event
-from fillerdet.calibration import Calibration, cues, fitted_weights, probability
-from fillerdet.clock import FRAME_SAMPLES
-from fillerdet.spans import EventFinder, SpanRule, find_events
-from fillerdet.windows import WindowSettings, split_windows
+from fillerdet.core.clock import FRAME_SAMPLES
+from fillerdet.crnn.calibration import Calibration, cues, fitted_weights, probability
+from fillerdet.crnn.spans import EventFinder, SpanRule, find_events
+from fillerdet.crnn.windows import WindowSettings, split_windows
 
 LABELS = ("uh", "um", "nonverbal")
 RULES = {"filler": SpanRule(0.5), "nonverbal": SpanRule(0.3)}

@@ -8,10 +8,10 @@ import pytest
 import torch
 
 from fillerdet import Detection, Event, FillerdetError, Model
-from fillerdet.detection import Video
-from fillerdet.features import log_mel
+from fillerdet.core.events import Video
+from fillerdet.crnn.features import log_mel
 from fillerdet.formats.result import read_result
-from fillerdet.review.store import Item, read_review
+from fillerdet.formats.review import ReviewItem, read_review
 from fillerdet.training.graph import LabelScores
 from fillerdet.training.start import starting_point
 
@@ -27,7 +27,10 @@ def test_result_version_1():
 def test_review_version_1():
     review = read_review(STORED / "talk-1.mov.review.json")
     assert (review.audio, review.duration, review.video) == ("talk.mov", 12.5, VIDEO)
-    assert review.items == (Item("1", 1.5, 1.9, "um", 0.93, "accepted"), Item("2", 7.0, 7.3, "uh", 0.6, "rejected"))
+    assert review.items == (
+        ReviewItem("1", 1.5, 1.9, "um", 0.93, "accepted"),
+        ReviewItem("2", 7.0, 7.3, "uh", 0.6, "rejected"),
+    )
 
 
 def test_model_version_1_scores_as_it_did_and_can_be_fine_tuned():

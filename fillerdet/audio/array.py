@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from fillerdet.audio.conform import BLOCK_SAMPLES, conformed
 from fillerdet.audio.limits import check_limits
-from fillerdet.errors import FillerdetError
+from fillerdet.core.errors import FillerdetError
 
 
 class SampleArray:

@@ -32,13 +32,13 @@ class SkippedBytes:
             self.carried += packet.size
 
 
-def kind_of(container: InputContainer) -> str:
+def container_kind(container: InputContainer) -> str:
     return container.format.name.split(",")[0]
 
 
 def is_truncated(file: BinaryIO, container: InputContainer, stream: av.AudioStream, seconds_read: float) -> bool:
     """`seconds_read` is how far the packets of any stream reached."""
-    kind = kind_of(container)
+    kind = container_kind(container)
     if kind == "wav":
         return wav_ends_early(file)
     if kind == "ogg":

@@ -11,14 +11,14 @@ import av
 from av.container import InputContainer
 
 from fillerdet.audio.conform import BLOCK_SAMPLES
-from fillerdet.audio.damage import SkippedBytes, kind_of
-from fillerdet.clock import format_time
+from fillerdet.audio.damage import SkippedBytes, container_kind
+from fillerdet.core.clock import format_time
 
 # Containers round timestamps, so a smaller step forward is no gap.
 SHORTEST_GAP_SECONDS = 0.015
 
 
-class Stretch(NamedTuple):
+class Segment(NamedTuple):
     """Frames that follow each other without a gap, in one format."""
 
     start_seconds: float
@@ -32,14 +32,14 @@ def origin_of(container: InputContainer) -> float:
 
 
 class Decoder:
-    """After `stretches` ends, `damage` says what could not be read."""
+    """After `segments` ends, `damage` says what could not be read."""
 
     def __init__(self, container: InputContainer, stream: av.AudioStream) -> None:
         self.container, self.stream = container, stream
         self.skipped_bytes = SkippedBytes(container)
         self.ticks_demuxed = [0] * len(container.streams)
         self.damage: str | None = None
-        if kind_of(container) == "mov":  # Its index lets FFmpeg step over gigabytes of picture.
+        if container_kind(container) == "mov":  # Its index lets FFmpeg step over gigabytes of picture.
             for picture in container.streams.video:
                 picture.discard = av.stream.Discard.all
 
@@ -50,35 +50,35 @@ class Decoder:
         reached = max(float(ticks * (stream.time_base or 0)) for stream, ticks in streams)
         return reached - min(0, origin_of(self.container))
 
-    def stretches(self) -> Iterator[tuple[Stretch, Iterator[av.AudioFrame]]]:
+    def segments(self) -> Iterator[tuple[Segment, Iterator[av.AudioFrame]]]:
         """Each with its frames, which must be read before the next is asked for."""
-        for stretch, pairs in groupby(self.pieces(), key=lambda pair: pair[0]):
-            yield stretch, (piece for _, piece in pairs)
+        for segment, pairs in groupby(self.pieces(), key=lambda pair: pair[0]):
+            yield segment, (piece for _, piece in pairs)
 
-    def pieces(self) -> Iterator[tuple[Stretch, av.AudioFrame]]:
-        queue, stretch = av.AudioFifo(), None
+    def pieces(self) -> Iterator[tuple[Segment, av.AudioFrame]]:
+        queue, segment = av.AudioFifo(), None
         origin, end = origin_of(self.container), 0.0
         for frame in self.frames():
             stamp, rate = frame.time, frame.rate
             start = end if stamp is None else stamp - origin
             if start < end - 1:  # The timestamps began again, as in joined streams.
                 origin -= end - start
-            if start < end + SHORTEST_GAP_SECONDS and (stretch or start < 0):
+            if start < end + SHORTEST_GAP_SECONDS and (segment or start < 0):
                 start = end
-            elif stretch and self.skipped_bytes.lately:
+            elif segment and self.skipped_bytes.lately:
                 self.note_damage(end)
             form = rate, frame.layout.name, frame.format.name
-            if stretch is None or start != end or form != stretch[1:]:
-                if stretch and (rest := queue.read()):
-                    yield stretch, rest
-                queue, stretch = av.AudioFifo(), Stretch(start, *form)
+            if segment is None or start != end or form != segment[1:]:
+                if segment and (rest := queue.read()):
+                    yield segment, rest
+                queue, segment = av.AudioFifo(), Segment(start, *form)
             end = start + frame.samples / rate
             frame.pts = None  # The queue refuses rounded timestamps.
             queue.write(frame)
             if queue.samples >= BLOCK_SAMPLES and (piece := queue.read()):
-                yield stretch, piece
-        if stretch and (rest := queue.read()):
-            yield stretch, rest
+                yield segment, piece
+        if segment and (rest := queue.read()):
+            yield segment, rest
 
     def frames(self) -> Iterator[av.AudioFrame]:
         """Every frame that decodes. A bad packet leaves a gap."""

@@ -1,6 +1,6 @@
 """Bounds beyond any real recording, so that a bad header cannot cost hours or gigabytes."""
 
-from fillerdet.errors import FillerdetError
+from fillerdet.core.errors import FillerdetError
 
 MIN_RATE, MAX_RATE = 4_000, 768_000
 MAX_CHANNELS = 64

@@ -13,9 +13,9 @@ from fillerdet.audio.conform import BLOCK_SAMPLES, conformed
 from fillerdet.audio.damage import is_truncated
 from fillerdet.audio.decoder import Decoder
 from fillerdet.audio.limits import check_limits
-from fillerdet.clock import SAMPLE_RATE, format_time
-from fillerdet.detection import Video
-from fillerdet.errors import FillerdetError
+from fillerdet.core.clock import SAMPLE_RATE, format_time
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import Video
 
 STANDARD_INPUT = "-"
 # FFmpeg reads only the file that we hand it: a playlist cannot make it open another, or a URL.
@@ -97,16 +97,16 @@ class MediaFile:
     def blocks(self) -> Iterator[np.ndarray]:
         """Blocks of (channels, samples) from time zero on. Silence fills any gap."""
         decoder, position = Decoder(self.container, self.stream), 0
-        for stretch, pieces in decoder.stretches():
-            channels = av.AudioLayout(stretch.layout).nb_channels
-            check_limits(self.name, stretch.rate, channels, stretch.start_seconds)
-            while (missing := round(stretch.start_seconds * SAMPLE_RATE) - position) > 0:
+        for segment, pieces in decoder.segments():
+            channels = av.AudioLayout(segment.layout).nb_channels
+            check_limits(self.name, segment.rate, channels, segment.start_seconds)
+            while (missing := round(segment.start_seconds * SAMPLE_RATE) - position) > 0:
                 yield np.zeros((self.channels, min(missing, BLOCK_SAMPLES)), np.float32)
                 position += min(missing, BLOCK_SAMPLES)
             floats = converted(pieces, av.AudioResampler("fltp"))
-            for block in conformed(floats, stretch.rate, channels):
+            for block in conformed(floats, segment.rate, channels):
                 position += block.shape[1]
-                check_limits(self.name, stretch.rate, channels, position / SAMPLE_RATE)
+                check_limits(self.name, segment.rate, channels, position / SAMPLE_RATE)
                 if block.size:
                     yield with_channels(block, self.channels)
         self.damage = decoder.damage
@@ -118,11 +118,11 @@ class MediaFile:
     def exact_blocks(self) -> Iterator[np.ndarray]:
         """As `blocks`, but (samples, channels) in float64 at the stream's own rate, with nothing lost."""
         position, rate, layout = 0, self.stream.rate, self.stream.layout.name
-        for stretch, pieces in Decoder(self.container, self.stream).stretches():
-            while (missing := round(stretch.start_seconds * rate) - position) > 0:
+        for segment, pieces in Decoder(self.container, self.stream).segments():
+            while (missing := round(segment.start_seconds * rate) - position) > 0:
                 yield np.zeros((min(missing, BLOCK_SAMPLES), self.channels))
                 position += min(missing, BLOCK_SAMPLES)
-            converter = av.AudioResampler("dbl", None if stretch.layout == layout else layout, rate)
+            converter = av.AudioResampler("dbl", None if segment.layout == layout else layout, rate)
             for block in converted(pieces, converter):
                 position += block.size // self.channels
                 yield block.reshape(-1, self.channels)

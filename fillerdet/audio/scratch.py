@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fillerdet.channels import mixdown
+from fillerdet.audio.channels import mixdown
 
 STORED_TYPE = np.dtype(np.float16)
 

@@ -8,11 +8,12 @@ import torch
 from transformers import WhisperConfig, WhisperFeatureExtractor, WhisperModel
 
 from fillerdet.candidates.pretrained import DEVICE, PRECISION, TURN, loading
-from fillerdet.clock import FRAME_SAMPLES, SAMPLE_RATE
+from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
 
 LAYERS, WIDTH = (4, 8), 768
 # Far shorter than Whisper's 30 s, which is faster and loses nothing here.
 CORE_FRAMES, BORDER_FRAMES = 550, 25
+SHORTEST_CORE_FRAMES = 150
 
 
 class Encoder:
@@ -25,7 +26,7 @@ class Encoder:
         self.encoder = WhisperModel.from_pretrained(name, config=config, dtype=PRECISION).encoder.to(DEVICE)
 
     def __call__(self, piece: np.ndarray) -> np.ndarray:
-        """The layers side by side, as (CORE_FRAMES, features), for one of `pieces`."""
+        """The layers side by side, as (frames, features), for one of `pieces`."""
         mel = self.extractor(piece, sampling_rate=SAMPLE_RATE, padding="longest", return_tensors="pt")
         with TURN, torch.inference_mode():
             hidden = mel.input_features.to(DEVICE, PRECISION)
@@ -41,7 +42,8 @@ class Encoder:
 
     def projected(self, samples: np.ndarray, core: slice, projection: dict[str, np.ndarray]) -> np.ndarray:
         """The main directions of the layers, a row for each frame in `core`."""
-        rows = [self(piece) @ projection["directions"] - projection["offsets"] for piece in pieces(samples, core)]
+        layers = map(self, pieces(samples, core))
+        rows = [layer @ projection["directions"] - projection["offsets"][: len(layer)] for layer in layers]
         return np.concatenate(rows)[: core.stop - core.start]
 
 
@@ -50,7 +52,8 @@ def pieces(samples: np.ndarray, core: slice) -> Iterator[np.ndarray]:
     # Whisper centres a frame on its start; we centre it half a frame later.
     padded = np.pad(samples, (BORDER_FRAMES * FRAME_SAMPLES - FRAME_SAMPLES // 2, size))
     for first in range(core.start, core.stop, CORE_FRAMES):
-        yield padded[first * FRAME_SAMPLES :][:size]
+        frames = min(max(core.stop - first, SHORTEST_CORE_FRAMES), CORE_FRAMES)
+        yield padded[first * FRAME_SAMPLES :][: (frames + 2 * BORDER_FRAMES) * FRAME_SAMPLES]
 
 
 @cache

@@ -1,20 +1,21 @@
 """One pass over the audio, which gathers all that the candidate path weighs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fillerdet.audio.channels import mixdown, originals
+from fillerdet.audio.voice_activity import speech_in_frames
 from fillerdet.candidates.experts import LISTENER, centred, expert_scores, read_projection
-from fillerdet.candidates.sound import VOICE_COLUMN, levelled, sound_tracks
-from fillerdet.channels import mixdown, originals
-from fillerdet.clock import FRAME_SAMPLES, FRAME_SECONDS, to_frames
-from fillerdet.labels import LABELS, Span
-from fillerdet.model import Model
-from fillerdet.parallel import threaded_map
-from fillerdet.voice_activity import speech_in_frames
-from fillerdet.windows import Window, WindowSettings, split_windows
+from fillerdet.candidates.sound import VOICE_COLUMN, normalised_level, sound_tracks
+from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS, to_frames
+from fillerdet.core.labels import LABELS
+from fillerdet.core.parallel import threaded_map
+from fillerdet.core.words import Word
+from fillerdet.crnn.model import Model
+from fillerdet.crnn.windows import Window, WindowSettings, split_windows
 
 if TYPE_CHECKING:
     from fillerdet.candidates.encoder import Encoder
@@ -33,11 +34,11 @@ class Evidence:
     sound: np.ndarray
     crnn: np.ndarray
     listener: np.ndarray | None
-    words: list[Span]
+    words: list[Word]
 
 
 @dataclass(frozen=True)
-class Witnesses:
+class EvidenceGatherer:
     model: Model
     recogniser: "Recogniser | None" = None
     encoder: "Encoder | None" = None
@@ -48,22 +49,22 @@ class Witnesses:
         windows = split_windows(blocks, WindowSettings(history, CORE_FRAMES, lookahead))
         parts = list(threaded_map(self.hear, windows, 1 if self.recogniser or self.encoder else threads))
         words = [
-            Span(start + offset, end + offset, text)
-            for offset, part in ((number * CORE_FRAMES * FRAME_SECONDS, part) for number, part in enumerate(parts))
-            for start, end, text in part.words
+            word.shifted(number * CORE_FRAMES * FRAME_SECONDS)
+            for number, part in enumerate(parts)
+            for word in part.words
         ]
         return Evidence(
             np.concatenate([part.sound for part in parts]),
             np.concatenate([part.crnn for part in parts]),
             np.concatenate([part.listener for part in parts]) if self.encoder else None,
-            [word._replace(start=max(0, word.start)) for word in words],
+            [replace(word, start=max(0, word.start)) for word in words],
         )
 
     def hear(self, window: Window) -> Evidence:
         """Of the window's core, with times from its start."""
         core = slice(*window.core.indices(-(-window.samples.shape[1] // FRAME_SAMPLES))[:2])
         channels = speaking_channels(window.samples)
-        samples = levelled(mixdown(channels))
+        samples = normalised_level(mixdown(channels))
         sound = sound_tracks(samples)[core]
         crnn = np.stack([self.model.score(channel)[core] for channel in channels]) * samples.any()
         crnn = crnn[crnn.sum(axis=2).argmax(axis=0), np.arange(len(sound))]
@@ -75,8 +76,8 @@ class Witnesses:
             if self.recogniser and len(samples) >= SHORTEST_TO_RECOGNISE_FRAMES * FRAME_SAMPLES:
                 lead = min(core.start, CONTEXT_FRAMES)
                 said = self.recogniser(samples[(core.start - lead) * FRAME_SAMPLES :])
-                moved = (Span(a - lead * FRAME_SECONDS, b - lead * FRAME_SECONDS, text) for a, b, text in said)
-                evidence.words = [each for each in moved if 0 <= each.start + each.end < 2 * len(sound) * FRAME_SECONDS]
+                moved = (word.shifted(-lead * FRAME_SECONDS) for word in said)
+                evidence.words = [word for word in moved if 0 <= word.middle < len(sound) * FRAME_SECONDS]
         return evidence
 
 
@@ -86,5 +87,5 @@ def speaking_channels(samples: np.ndarray) -> np.ndarray:
     if len(distinct) == 1:
         return distinct
     frames = -(-samples.shape[1] // FRAME_SAMPLES)
-    voices = np.array([speech_in_frames(levelled(channel), frames).max() for channel in distinct])
+    voices = np.array([speech_in_frames(normalised_level(channel), frames).max() for channel in distinct])
     return distinct[voices >= voices.max() / 2]

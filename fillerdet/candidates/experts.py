@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fillerdet.graphs import bundled_graph
+from fillerdet.core.files import ASSETS
+from fillerdet.core.graphs import bundled_graph
 
-FOLDER = Path(__file__).parents[1] / "assets" / "candidates"
+FOLDER = ASSETS / "candidates"
 GAPS, LISTENER = "gaps", "listener"
 PROJECTION_FILE = "projection.npz"
 REACH_FRAMES = 64

@@ -7,19 +7,20 @@ from functools import cache
 
 import numpy as np
 
-from fillerdet.calibration import log_odds, probability
 from fillerdet.candidates.evidence import Evidence
 from fillerdet.candidates.experts import FOLDER, GAPS, LISTENER, expert_scores
 from fillerdet.candidates.gaps import word_tracks
-from fillerdet.labels import FILLERS, NONVERBAL, Span
-from fillerdet.spans import SpanRule, stored_rule
+from fillerdet.core.labels import FILLERS, NONVERBAL
+from fillerdet.core.words import Word
+from fillerdet.crnn.calibration import log_odds, probability
+from fillerdet.crnn.spans import SpanRule, stored_rule
 
 FUSION_FILE = "fusion.json"
 CRNN = "crnn"
 WITH_LISTENER, WITHOUT_LISTENER = "with listener", "without listener"
 
 
-def opinions(evidence: Evidence, words: Sequence[Span], labels: Sequence[str]) -> dict[str, np.ndarray]:
+def opinions(evidence: Evidence, words: Sequence[Word], labels: Sequence[str]) -> dict[str, np.ndarray]:
     """Each expert's scores, of which the first two columns are uh and um. `labels` are the CRNN's."""
     scores = {
         CRNN: evidence.crnn[:, [labels.index(label) for label in FILLERS]],

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fillerdet.clock import to_frames
-from fillerdet.corpus.vocabulary import spelling
-from fillerdet.labels import Span
+from fillerdet.core.clock import to_frames
+from fillerdet.core.words import Word
+from fillerdet.text.vocabulary import spelling
 
 WORD_COLUMNS = 9
 # Recognisers write these for a filler, and a filler detector takes them for one.
 LOOKALIKES = {"a", "the", "i", "oh", "and", "am", "im", "on", "or", "are", "of", "ah"}
 
 
-def usual_seconds(word: Span) -> float:
+def usual_seconds(word: Word) -> float:
     """A digit takes as long to say as several letters."""
-    return 0.07 + sum(0.22 if each.isdigit() else 0.05 for each in spelling(word.label))
+    return 0.07 + sum(0.22 if each.isdigit() else 0.05 for each in spelling(word.text))
 
 
-def word_tracks(words: Sequence[Span], frames: int) -> np.ndarray:
+def word_tracks(words: Sequence[Word], frames: int) -> np.ndarray:
     """(frames, WORD_COLUMNS). A word far longer than usual may have swallowed a filler, at either end.
 
     The last column tells the kind of transcript: some mark only tokens, and some leave no gaps.
@@ -33,7 +33,7 @@ def word_tracks(words: Sequence[Span], frames: int) -> np.ndarray:
         inside[first:stop] = starts[first : first + 1] = ends[stop - 1 : stop] = 1
         from_start[first : first + usual] = to_end[max(0, stop - usual) : stop] = 1
         slack[first:stop] = slacks[-1]
-        lookalike[first : first + usual] = spelling(word.label) in LOOKALIKES
+        lookalike[first : first + usual] = spelling(word.text) in LOOKALIKES
         # Where the transcript has stopped, or leaves a speaker out, a gap is no evidence.
         word_is_near[max(0, first - 100) : stop + 100] = 1
     kind[:] = np.median(slacks) if slacks else 0

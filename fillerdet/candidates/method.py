@@ -7,21 +7,22 @@ from pathlib import Path
 
 import numpy as np
 
-from fillerdet.candidates.evidence import SOME_VOICE, Evidence, Witnesses
+from fillerdet.candidates.evidence import SOME_VOICE, Evidence, EvidenceGatherer
 from fillerdet.candidates.fusion import bundled_fusion, opinions
 from fillerdet.candidates.sound import VOICE_COLUMN
-from fillerdet.candidates.transcripts import Transcript, Transcripts
-from fillerdet.candidates.words import sorted_out, with_neighbours, with_written
-from fillerdet.clock import FRAME_SECONDS
-from fillerdet.detection import Event
-from fillerdet.detector import Finder, Name
-from fillerdet.errors import FillerdetError
-from fillerdet.extras import require_extra
-from fillerdet.labels import FILLER_GROUP, FILLERS, Span, group_of
-from fillerdet.model import Model, ModelSettings
-from fillerdet.spans import SpanRule, find_events
+from fillerdet.candidates.words import split_words_and_fillers, with_neighbours, with_written
+from fillerdet.core.clock import FRAME_SECONDS
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import Event
+from fillerdet.core.extras import require_extra
+from fillerdet.core.labels import FILLER_GROUP, FILLERS, Span, group_of
+from fillerdet.core.words import Transcript
+from fillerdet.crnn.model import Model, ModelSettings
+from fillerdet.crnn.spans import SpanRule, find_events
+from fillerdet.detection.detector import Finder, Name
+from fillerdet.formats.transcripts import Transcripts
 
-RECOGNISER, LISTENER, NO_LISTENER = "nvidia/parakeet-ctc-0.6b", "openai/whisper-small", "none"
+DEFAULT_RECOGNISER, DEFAULT_LISTENER, NO_LISTENER = "nvidia/parakeet-ctc-0.6b", "openai/whisper-small", "none"
 
 
 class Candidates:
@@ -31,8 +32,8 @@ class Candidates:
         if transcript and recogniser:
             raise FillerdetError("a transcript takes the recogniser's place; give one or the other")
         self.transcripts = Transcripts(Path(transcript)) if transcript else None
-        recogniser_name = None if transcript else os.fspath(recogniser or RECOGNISER)
-        listener_name = os.fspath(listener or (NO_LISTENER if transcript else LISTENER))
+        recogniser_name = None if transcript else os.fspath(recogniser or DEFAULT_RECOGNISER)
+        listener_name = os.fspath(listener or (NO_LISTENER if transcript else DEFAULT_LISTENER))
         self.recogniser = self.encoder = None
         if recogniser_name or listener_name.lower() != NO_LISTENER:
             require_extra("asr", "torch", "transformers", "librosa")
@@ -67,7 +68,7 @@ class Candidates:
     def evidence(
         self, model: Model, blocks: Iterable[np.ndarray], transcript: Transcript | None, threads: int
     ) -> Evidence:
-        evidence = Witnesses(model, self.recogniser, self.encoder).gather(blocks, threads)
+        evidence = EvidenceGatherer(model, self.recogniser, self.encoder).gather(blocks, threads)
         if transcript:
             evidence.words = transcript.within(len(evidence.sound) * FRAME_SECONDS)
         return evidence
@@ -76,7 +77,7 @@ class Candidates:
         self, evidence: Evidence, labels: Sequence[str], rules: Mapping[str, SpanRule], vouched: Sequence[Span] = ()
     ) -> list[Event]:
         """`labels` are all of the model's. `vouched` are further places where someone wrote a filler."""
-        words, written = sorted_out(evidence.words)
+        words, written = split_words_and_fillers(evidence.words)
         scores = self.fusion.scores(opinions(evidence, words, labels), evidence.crnn, labels)
         events = find_events(scores, labels, {group: rule for group, rule in rules.items() if group != FILLER_GROUP})
         if FILLER_GROUP in rules:

@@ -8,11 +8,11 @@ from threading import Lock
 import torch
 import transformers
 
-from fillerdet.errors import FillerdetError
+from fillerdet.core.cpu import has_fast_bfloat16
+from fillerdet.core.errors import FillerdetError
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-# Several times faster where the processor has it, and several times slower elsewhere.
-PRECISION = torch.bfloat16 if DEVICE == "cpu" and torch.cpu._is_avx512_bf16_supported() else torch.float32
+PRECISION = torch.bfloat16 if DEVICE == "cpu" and has_fast_bfloat16() else torch.float32
 # torch fills every core by itself, so files that run side by side take turns.
 TURN = Lock()
 

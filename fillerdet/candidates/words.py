@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from fillerdet.clock import FRAME_SECONDS, to_frames
-from fillerdet.corpus.tiers import is_english
-from fillerdet.corpus.vocabulary import MARKED, Vocabulary, spelling
-from fillerdet.detection import Event
-from fillerdet.labels import FILLER_GROUP, FILLERS, Span
-from fillerdet.spans import runs
+from fillerdet.core.clock import FRAME_SECONDS, to_frames
+from fillerdet.core.events import Event
+from fillerdet.core.labels import FILLER_GROUP, FILLERS, Span
+from fillerdet.core.masks import runs
+from fillerdet.core.words import Word
+from fillerdet.formats.tiers import is_english
+from fillerdet.text.vocabulary import MARKED, Vocabulary, spelling
 
 VOCABULARY = Vocabulary()
 # As often an exclamation as a filler, so only the sound decides.
@@ -22,15 +23,15 @@ WRITTEN_REACH_SECONDS = 0.2
 NEIGHBOURS, NEIGHBOUR_REACH_SECONDS = 2, 5
 
 
-def sorted_out(entries: Sequence[Span]) -> tuple[list[Span], list[Span]]:
+def split_words_and_fillers(entries: Sequence[Word]) -> tuple[list[Word], list[Span]]:
     """The words, and the written fillers with their class as the label. Tags and hums are neither."""
     words, written = [], []
-    english = is_english([entry.label for entry in entries])
+    english = is_english([entry.text for entry in entries])
     for entry in sorted(entries):
-        meaning, spelt = VOCABULARY.meaning_among_words(entry.label, english), spelling(entry.label)
+        meaning, spelt = VOCABULARY.meaning_among_words(entry.text, english), spelling(entry.text)
         if meaning in (*FILLERS, FILLER_GROUP):
-            written += [] if spelt in EXCLAMATIONS else [entry._replace(label=meaning)]
-        elif spelt not in SILENCES and not MARKED.match(entry.label):
+            written += [] if spelt in EXCLAMATIONS else [Span(entry.start, entry.end, meaning)]
+        elif spelt not in SILENCES and not MARKED.match(entry.text):
             words.append(entry)
     return words, written
 
@@ -61,24 +62,20 @@ def with_written(fillers: Sequence[Event], written: Sequence[Span], voiced: np.n
     return sorted(events + unheard)
 
 
-def middle(span: Span | Event) -> float:
-    return (span.start + span.end) / 2
-
-
-def with_neighbours(events: Sequence[Event], words: Sequence[Span]) -> list[Event]:
+def with_neighbours(events: Sequence[Event], words: Sequence[Word]) -> list[Event]:
     """Ordered by their middles, which puts a word that swallowed a filler on the right side of it."""
-    placed = sorted(words, key=middle)
-    middles = [*map(middle, placed)]
+    placed = sorted(words, key=lambda word: word.middle)
+    middles = [word.middle for word in placed]
 
-    def nearest(some: Sequence[Span], event: Event) -> list[str]:
+    def nearest(some: Sequence[Word], event: Event) -> list[str]:
         """A word that lies wholly inside the event is that same sound, misheard."""
         reach = NEIGHBOUR_REACH_SECONDS + event.duration / 2
         outside = (word for word in some if word.start < event.start or word.end > event.end)
-        return [word.label for word in outside if abs(middle(word) - middle(event)) <= reach]
+        return [word.text for word in outside if abs(word.middle - event.middle) <= reach]
 
     told = []
     for event in events:
-        at = bisect_left(middles, middle(event))
+        at = bisect_left(middles, event.middle)
         before = nearest(placed[max(0, at - 2 * NEIGHBOURS) : at], event)[-NEIGHBOURS:]
         after = nearest(placed[at : at + 2 * NEIGHBOURS], event)[:NEIGHBOURS]
         told.append(replace(event, before=" ".join(before), after=" ".join(after)))

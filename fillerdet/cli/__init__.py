@@ -17,7 +17,7 @@ from fillerdet.cli.messages import complain
 from fillerdet.cli.report import report
 from fillerdet.cli.review import review
 from fillerdet.cli.train import train
-from fillerdet.errors import FillerdetError
+from fillerdet.core.errors import FillerdetError
 
 INTERRUPTED = 130
 

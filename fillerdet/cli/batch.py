@@ -7,9 +7,9 @@ from contextlib import closing
 from pathlib import Path
 
 from fillerdet.cli.messages import Meter, complain
-from fillerdet.detection import Detection
-from fillerdet.errors import DamagedAudioError, FillerdetError
-from fillerdet.parallel import core_count, threaded_map
+from fillerdet.core.errors import DamagedAudioError, FillerdetError
+from fillerdet.core.events import Detection
+from fillerdet.core.parallel import core_count, threaded_map
 
 Detector = Callable[..., Detection]
 

@@ -10,11 +10,11 @@ import click
 from fillerdet.cli.messages import Meter, say
 from fillerdet.cli.options import labels_option, method_options, model_option, open_method
 from fillerdet.cli.output import distinct_names, is_folder, print_bytes, timeline_options
-from fillerdet.errors import FillerdetError
-from fillerdet.formats import EDIT_WRITERS
-from fillerdet.formats.text import one_line
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.labels import chosen_labels
+from fillerdet.formats.escaping import one_line
 from fillerdet.formats.timecode import TimelineOptions
-from fillerdet.labels import chosen_labels
+from fillerdet.formats.writers import EDIT_WRITERS
 
 # Tracks of one conversation end within seconds of each other.
 SAME_CONVERSATION_SHARE = 0.9
@@ -67,14 +67,14 @@ def cut(
     overwrite: bool,
     **method_settings: Any,
 ) -> None:
-    """Take the fillers out of a recording. Several files are tracks of one conversation, and stay aligned."""
-    from fillerdet.detector import detect, settings_of
+    """TrainingRecording the fillers out of a recording. Several files are tracks of one conversation, and stay aligned."""
+    from fillerdet.crnn.model import load_model
+    from fillerdet.detection.detector import detect, settings_of
     from fillerdet.editing.cut import Cut
     from fillerdet.editing.plan import Target, Track
     from fillerdet.editing.profile import profile_of
     from fillerdet.editing.targets import EventFiles, sure_enough
-    from fillerdet.model import load_model
-    from fillerdet.review.store import review_path
+    from fillerdet.formats.review import review_path
 
     for path in audio:
         if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):

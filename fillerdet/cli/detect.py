@@ -20,9 +20,9 @@ from fillerdet.cli.options import (
     threshold_option,
 )
 from fillerdet.cli.output import Output, output_options, plan_output
-from fillerdet.errors import FillerdetError
-from fillerdet.files import write_whole
-from fillerdet.labels import chosen_labels
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.files import write_whole
+from fillerdet.core.labels import chosen_labels
 
 
 @click.command()
@@ -53,8 +53,8 @@ def detect(
     **settings: Any,
 ) -> None:
     """List the fillers in audio or video files, or in folders of them. A - reads standard input."""
-    from fillerdet import detector
-    from fillerdet.model import Model
+    from fillerdet.crnn.model import Model
+    from fillerdet.detection import detector
 
     if not audio and not sample:
         raise click.UsageError("Name a recording, or try --sample.")
@@ -70,7 +70,7 @@ def detect(
     output = plan_output(paths, len(paths), **settings)
     # The large models and a GPU are shared better by threads.
     if min(len(paths), batch.jobs) > 1 and not method and device == "cpu" and not any(map(is_pipe, paths)):
-        from fillerdet.cli.workers import Workers
+        from fillerdet.detection.workers import Workers
 
         batch.detector = click.get_current_context().with_resource(closing(Workers(model, options)))
     if output.folder:

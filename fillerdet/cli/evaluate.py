@@ -16,10 +16,10 @@ from fillerdet.cli.options import (
     threshold_option,
 )
 from fillerdet.cli.output import print_bytes
-from fillerdet.errors import FillerdetError
-from fillerdet.extras import require_extra
-from fillerdet.files import write_whole
-from fillerdet.labels import chosen_labels, group_of
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.extras import require_extra
+from fillerdet.core.files import write_whole
+from fillerdet.core.labels import chosen_labels, group_of
 
 PLOT_FORMATS = ("png", "svg", "pdf")
 
@@ -57,11 +57,11 @@ def evaluate(
     """Score a model against a labelled corpus."""
     from fillerdet.corpus.split import chosen_split
     from fillerdet.corpus.summary import summarise
-    from fillerdet.detector import settings_of
+    from fillerdet.crnn.model import load_model
+    from fillerdet.detection.detector import settings_of
     from fillerdet.evaluation.plot import as_plot
     from fillerdet.evaluation.report import as_text, build_report
-    from fillerdet.evaluation.trial import run_trials, thresholds_of
-    from fillerdet.model import load_model
+    from fillerdet.evaluation.results import evaluate_recordings, thresholds_of
 
     plot_format = plot.suffix[1:].lower() if plot else ""
     if plot:
@@ -82,7 +82,9 @@ def evaluate(
     method = open_method(method_settings, loaded, [str(each.path) for each in recordings])
     thresholds = thresholds_of(settings_of(loaded, method), threshold)
     with Meter() as meter:
-        report = build_report(run_trials(recordings, loaded, thresholds, meter, method), labels, thresholds, errors)
+        report = build_report(
+            evaluate_recordings(recordings, loaded, thresholds, meter, method), labels, thresholds, errors
+        )
     print_bytes((json.dumps(report, indent=2) + "\n" if as_json else as_text(report)).encode())
     if plot:
         write_whole(plot, as_plot(report, plot_format))

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from fillerdet.cli.output import output_options, plan_output
-from fillerdet.errors import FillerdetError
+from fillerdet.core.errors import FillerdetError
 from fillerdet.formats.result import read_result
-from fillerdet.review.store import is_review, read_review
+from fillerdet.formats.review import is_review, read_review
 
 
 @click.command()

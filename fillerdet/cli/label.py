@@ -10,8 +10,8 @@ import click
 from fillerdet.cli.messages import Meter, complain, say
 from fillerdet.cli.options import model_option, word_options
 from fillerdet.cli.output import print_bytes
-from fillerdet.errors import FillerdetError
-from fillerdet.formats.text import one_line
+from fillerdet.core.errors import FillerdetError
+from fillerdet.formats.escaping import one_line
 
 
 @click.command()
@@ -30,17 +30,17 @@ def label(
     overwrite: bool,
 ) -> None:
     """Label a folder of raw recordings by model, as a corpus to train on. Run it again to resume."""
-    from fillerdet.candidates.method import LISTENER, Candidates
+    from fillerdet.candidates.method import DEFAULT_LISTENER, Candidates
+    from fillerdet.crnn.model import load_model
     from fillerdet.labelling.labeller import labels_of
     from fillerdet.labelling.output import FILES, CorpusWriter
     from fillerdet.labelling.raw import raw_recordings
-    from fillerdet.model import load_model
 
     recordings = raw_recordings(corpus)
     if not overwrite and (taken := [name for name in FILES if (output / name).exists()]):
         raise FillerdetError(f"{output}: holds {taken[0]}; choose another folder, or add --overwrite to replace it")
     output.mkdir(parents=True, exist_ok=True)
-    loaded, method = load_model(model), Candidates(transcript, recogniser, listener or LISTENER)
+    loaded, method = load_model(model), Candidates(transcript, recogniser, listener or DEFAULT_LISTENER)
     method.check_fits(loaded, [str(each.path) for each in recordings])
     say(f"Labelling {len(recordings)} recordings, {sum(bool(each.text) for each in recordings)} with a transcript")
 

@@ -32,7 +32,7 @@ class Ledger:
         return output.relative_to(self.folder).as_posix()
 
     def job(self, audio: str) -> dict[str, str]:
-        """Take it before reading the audio: a file that grows meanwhile is then done again."""
+        """TrainingRecording it before reading the audio: a file that grows meanwhile is then done again."""
         path = Path(audio).resolve()
         status = (path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else None
         return {"audio": digest(bytes(path)), "job": digest(repr((status, self.settings)).encode()) if status else ""}

@@ -5,8 +5,8 @@ import time
 from threading import Lock
 from typing import TYPE_CHECKING, Self
 
-from fillerdet.errors import FillerdetError, ManyErrors
-from fillerdet.formats.text import one_line
+from fillerdet.core.errors import FillerdetError, ManyErrors
+from fillerdet.formats.escaping import one_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress

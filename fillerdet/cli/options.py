@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fillerdet.audio.finding import media_under
 from fillerdet.cli.output import several
-from fillerdet.errors import FillerdetError
-from fillerdet.media_files import media_under
+from fillerdet.core.errors import FillerdetError
 
 if TYPE_CHECKING:
     from fillerdet.candidates.method import Candidates
-    from fillerdet.corpus import Corpus
-    from fillerdet.model import Model
+    from fillerdet.corpus.types import Corpus
+    from fillerdet.crnn.model import Model
 
 model_option = click.option(
     "--model", metavar="PATH", help="A folder that `train` wrote. By default the bundled model."
@@ -52,7 +52,7 @@ method_options = several(
 
 def open_method(options: dict[str, Any], model: "Model", recordings: Sequence[str]) -> "Candidates | None":
     """Takes the values of `method_options` out of `options`. None stands for the CRNN alone."""
-    from fillerdet.detector import chosen_method
+    from fillerdet.detection.detector import chosen_method
 
     method = chosen_method(*(options.pop(name) for name in ("method", "transcript", "recogniser", "listener")))
     if method:
@@ -93,7 +93,8 @@ def listed(values: Sequence[str]) -> list[str]:
 
 
 def open_corpus(corpus_path: Path, mapping: Sequence[str], classes: Sequence[str], tiers: Sequence[str]) -> "Corpus":
-    from fillerdet.corpus import Vocabulary, read_corpus
+    from fillerdet.corpus.reader import read_corpus
+    from fillerdet.text.vocabulary import Vocabulary
 
     pairs = [item.rpartition("=") for item in listed(mapping)]
     if not all(spelling and meaning for spelling, _, meaning in pairs):

@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 import click
 
 from fillerdet.cli.messages import say
-from fillerdet.detection import Detection
-from fillerdet.errors import FillerdetError
-from fillerdet.files import write_whole
-from fillerdet.formats import FORMATS, Format, format_for
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import Detection
+from fillerdet.core.files import write_whole
 from fillerdet.formats.timecode import DEFAULT_RATE, TimelineOptions, timeline_for
+from fillerdet.formats.writers import FORMATS, Format, format_for
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

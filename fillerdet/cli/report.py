@@ -10,13 +10,13 @@ import click
 from fillerdet.cli.batch import Batch
 from fillerdet.cli.messages import Meter, say
 from fillerdet.cli.options import method_options, model_option, open_method, recordings_in, threshold_option
-from fillerdet.detection import Detection
-from fillerdet.errors import FillerdetError
-from fillerdet.files import write_whole
-from fillerdet.formats.text import one_line
-from fillerdet.labels import FILLERS
-from fillerdet.parallel import core_count, threaded_map
-from fillerdet.review.store import review_path
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import Detection
+from fillerdet.core.files import write_whole
+from fillerdet.core.labels import FILLERS
+from fillerdet.core.parallel import core_count, threaded_map
+from fillerdet.formats.escaping import one_line
+from fillerdet.formats.review import review_path
 
 
 @click.command()
@@ -35,9 +35,9 @@ def report(
     **method_settings: Any,
 ) -> None:
     """Write a page on how fluent a recording is. Several, in the order given, also show the trend."""
-    from fillerdet.detector import detect
-    from fillerdet.model import load_model
-    from fillerdet.report.fluency import Fluency, fluency_of
+    from fillerdet.analysis.fluency import Fluency, fluency_of
+    from fillerdet.crnn.model import load_model
+    from fillerdet.detection.detector import detect
     from fillerdet.report.page import page, section
     from fillerdet.review.matching import review_of
 

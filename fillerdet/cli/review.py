@@ -17,8 +17,8 @@ from fillerdet.cli.options import (
     threshold_option,
 )
 from fillerdet.cli.output import print_bytes
-from fillerdet.errors import FillerdetError
-from fillerdet.labels import chosen_labels
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.labels import chosen_labels
 
 
 @click.command()
@@ -43,10 +43,10 @@ def review(
     from tempfile import TemporaryDirectory
     from threading import Thread
 
-    from fillerdet.detector import detect, settings_of
-    from fillerdet.model import load_model
-    from fillerdet.review.desk import Desk
+    from fillerdet.crnn.model import load_model
+    from fillerdet.detection.detector import detect, settings_of
     from fillerdet.review.server import ReviewServer
+    from fillerdet.review.session import ReviewSession
 
     def refuse(error: FillerdetError) -> None:
         raise error
@@ -59,12 +59,14 @@ def review(
     detector = partial(detect, labels=chosen, threshold=threshold, model=loaded, method=method)
     with ExitStack() as resources:
         scratch = Path(resources.enter_context(TemporaryDirectory(prefix="fillerdet-", ignore_cleanup_errors=True)))
-        desks = [
-            resources.enter_context(closing(Desk(path, detector, settings_of(loaded, method), scratch / str(number))))
+        sessions = [
+            resources.enter_context(
+                closing(ReviewSession(path, detector, settings_of(loaded, method), scratch / str(number)))
+            )
             for number, path in enumerate(paths)
         ]
         try:
-            server = resources.enter_context(ReviewServer(desks, port))
+            server = resources.enter_context(ReviewServer(sessions, port))
         except OSError as error:
             raise FillerdetError(f"port {port}: {error.strerror}") from error
         print_bytes(f"{server.url}\n".encode())

@@ -10,14 +10,14 @@ import click
 from fillerdet.cli.messages import Meter, say
 from fillerdet.cli.options import corpus_options, open_corpus
 from fillerdet.cli.output import print_bytes
-from fillerdet.errors import FillerdetError
-from fillerdet.extras import require_extra
-from fillerdet.formats.text import aligned
-from fillerdet.labels import group_of
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.extras import require_extra
+from fillerdet.core.labels import group_of
+from fillerdet.formats.escaping import aligned
 
 if TYPE_CHECKING:
-    from fillerdet.corpus import Recording
-    from fillerdet.model import Model
+    from fillerdet.corpus.types import Recording
+    from fillerdet.crnn.model import Model
 
 FINE_TUNING_MINUTES, FROM_NOTHING_MINUTES = 10, 60
 Folder = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -38,7 +38,7 @@ Folder = click.Path(exists=True, file_okay=False, path_type=Path)
 )
 @click.option("--retrain", is_flag=True, help="Let the weights move freely from MODEL's. For large corpora.")
 @click.option("--overwrite", is_flag=True, help="Replace a model, or another run's checkpoint, in DIR.")
-@click.option("--dry-run", is_flag=True, help="Only print what was understood of the corpus.")
+@click.option("--dry-run", is_flag=True, help="Only print what was recording_from of the corpus.")
 @click.option(
     "--background", type=Folder, help="Has folders noise, music and rooms to mix in. By default CORPUS/background."
 )
@@ -68,11 +68,11 @@ def train(
     """Fine-tune a model on a labelled corpus, or train one from nothing. Run it again to resume."""
     from fillerdet.corpus.split import with_splits
     from fillerdet.corpus.summary import summarise
-    from fillerdet.model import BUNDLED_MODEL, MODEL_FILES, Model
-    from fillerdet.training.plan import Plan
+    from fillerdet.crnn.model import BUNDLED_MODEL, MODEL_FILES, Model
+    from fillerdet.training.settings import TrainingSettings
 
     folder = BUNDLED_MODEL if start is None else None if start.lower() == "none" else Path(start)
-    plan = Plan(
+    plan = TrainingSettings(
         start=folder, max_minutes=max_minutes or (FINE_TUNING_MINUTES if folder else FROM_NOTHING_MINUTES), **settings
     )
     before = Model(folder) if folder else None
@@ -101,16 +101,18 @@ def train(
 
 def comparison(held_out: Sequence["Recording"], marked: Sequence[str], before: "Model | None", after: "Model") -> str:
     from fillerdet.evaluation.mistakes import members
-    from fillerdet.evaluation.trial import run_trials, thresholds_of, total
-    from fillerdet.scoring import f1
+    from fillerdet.evaluation.results import evaluate_recordings, thresholds_of, total
+    from fillerdet.evaluation.scoring import f1
 
     models = {name: model for name, model in {"before": before, "after": after}.items() if model}
     with Meter() as meter:
-        trials = [run_trials(held_out, model, thresholds_of(model.settings), meter) for model in models.values()]
+        evaluated = [
+            evaluate_recordings(held_out, model, thresholds_of(model.settings), meter) for model in models.values()
+        ]
     rows: list[list[object]] = [["held-out F1, 200 ms collar", "events", *models]]
     warnings = []
     for group in dict.fromkeys(map(group_of, marked)):
-        totals = [total(each, members(group, after.settings.labels)) for each in trials]
+        totals = [total(each, members(group, after.settings.labels)) for each in evaluated]
         scores = [round(f1(each["right 200ms"], each["false 200ms"], each["reference"]), 3) for each in totals]
         rows.append([group, totals[0]["reference"], *(f"{score:.3f}" for score in scores)])
         if scores[-1] < scores[0]:

@@ -5,19 +5,20 @@ from pathlib import Path
 
 import numpy as np
 
-from fillerdet.audio import MediaFile
-from fillerdet.channels import mixdown
-from fillerdet.clock import FRAME_SAMPLES, FRAME_SECONDS
-from fillerdet.corpus.types import Annotation, Findings, Mark
-from fillerdet.corpus.vocabulary import Vocabulary
-from fillerdet.errors import FillerdetError
-from fillerdet.labels import FILLER_GROUP, SPEECH, group_of
+from fillerdet.audio.channels import mixdown
+from fillerdet.audio.media import MediaFile
+from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.labels import FILLER_GROUP, SPEECH, group_of
+from fillerdet.corpus.types import Annotation
+from fillerdet.formats.marks import Mark, ReadingLog
+from fillerdet.text.vocabulary import Vocabulary
 
 AUDIBLE_DECIBELS = 27
 LONGEST_FILLER_SECONDS = 3
 
 
-def clip_annotations(root: Path, media: Sequence[Path], vocabulary: Vocabulary, findings: Findings) -> list[Annotation]:
+def clip_annotations(root: Path, media: Sequence[Path], vocabulary: Vocabulary, log: ReadingLog) -> list[Annotation]:
     """Empty unless some folder's name is a class."""
     names = {
         path: next((name for name in reversed(path.parent.relative_to(root).parts) if vocabulary.meaning(name)), None)
@@ -28,16 +29,16 @@ def clip_annotations(root: Path, media: Sequence[Path], vocabulary: Vocabulary, 
     annotations = []
     for path, name in names.items():
         if name is None:
-            findings.note("Folders that name no class, left out (see --map and --classes)", path.parent.name)
+            log.note("Folders that name no class, left out (see --map and --classes)", path.parent.name)
             continue
         meaning = vocabulary.meaning(name) or ""
         try:
             marks = [] if meaning == SPEECH else [Mark(*audible_extent(path), name, str(path))]
         except FillerdetError as error:
-            findings.problems.append(str(error))
+            log.problems.append(str(error))
             continue
         if marks and group_of(meaning) == FILLER_GROUP and marks[0].end - marks[0].start > LONGEST_FILLER_SECONDS:
-            findings.note(f"Clips too long for one filler (over {LONGEST_FILLER_SECONDS} s), left out", path)
+            log.note(f"Clips too long for one filler (over {LONGEST_FILLER_SECONDS} s), left out", path)
         else:
             annotations.append(Annotation(path, marks))
     return annotations

@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from fillerdet.audio.finding import files_under, is_media
+from fillerdet.core.errors import FillerdetError
 from fillerdet.corpus.clips import clip_annotations
 from fillerdet.corpus.finder import AudioFinder
-from fillerdet.corpus.label_files import READERS, Sheet
 from fillerdet.corpus.manifest import Manifest
 from fillerdet.corpus.podcastfillers import TABLE_NAME, podcastfillers_annotations
 from fillerdet.corpus.reviews import with_reviews
 from fillerdet.corpus.split import split_named
-from fillerdet.corpus.table import Table, read_table
-from fillerdet.corpus.types import Annotation, Findings
-from fillerdet.corpus.vocabulary import Vocabulary
-from fillerdet.errors import FillerdetError
-from fillerdet.media_files import files_under, is_media
-from fillerdet.review.store import is_review
+from fillerdet.corpus.types import Annotation
+from fillerdet.formats.label_files import READERS
+from fillerdet.formats.marks import LabelSet, ReadingLog
+from fillerdet.formats.review import is_review
+from fillerdet.formats.table import Table, read_table
+from fillerdet.text.vocabulary import Vocabulary
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
@@ -26,10 +27,10 @@ COLUMNS_NEEDED = "a manifest needs a header with the columns file, start, end (o
 class Layout:
     """A corpus's files. `path` is its folder, or one manifest or label file in it."""
 
-    def __init__(self, path: Path, vocabulary: Vocabulary, findings: Findings) -> None:
+    def __init__(self, path: Path, vocabulary: Vocabulary, log: ReadingLog) -> None:
         if not path.exists():
             raise FillerdetError(f"{path}: no such file or folder")
-        self.path, self.vocabulary, self.findings = path, vocabulary, findings
+        self.path, self.vocabulary, self.log = path, vocabulary, log
         self.root = path if path.is_dir() else path.parent
         if path.name.lower() == TABLE_NAME and self.root.name == "metadata":
             self.root = self.root.parent
@@ -42,17 +43,15 @@ class Layout:
     def annotations(self) -> list[Annotation]:
         candidates = self.files if self.path.is_dir() else [self.path]
         if path := next((each for each in candidates if each.name.lower() == TABLE_NAME), None):
-            return podcastfillers_annotations(self.events_table(path), self.media, self.findings)
+            return podcastfillers_annotations(self.events_table(path), self.media, self.log)
         others = [each for each in candidates if not is_review(each)]
         found = self.from_manifests(others) or self.from_label_files(others)
-        found = with_reviews(found, list(filter(is_review, candidates)), self.finder, self.findings)
-        if found or self.findings.problems:
+        found = with_reviews(found, list(filter(is_review, candidates)), self.finder, self.log)
+        if found or self.log.problems:
             labelled = {annotation.audio for annotation in found}
             for unlabelled in (each for each in self.media if each not in labelled):
-                self.findings.note("Recordings without labels, left out", unlabelled.relative_to(self.root))
-        elif not (
-            self.path.is_dir() and (found := clip_annotations(self.root, self.media, self.vocabulary, self.findings))
-        ):
+                self.log.note("Recordings without labels, left out", unlabelled.relative_to(self.root))
+        elif not (self.path.is_dir() and (found := clip_annotations(self.root, self.media, self.vocabulary, self.log))):
             raise FillerdetError(self.why_empty(candidates))
         for annotation in found:
             annotation.split = annotation.split or self.split_by_folder(annotation.audio)
@@ -99,7 +98,7 @@ class Layout:
         return tables
 
     def from_manifests(self, candidates: Sequence[Path]) -> list[Annotation]:
-        manifest = Manifest(self.finder, self.findings)
+        manifest = Manifest(self.finder, self.log)
         if tables := self.manifests(candidates):
             if path := self.named("recordings"):
                 if not (listing := read_table(path)) or "file" not in listing.units:
@@ -114,41 +113,43 @@ class Layout:
     def namesake(self, label_file: Path) -> Path | None:
         return self.finder.find(label_file.stem, label_file, str(label_file))
 
-    def sheets(self, path: Path) -> list[Sheet]:
+    def label_sets(self, path: Path) -> list[LabelSet]:
         if path.suffix.lower() in READERS:
             return READERS[path.suffix.lower()](path)
         table = read_table(path) if path.suffix.lower() in TABLE_SUFFIXES and self.namesake(path) else None
         if not (table and table.has_events):
             return []
-        marks = [mark for _, mark in table.marks(self.findings) if mark]
-        return [Sheet(marks=marks, tiers={mark.tier for mark in marks} or {""})]
+        marks = [mark for _, mark in table.marks(self.log) if mark]
+        return [LabelSet(marks=marks, tiers={mark.tier for mark in marks} or {""})]
 
     def from_label_files(self, candidates: Sequence[Path]) -> list[Annotation]:
         found: dict[Path, Annotation] = {}
         for path in (each for each in candidates if each.suffix.lower() in (*READERS, *TABLE_SUFFIXES)):
             try:
-                if not (sheets := self.sheets(path)):
-                    self.findings.note("Files that hold no times, not read", path.relative_to(self.root))
-                for sheet in sheets:
-                    self.add_sheet(found, path, sheet, alone=len(sheets) == 1)
+                if not (label_sets := self.label_sets(path)):
+                    self.log.note("Files that hold no times, not read", path.relative_to(self.root))
+                for label_set in label_sets:
+                    self.add_label_set(found, path, label_set, alone=len(label_sets) == 1)
             except FillerdetError as error:
-                self.findings.problems.append(str(error))
+                self.log.problems.append(str(error))
         if found and (path_listing := self.named("recordings")) and (listing := read_table(path_listing)):
-            manifest = Manifest(self.finder, self.findings)
+            manifest = Manifest(self.finder, self.log)
             manifest.annotations = dict(found)  # A listed recording without a label file stays unlabelled.
             manifest.add_recordings(listing)
         return list(found.values())
 
-    def add_sheet(self, found: dict[Path, Annotation], path: Path, sheet: Sheet, alone: bool) -> None:
-        audio = (alone and self.namesake(path)) or (sheet.audio and self.finder.find(sheet.audio, path, str(path)))
+    def add_label_set(self, found: dict[Path, Annotation], path: Path, label_set: LabelSet, alone: bool) -> None:
+        audio = (alone and self.namesake(path)) or (
+            label_set.audio and self.finder.find(label_set.audio, path, str(path))
+        )
         if not audio:
-            if sheet.marks:
+            if label_set.marks:
                 raise FillerdetError(
-                    f"{sheet.marks[0].where}: there is no recording named {sheet.audio or path.stem!r}"
+                    f"{label_set.marks[0].where}: there is no recording named {label_set.audio or path.stem!r}"
                 )
             return
         if audio in found:
-            self.findings.note("Recordings with several label files, merged", audio.name)
-        annotation = found.setdefault(audio, Annotation(audio, tiers=set(), extent=sheet.extent))
-        annotation.marks += sheet.marks
-        annotation.tiers |= sheet.tiers
+            self.log.note("Recordings with several label files, merged", audio.name)
+        annotation = found.setdefault(audio, Annotation(audio, tiers=set(), extent=label_set.extent))
+        annotation.marks += label_set.marks
+        annotation.tiers |= label_set.tiers

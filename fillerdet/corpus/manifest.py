@@ -3,18 +3,19 @@
 from functools import cache
 from pathlib import Path
 
+from fillerdet.core.errors import FillerdetError
 from fillerdet.corpus.finder import AudioFinder
 from fillerdet.corpus.split import split_named
-from fillerdet.corpus.table import Row, Table
-from fillerdet.corpus.types import Annotation, Findings
-from fillerdet.errors import FillerdetError
+from fillerdet.corpus.types import Annotation
+from fillerdet.formats.marks import ReadingLog
+from fillerdet.formats.table import Row, Table
 
 
 class Manifest:
     """Gathers the rows of one or more tables by recording."""
 
-    def __init__(self, finder: AudioFinder, findings: Findings) -> None:
-        self.findings = findings
+    def __init__(self, finder: AudioFinder, log: ReadingLog) -> None:
+        self.log = log
         self.annotations: dict[Path, Annotation] = {}
         self.missing: set[str] = set()
         self.find = cache(lambda name, table: finder.find(name, table, str(table)))
@@ -25,7 +26,7 @@ class Manifest:
         audio = self.find(name, table.path) if name else None
         if audio is None:
             if name not in self.missing:
-                self.findings.problems.append(
+                self.log.problems.append(
                     f"{where}: " + (f"there is no recording {name!r}" if name else "no file is named")
                 )
             self.missing.add(name)
@@ -48,13 +49,13 @@ class Manifest:
             self.annotation_for(table, row)
 
     def add_events(self, table: Table) -> None:
-        for row, mark in table.marks(self.findings):
+        for row, mark in table.marks(self.log):
             if annotation := self.annotation_for(table, row):
                 annotation.split = annotation.split or split_named(table.path.stem)
                 annotation.tiers.add(mark.tier if mark else "")
                 annotation.marks += [mark] if mark else []
 
     def add_written(self, table: Table) -> None:
-        for row, mark in table.marks(self.findings):
+        for row, mark in table.marks(self.log):
             if mark and (annotation := self.annotation_for(table, row)):
                 annotation.written.append(mark)

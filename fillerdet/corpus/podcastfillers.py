@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from fillerdet.core.labels import MAYBE, NONVERBAL, SPEECH, UNSURE
 from fillerdet.corpus.finder import AudioFinder
 from fillerdet.corpus.manifest import Manifest
-from fillerdet.corpus.table import Table
-from fillerdet.corpus.types import Annotation, Findings
-from fillerdet.labels import MAYBE, NONVERBAL, SPEECH, UNSURE
+from fillerdet.corpus.types import Annotation
+from fillerdet.formats.marks import ReadingLog
+from fillerdet.formats.table import Table
 
 TABLE_NAME = "podcastfillers.csv"
 LICENCE_NOTE = "PodcastFillers' labels are for non-commercial research only, and so is a model trained on them"
 
 
-def podcastfillers_annotations(table: Table, media: Sequence[Path], findings: Findings) -> list[Annotation]:
+def podcastfillers_annotations(table: Table, media: Sequence[Path], log: ReadingLog) -> list[Annotation]:
     """Only candidates were annotated, so the rest of each episode is unlabelled."""
-    findings.note(LICENCE_NOTE, "")
-    manifest = Manifest(AudioFinder([path for path in media if "clip_wav" not in path.parts]), findings)
+    log.note(LICENCE_NOTE, "")
+    manifest = Manifest(AudioFinder([path for path in media if "clip_wav" not in path.parts]), log)
     # "None" holds whatever fits no consolidated class: "like", "you know", noise, overlapping talk.
     meanings = {"words": SPEECH, "music": SPEECH, "none": MAYBE + NONVERBAL}
     for _, cells in table.rows:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from fillerdet.core.labels import FILLERS, MAYBE, NONVERBAL, SPEECH
 from fillerdet.corpus.finder import AudioFinder
-from fillerdet.corpus.types import Annotation, Findings, Mark
-from fillerdet.labels import FILLERS, MAYBE, NONVERBAL, SPEECH
-from fillerdet.review.store import ACCEPTED, PENDING, Item, read_review
+from fillerdet.corpus.types import Annotation
+from fillerdet.formats.marks import Mark, ReadingLog
+from fillerdet.formats.review import ACCEPTED, PENDING, ReviewItem, read_review
 
 
-def meaning_of(item: Item) -> str:
+def meaning_of(item: ReviewItem) -> str:
     if item.status == ACCEPTED:
         return item.label
     # A rejected filler is no filler, but may have been a cough.
@@ -17,21 +18,21 @@ def meaning_of(item: Item) -> str:
 
 
 def with_reviews(
-    annotations: Sequence[Annotation], paths: Sequence[Path], finder: AudioFinder, findings: Findings
+    annotations: Sequence[Annotation], paths: Sequence[Path], finder: AudioFinder, log: ReadingLog
 ) -> list[Annotation]:
     """A review outranks other labels of its recording, which are usually the result that it corrects."""
     by_audio = {annotation.audio: annotation for annotation in annotations}
     for path in paths:
         review = read_review(path)
         if not (audio := finder.find(review.audio, path, str(path))):
-            findings.problems.append(f"{path}: there is no recording {review.audio!r}")
+            log.problems.append(f"{path}: there is no recording {review.audio!r}")
             continue
         decided = [item for item in review.items if item.status != PENDING]
         if not decided:
-            findings.note("Reviews with no decision yet, not read", path.name)
+            log.note("Reviews with no decision yet, not read", path.name)
             continue
         if audio in by_audio:
-            findings.note("Recordings whose review is read in place of their other labels", audio.name)
+            log.note("Recordings whose review is read in place of their other labels", audio.name)
         marks = [Mark(item.start, item.end, meaning_of(item), f"{path} event {item.id}") for item in decided]
         judged = FILLERS if any(item.label in FILLERS for item in decided) else ()
         by_audio[audio] = Annotation(audio, marks, exhaustive=False, judged=judged)

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.labels import FILLER_GROUP
 from fillerdet.corpus.types import DEV, TEST, TRAIN, Corpus, Recording
-from fillerdet.errors import FillerdetError
-from fillerdet.labels import FILLER_GROUP
 
 SPLIT_SPELLINGS = {
     TRAIN: ("train", "training"),

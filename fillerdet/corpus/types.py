@@ -1,24 +1,13 @@
-"""A corpus as it was written (marks), and as it was understood (spans)."""
+"""A corpus as it was written (marks), and as it was recording_from (spans)."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from fillerdet.labels import Span
+from fillerdet.core.labels import Span
+from fillerdet.formats.marks import Mark
 
 TRAIN, DEV, TEST = "train", "dev", "test"
-
-
-class Mark(NamedTuple):
-    """One row of a label file. `where` names the file and row for messages."""
-
-    start: float
-    end: float
-    text: str
-    where: str
-    tier: str = ""
-    confidence: float = 1.0
 
 
 @dataclass
@@ -40,17 +29,6 @@ class Annotation:
     split: str = ""
     source: str = ""
     speakers: set[str] = field(default_factory=set)
-
-
-@dataclass
-class Findings:
-    """`problems` stop the run. `notes` are all that was left out or assumed, with examples."""
-
-    problems: list[str] = field(default_factory=list)
-    notes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-
-    def note(self, topic: str, example: object) -> None:
-        self.notes[topic][str(example)] += 1
 
 
 @dataclass(frozen=True)

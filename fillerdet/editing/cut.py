@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from fillerdet.clock import format_time
-from fillerdet.detection import Detection, Event
+from fillerdet.core.clock import format_time
+from fillerdet.core.events import Detection, Event
+from fillerdet.core.files import replacing, write_whole
+from fillerdet.core.labels import FILLERS
 from fillerdet.editing.plan import Track, TrackPlan, plan_tracks, removable, removals
 from fillerdet.editing.render import Rendering, time_map
 from fillerdet.editing.sequence import as_edit
-from fillerdet.files import replacing, write_whole
-from fillerdet.formats import EDIT_WRITERS
 from fillerdet.formats.edl import RESOLVE_START_HOUR
-from fillerdet.formats.text import one_line
+from fillerdet.formats.escaping import one_line
 from fillerdet.formats.timecode import TimelineOptions, timeline_for
-from fillerdet.labels import FILLERS
+from fillerdet.formats.writers import EDIT_WRITERS
 
 
 @dataclass

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from fillerdet.detection import Event
+from fillerdet.core.events import Event
+from fillerdet.core.intervals import Interval, overlapping, union
+from fillerdet.core.labels import Span
 from fillerdet.editing.profile import Profile
 from fillerdet.editing.surroundings import Surroundings
-from fillerdet.labels import Span
-from fillerdet.scoring import RULES, fitting
-
-Stretch = tuple[float, float]
 
 FADE_SECONDS = 0.012
 # Less quiet than this around a filler means that it stood inside a phrase.
@@ -37,7 +35,7 @@ class Mute:
 
     start: float
     end: float
-    tone: Stretch
+    tone: Interval
     quiet_before: float
     quiet_after: float
     alone: bool
@@ -61,7 +59,7 @@ def plan_track(track: Track, others: Sequence[Track]) -> TrackPlan:
     plan = TrackPlan(track)
     targets = sorted(track.targets)
     spans = [Span(event.start, event.end, event.label) for event, _ in targets]
-    elsewhere = [(other.profile, overlapping(spans, [event for event, _ in other.targets])) for other in others]
+    elsewhere = [(other.profile, fillers_over(spans, [event for event, _ in other.targets])) for other in others]
     for number, (event, accepted) in enumerate(targets):
         around = Surroundings(track.profile, event.start, event.end)
         meanwhile = [(profile, stretches[number]) for profile, stretches in elsewhere]
@@ -76,15 +74,15 @@ def plan_track(track: Track, others: Sequence[Track]) -> TrackPlan:
         else:
             start, end = around.edges()
             alone = not any(around.holds_another_voice(*each) for each in meanwhile)
-            add_mute(plan.mutes, Mute(start, end, around.room_tone(), *around.pauses(start, end), alone))
+            add_mute(plan.mutes, Mute(start, end, Interval(*around.room_tone()), *around.pauses(start, end), alone))
             plan.done += [] if any(at_source) else [event]
     return plan
 
 
-def overlapping(spans: Sequence[Span], events: Sequence[Event]) -> list[list[Stretch]]:
+def fillers_over(spans: Sequence[Span], events: Sequence[Event]) -> list[list[Interval]]:
     """For each span, where the events lie that overlap it."""
     ordered = sorted(events)
-    return [[(ordered[at].start, ordered[at].end) for at in each] for each in fitting(spans, ordered, RULES["overlap"])]
+    return [[Interval(ordered[at].start, ordered[at].end) for at in each] for each in overlapping(spans, ordered)]
 
 
 def add_mute(mutes: list[Mute], mute: Mute) -> None:
@@ -98,7 +96,7 @@ def add_mute(mutes: list[Mute], mute: Mute) -> None:
     mutes.append(mute)
 
 
-def removals(plans: Sequence[TrackPlan]) -> list[Stretch]:
+def removals(plans: Sequence[TrackPlan]) -> list[Interval]:
     """The time to take out: each muted span, but for what makes up a natural pause."""
     stretches = []
     for mute in removable(plans):
@@ -106,7 +104,7 @@ def removals(plans: Sequence[TrackPlan]) -> list[Stretch]:
         pause = PAUSE_BETWEEN_PHRASES if quiet >= PHRASE_BREAK_SECONDS else PAUSE_IN_A_PHRASE
         left = max(0, pause - quiet) / 2
         stretches.append((mute.start + left, mute.end - left))
-    return bridged([(start, end) for start, end in stretches if end - start > 2 * FADE_SECONDS], FADE_SECONDS)
+    return union([Interval(start, end) for start, end in stretches if end - start > 2 * FADE_SECONDS], FADE_SECONDS)
 
 
 def removable(plans: Sequence[TrackPlan]) -> list[Mute]:
@@ -114,16 +112,6 @@ def removable(plans: Sequence[TrackPlan]) -> list[Mute]:
     found = []
     for plan in plans:
         staying = [event for other in plans if other is not plan for event, _ in other.kept]
-        under = overlapping([Span(mute.start, mute.end, "") for mute in plan.mutes], staying)
+        under = fillers_over([Span(mute.start, mute.end, "") for mute in plan.mutes], staying)
         found += [mute for mute, fillers in zip(plan.mutes, under, strict=True) if mute.alone and not fillers]
     return found
-
-
-def bridged(stretches: Sequence[Stretch], gap: float) -> list[Stretch]:
-    joined: list[Stretch] = []
-    for start, end in sorted(stretches):
-        if joined and start < joined[-1][1] + gap:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        else:
-            joined.append((start, end))
-    return joined

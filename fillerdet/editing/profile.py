@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fillerdet.audio import each_stream
-from fillerdet.channels import mixdown
-from fillerdet.clock import HOP_SAMPLES, SAMPLE_RATE
-from fillerdet.detection import Video
-from fillerdet.features import hann
-from fillerdet.parallel import threaded_map
+from fillerdet.audio.channels import mixdown
+from fillerdet.audio.media import each_stream
+from fillerdet.core.clock import HOP_SAMPLES, SAMPLE_RATE
+from fillerdet.core.events import Video
+from fillerdet.core.parallel import threaded_map
+from fillerdet.crnn.features import hann
 
 HOP_SECONDS = HOP_SAMPLES / SAMPLE_RATE
 # Long enough to resolve a chord's notes, short enough to fit in a pause.

@@ -9,16 +9,16 @@ from typing import BinaryIO
 import av
 from av.container import InputContainer, OutputContainer
 
-from fillerdet.audio import MediaFile
 from fillerdet.audio.decoder import origin_of
-from fillerdet.audio.media import is_cover
+from fillerdet.audio.finding import VIDEO_EXTENSIONS, is_media
+from fillerdet.audio.media import MediaFile, is_cover
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.intervals import Interval
 from fillerdet.editing.picture import add_picture, frame_times
-from fillerdet.editing.plan import Stretch, TrackPlan
+from fillerdet.editing.plan import TrackPlan
 from fillerdet.editing.sound import add_sound, sound_packets
 from fillerdet.editing.tags import append_cue_points, copy_tags, fresh, moved_chapters
 from fillerdet.editing.timemap import TimeMap, on_frames
-from fillerdet.errors import FillerdetError
-from fillerdet.media_files import VIDEO_EXTENSIONS, is_media
 
 
 def container_for(path: Path) -> str:
@@ -35,7 +35,7 @@ def holds_video(path: Path) -> bool:
     return path.suffix[1:].lower() in VIDEO_EXTENSIONS.split()
 
 
-def time_map(removed: Sequence[Stretch], plans: Sequence[TrackPlan]) -> TimeMap:
+def time_map(removed: Sequence[Interval], plans: Sequence[TrackPlan]) -> TimeMap:
     """The first track with a picture sets the frames for all."""
     if filmed := next((plan.track.path for plan in plans if plan.track.profile.video), None):
         with MediaFile(filmed) as media:

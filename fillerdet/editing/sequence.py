@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from fillerdet.detection import Detection
+from fillerdet.core.events import Detection
 from fillerdet.editing.plan import Mute, TrackPlan, removable
 from fillerdet.formats.timecode import Timeline
-from fillerdet.formats.timelines import Edit, Piece, Reel
+from fillerdet.formats.timelines import Edit, EditTrack, Piece
 
 Frames = tuple[int, int]
 
@@ -45,9 +45,11 @@ def as_edit(plans: Sequence[TrackPlan], timeline: Timeline, remove: bool) -> Edi
             placed.append(Piece(first, stop - first, passed + first - staying[index][0]))
         return placed
 
-    reels = []
+    tracks = []
     for plan, recording in zip(plans, media, strict=True):
         muted, length = [frames_of(mute, timeline.rate) for mute in plan.mutes], timeline.length(recording)
         picture = pieces(outside(removed, length)) if recording.video else []
-        reels.append(Reel(recording, len(plan.track.profile.lanes), picture, pieces(outside(removed + muted, length))))
-    return Edit(timeline, reels, sum(stop - first for first, stop in staying), longest)
+        tracks.append(
+            EditTrack(recording, len(plan.track.profile.lanes), picture, pieces(outside(removed + muted, length)))
+        )
+    return Edit(timeline, tracks, sum(stop - first for first, stop in staying), longest)

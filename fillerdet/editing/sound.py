@@ -7,7 +7,7 @@ import av
 import numpy as np
 from av.container import OutputContainer
 
-from fillerdet.audio import MediaFile
+from fillerdet.audio.media import MediaFile
 from fillerdet.editing.plan import Mute
 from fillerdet.editing.splice import Splicer
 from fillerdet.editing.timemap import TimeMap

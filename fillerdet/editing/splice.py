@@ -12,7 +12,7 @@ from fillerdet.editing.timemap import TimeMap
 BLOCK_SAMPLES = 1 << 16
 
 
-class Tape:
+class SampleBuffer:
     """Reads anywhere in a stream of (samples, channels) blocks, back as far as was not let go."""
 
     def __init__(self, blocks: Iterable[np.ndarray], channels: int) -> None:
@@ -42,7 +42,7 @@ def rising(positions: np.ndarray, length: int) -> np.ndarray:
 
 class Splicer:
     def __init__(self, blocks: Iterable[np.ndarray], rate: int, channels: int, mutes: Sequence[Mute]) -> None:
-        self.tape, self.rate = Tape(blocks, channels), rate
+        self.buffer, self.rate = SampleBuffer(blocks, channels), rate
         self.half_fade = max(1, round(FADE_SECONDS * rate / 2))
         self.mutes = [
             (
@@ -56,15 +56,15 @@ class Splicer:
         self.memory = max((stop - tone for _, stop, tone, _ in self.mutes), default=0)
 
     def muted(self, start: int, stop: int) -> np.ndarray:
-        self.tape.let_go(start - max(0, self.memory) - 2 * self.half_fade)
-        samples = self.tape.read(start, stop)
+        self.buffer.let_go(start - max(0, self.memory) - 2 * self.half_fade)
+        samples = self.buffer.read(start, stop)
         index = bisect_right(self.mute_stops, start)
         while index < len(self.mutes) and self.mutes[index][0] < start + len(samples):
             first, last, tone_start, tone_stop = self.mutes[index]
             positions = np.arange(max(first, start), min(last, start + len(samples)))
-            tone = self.tape.read(tone_start, tone_stop)
+            tone = self.buffer.read(tone_start, tone_stop)
             # Played back and forth, the tone has no seam.
-            loop = np.concatenate([tone, tone[::-1]]) if len(tone) else np.zeros((1, self.tape.channels))
+            loop = np.concatenate([tone, tone[::-1]]) if len(tone) else np.zeros((1, self.buffer.channels))
             share = rising(np.minimum(positions - first, last - 1 - positions), 2 * self.half_fade)
             samples[positions - start] += share * (loop[(positions - first) % len(loop)] - samples[positions - start])
             index += 1

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from fillerdet.core.intervals import Interval
 from fillerdet.editing.profile import HOP_SECONDS, SLICE_HOPS, Profile, to_hops
 
 REACH_SECONDS = 8
@@ -85,7 +86,7 @@ class Surroundings:
         first = int(fitting[np.abs(fitting - self.first).argmin()])
         return self.seconds(first), min(self.seconds(first + length), self.profile.duration)
 
-    def holds_another_voice(self, other: Profile, own_fillers: Sequence[tuple[float, float]] = ()) -> bool:
+    def holds_another_voice(self, other: Profile, own_fillers: Sequence[Interval] = ()) -> bool:
         """Whether a channel of `other` has a sound of its own during the filler, and not just its echo."""
         lanes = other.lanes[:, self.offset : self.offset + len(self.level)]
         during = np.zeros(lanes.shape[1], bool)

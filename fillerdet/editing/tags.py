@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from av.container import InputContainer, OutputContainer
 
 from fillerdet.editing.timemap import TimeMap
-from fillerdet.formats.text import clock_time
+from fillerdet.formats.escaping import clock_time
 
 if TYPE_CHECKING:
     from av.container.core import Chapter

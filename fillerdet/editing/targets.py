@@ -3,22 +3,22 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
-from fillerdet.corpus.label_files import Sheet
-from fillerdet.corpus.reader import understood
-from fillerdet.corpus.sheets import sheet_for, sheets_in
-from fillerdet.corpus.tiers import chosen_tiers
-from fillerdet.corpus.types import Annotation, Findings
-from fillerdet.corpus.vocabulary import Vocabulary
-from fillerdet.detection import Event
+from fillerdet.core.errors import FillerdetError, ManyErrors
+from fillerdet.core.events import Event
+from fillerdet.core.labels import FILLER_GROUP, group_of
+from fillerdet.corpus.reader import recording_from
+from fillerdet.corpus.types import Annotation
+from fillerdet.crnn.spans import SpanRule
 from fillerdet.editing.plan import Target
-from fillerdet.errors import FillerdetError, ManyErrors
-from fillerdet.labels import FILLER_GROUP, group_of
-from fillerdet.review.store import ACCEPTED, REJECTED, Review, is_review, read_review
-from fillerdet.spans import SpanRule
+from fillerdet.formats.label_sets import label_set_for, read_label_sets
+from fillerdet.formats.marks import LabelSet, ReadingLog
+from fillerdet.formats.review import ACCEPTED, REJECTED, Review, is_review, read_review
+from fillerdet.formats.tiers import chosen_tiers
+from fillerdet.text.vocabulary import Vocabulary
 
 SAME_LENGTH_SECONDS = 0.5
 
-Source = Sheet | Review
+Source = LabelSet | Review
 
 
 def sure_enough(
@@ -42,16 +42,16 @@ def review_targets(review: Review, labels: Collection[str]) -> list[Target]:
 
 
 class EventFiles:
-    """The files given with --events, each sheet in them matched to its recording."""
+    """The files given with --events, each label_set in them matched to its recording."""
 
     def __init__(self, paths: Sequence[Path], recordings: Sequence[str]) -> None:
-        self.findings = Findings()
+        self.log = ReadingLog()
         self.sources: dict[str, tuple[Path, Source]] = {}
         for path in paths:
-            found: Sequence[Source] = [read_review(path)] if is_review(path) else sheets_in(path, self.findings)
+            found: Sequence[Source] = [read_review(path)] if is_review(path) else read_label_sets(path, self.log)
             if not found:
                 raise FillerdetError(f"{path}: not a result, a review, or labels with a start, an end and a label")
-            matched = {each: source for each in recordings if (source := sheet_for(each, found, path, recordings))}
+            matched = {each: source for each in recordings if (source := label_set_for(each, found, path, recordings))}
             # A lone file needs no name to match, if it has none or can show its length to be right.
             if not matched and len(found) == len(recordings) == 1 and (not found[0].audio or found[0].duration):
                 matched = {recordings[0]: found[0]}
@@ -74,17 +74,21 @@ class EventFiles:
         if isinstance(source, Review):
             return review_targets(source, labels)
         annotation, vocabulary = Annotation(Path(recording), source.marks, source.tiers), Vocabulary(classes=labels)
-        kinds = chosen_tiers([annotation], (), vocabulary, self.findings)
-        spans = understood(annotation, kinds, vocabulary, self.findings).spans
-        if self.findings.problems:
-            raise ManyErrors(self.findings.problems)
-        for topic, examples in self.findings.notes.items():
+        kinds = chosen_tiers([annotation], (), vocabulary, self.log)
+        spans = recording_from(annotation, kinds, vocabulary, self.log).spans
+        if self.log.problems:
+            raise ManyErrors(self.log.problems)
+        for topic, examples in self.log.notes.items():
             if "unsure" in topic or "not read" in topic:
                 say(f"{path}: not cut: {topic.split(',')[0].split(' (')[0].lower()}: {', '.join(list(examples)[:8])}")
-        self.findings.notes.clear()
+        self.log.notes.clear()
         confidences = {mark.start: mark.confidence for mark in source.marks}
         wanted = {*labels, *({FILLER_GROUP} & set(map(group_of, labels)))}
-        return [Target(Event(*span, confidences[span.start])) for span in spans if span.label in wanted]
+        return [
+            Target(Event(span.start, span.end, span.label, confidences[span.start]))
+            for span in spans
+            if span.label in wanted
+        ]
 
 
 def is_same_length(seconds: float, other: float) -> bool:

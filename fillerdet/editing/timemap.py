@@ -4,13 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from fillerdet.editing.plan import Stretch
+from fillerdet.core.intervals import Interval
 
 ROUNDING = 1e-6
 
 
 class TimeMap:
-    def __init__(self, removed: Sequence[Stretch]) -> None:
+    def __init__(self, removed: Sequence[Interval]) -> None:
         self.removed = removed
         self.starts = [start for start, _ in removed]
         self.totals = list(accumulate((end - start for start, end in removed), initial=0.0))
@@ -22,12 +22,12 @@ class TimeMap:
     def moved(self, seconds: float) -> float:
         """A moment that was removed goes to its join."""
         passed = bisect_right(self.starts, seconds + ROUNDING)
-        still_to_go = max(0, self.removed[passed - 1][1] - seconds) if passed else 0
+        still_to_go = max(0, self.removed[passed - 1].end - seconds) if passed else 0
         return seconds - self.totals[passed] + still_to_go
 
     def is_removed(self, seconds: float) -> bool:
         passed = bisect_right(self.starts, seconds + ROUNDING)
-        return passed > 0 and seconds + ROUNDING < self.removed[passed - 1][1]
+        return passed > 0 and seconds + ROUNDING < self.removed[passed - 1].end
 
     def in_samples(self, rate: int) -> list[tuple[int, int]]:
         """Rounded so that errors do not add up: tracks at other rates stay aligned."""
@@ -37,7 +37,7 @@ class TimeMap:
         ]
 
 
-def on_frames(removed: Sequence[Stretch], frame_times: Sequence[float]) -> list[Stretch]:
+def on_frames(removed: Sequence[Interval], frame_times: Sequence[float]) -> list[Interval]:
     """Each stretch shrunk to whole frames, so that sound and picture lose exactly the same time."""
     inner = ((bisect_left(frame_times, start), bisect_right(frame_times, end) - 1) for start, end in removed)
-    return [(frame_times[first], frame_times[last]) for first, last in inner if first < last]
+    return [Interval(frame_times[first], frame_times[last]) for first, last in inner if first < last]

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fillerdet.evaluation.trial import Trial
-from fillerdet.labels import FILLER_GROUP, group_of
-from fillerdet.scoring import RULES, Comparison, fitting, match
+from fillerdet.core.labels import FILLER_GROUP, group_of
+from fillerdet.evaluation.results import EvaluatedRecording
+from fillerdet.evaluation.scoring import RULES, Comparison, fitting, match
 
 NOTHING = "nothing"
 
@@ -22,13 +22,13 @@ class Mistake(NamedTuple):
     confidence: float
 
 
-def confusion(trials: Sequence[Trial], labels: Sequence[str]) -> dict[str, dict[str, int]]:
+def confusion(evaluated: Sequence[EvaluatedRecording], labels: Sequence[str]) -> dict[str, dict[str, int]]:
     """By reference label, then found label. Overlapping spans pair up, within a group first."""
     counts: Counter[tuple[str, str]] = Counter()
-    for trial in trials:
+    for result in evaluated:
         missed, false, excused = [], [], []
         for group in dict.fromkeys(map(group_of, labels)):
-            comparison = Comparison(trial.recording.spans, trial.events, members(group, labels))
+            comparison = Comparison(result.recording.spans, result.events, members(group, labels))
             pairs, unmatched = comparison.outcome("overlap")
             counts.update(
                 (comparison.truth[span].label, comparison.found[event].label) for event, span in pairs.items()
@@ -51,22 +51,29 @@ def members(group: str, labels: Sequence[str]) -> list[str]:
     return [label for label in labels if group_of(label) == group]
 
 
-def mistakes_in(trial: Trial, labels: Sequence[str]) -> Iterator[Mistake]:
-    file = str(trial.recording.path)
-    comparison = Comparison(trial.recording.spans, trial.events, labels)
+def mistakes_in(result: EvaluatedRecording, labels: Sequence[str]) -> Iterator[Mistake]:
+    file = str(result.recording.path)
+    comparison = Comparison(result.recording.spans, result.events, labels)
     pairs, false = comparison.outcome("overlap")
     for event in (comparison.found[index] for index in sorted(false)):
         yield Mistake("false", file, event.start, event.end, event.label, event.confidence)
     paired = set(pairs.values())
     missed = [span for index, span in enumerate(comparison.truth) if index not in paired]
-    candidates = [event for event in trial.candidates if event.label in labels]
+    candidates = [event for event in result.candidates if event.label in labels]
     for span, nearby in zip(missed, fitting(missed, candidates, RULES["overlap"]), strict=True):
-        yield Mistake("missed", file, *span, max((candidates[index].confidence for index in nearby), default=0.0))
+        yield Mistake(
+            "missed",
+            file,
+            span.start,
+            span.end,
+            span.label,
+            max((candidates[index].confidence for index in nearby), default=0.0),
+        )
 
 
-def worst_mistakes(trials: Sequence[Trial], labels: Sequence[str], count: int) -> list[Mistake]:
+def worst_mistakes(evaluated: Sequence[EvaluatedRecording], labels: Sequence[str], count: int) -> list[Mistake]:
     """The surest false events, and the misses that came least close, `count` of each."""
-    every = [mistake for trial in trials for mistake in mistakes_in(trial, labels)]
+    every = [mistake for result in evaluated for mistake in mistakes_in(result, labels)]
     false = sorted((each for each in every if each.kind == "false"), key=lambda each: -each.confidence)
     missed = sorted((each for each in every if each.kind == "missed"), key=lambda each: each.confidence)
     return false[:count] + missed[:count]

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from fillerdet.clock import format_time
+from fillerdet.core.clock import format_time
+from fillerdet.core.labels import FILLER_GROUP, group_of
 from fillerdet.evaluation.mistakes import confusion, members, worst_mistakes
+from fillerdet.evaluation.results import EvaluatedRecording, total
 from fillerdet.evaluation.tables import by_source, class_figures, precision_recall, reliability
-from fillerdet.evaluation.trial import Trial, total
-from fillerdet.formats.text import aligned
-from fillerdet.labels import FILLER_GROUP, group_of
+from fillerdet.formats.escaping import aligned
 
 FORMAT_NAME, FORMAT_VERSION = "fillerdet-evaluation", 1
 
@@ -17,7 +17,7 @@ Report = dict[str, Any]
 
 
 def build_report(
-    trials: Sequence[Trial], labels: Sequence[str], thresholds: Mapping[str, float], errors: int
+    evaluated: Sequence[EvaluatedRecording], labels: Sequence[str], thresholds: Mapping[str, float], errors: int
 ) -> Report:
     groups = {group: members(group, labels) for group in map(group_of, labels)}
     classes = {label: [label] for label in labels} | {group: each for group, each in groups.items() if len(each) > 1}
@@ -25,15 +25,17 @@ def build_report(
         "format": FORMAT_NAME,
         "version": FORMAT_VERSION,
         "thresholds": {group: thresholds[group] for group in groups},
-        "sources": by_source(trials) if FILLER_GROUP in groups else {},
+        "sources": by_source(evaluated) if FILLER_GROUP in groups else {},
         "classes": {
-            name: {"events": total(trials, each)["reference"], **class_figures(trials, each)}
+            name: {"events": total(evaluated, each)["reference"], **class_figures(evaluated, each)}
             for name, each in classes.items()
         },
-        "confusion": confusion(trials, labels),
-        "precision_recall": {group: precision_recall(trials, each) for group, each in groups.items()},
-        "reliability": {group: reliability(trials, each) for group, each in groups.items()},
-        "errors": [mistake._asdict() for each in groups.values() for mistake in worst_mistakes(trials, each, errors)],
+        "confusion": confusion(evaluated, labels),
+        "precision_recall": {group: precision_recall(evaluated, each) for group, each in groups.items()},
+        "reliability": {group: reliability(evaluated, each) for group, each in groups.items()},
+        "errors": [
+            mistake._asdict() for each in groups.values() for mistake in worst_mistakes(evaluated, each, errors)
+        ],
     }
 
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from fillerdet.detection import Event
-from fillerdet.evaluation.trial import Trial, total
-from fillerdet.labels import FILLERS, Span
-from fillerdet.scoring import Comparison, f1, figures, right_and_false
+from fillerdet.core.events import Event
+from fillerdet.core.labels import FILLERS, Span
+from fillerdet.evaluation.results import EvaluatedRecording, total
+from fillerdet.evaluation.scoring import Comparison, f1, figures, right_and_false
 
 SEGMENT_MILLISECONDS = 100
 READ_SPEECH = "read"
@@ -18,14 +18,14 @@ RELIABILITY_EDGES = (0.1, 0.3, 0.5, 0.7, 0.9, 0.97, 1)
 Figures = dict[str, float]
 
 
-def by_source(trials: Sequence[Trial]) -> dict[str, Figures]:
+def by_source(evaluated: Sequence[EvaluatedRecording]) -> dict[str, Figures]:
     """Fillers as one class. Read speech has none, so it is kept out of the sum."""
-    sources = sorted({trial.recording.source for trial in trials})
-    parts = {source or "unnamed": [each for each in trials if each.recording.source == source] for source in sources}
+    sources = sorted({result.recording.source for result in evaluated})
+    parts = {source or "unnamed": [each for each in evaluated if each.recording.source == source] for source in sources}
     if READ_SPEECH in sources:
-        parts["spontaneous"] = [trial for trial in trials if trial.recording.source != READ_SPEECH]
+        parts["spontaneous"] = [result for result in evaluated if result.recording.source != READ_SPEECH]
     else:
-        parts = (parts if any(sources) else {}) | {"all": list(trials)}
+        parts = (parts if any(sources) else {}) | {"all": list(evaluated)}
     return {name: figures(total(part, FILLERS)) for name, part in parts.items() if part}
 
 
@@ -45,31 +45,33 @@ def segments(spans: Iterable[Span | Event]) -> set[int]:
     }
 
 
-def class_figures(trials: Sequence[Trial], labels: Collection[str]) -> dict[str, Figures]:
-    counts = total(trials, labels)
+def class_figures(evaluated: Sequence[EvaluatedRecording], labels: Collection[str]) -> dict[str, Figures]:
+    counts = total(evaluated, labels)
     table = {
         f"event {collar}": rates(counts[f"right {collar}"], counts[f"false {collar}"], counts["reference"])
         for collar in ("200ms", "100ms")
     }
     touched: Counter[str] = Counter()
-    for trial in trials:
-        comparison = Comparison(trial.recording.spans, trial.events, labels)
+    for result in evaluated:
+        comparison = Comparison(result.recording.spans, result.events, labels)
         truth, found = segments(comparison.truth), segments(comparison.found)
         false = found - truth - segments(comparison.doubtful)
         touched.update(right=len(truth & found), false=len(false), reference=len(truth))
     return table | {"segment 100ms": rates(touched["right"], touched["false"], touched["reference"])}
 
 
-def confidences(trials: Sequence[Trial], labels: Collection[str]) -> tuple[list[float], list[float], int]:
+def confidences(
+    evaluated: Sequence[EvaluatedRecording], labels: Collection[str]
+) -> tuple[list[float], list[float], int]:
     """Of the right and the false candidates with the 200 ms collar, and how many there are to find."""
-    comparisons = [Comparison(trial.recording.spans, trial.candidates, labels) for trial in trials]
+    comparisons = [Comparison(result.recording.spans, result.candidates, labels) for result in evaluated]
     right, false, reference = right_and_false(comparisons, "200ms")
     return [each.confidence for each in right], [each.confidence for each in false], reference
 
 
-def precision_recall(trials: Sequence[Trial], labels: Collection[str]) -> list[Figures]:
+def precision_recall(evaluated: Sequence[EvaluatedRecording], labels: Collection[str]) -> list[Figures]:
     """With the 200 ms collar, at each threshold that still finds something."""
-    right, false, reference = confidences(trials, labels)
+    right, false, reference = confidences(evaluated, labels)
     kept = [(np.array(each)[:, None] >= CURVE_THRESHOLDS).sum(axis=0).tolist() for each in (right, false)]
     return [
         {"threshold": threshold, **rates(hits, misses, reference)}
@@ -78,9 +80,9 @@ def precision_recall(trials: Sequence[Trial], labels: Collection[str]) -> list[F
     ]
 
 
-def reliability(trials: Sequence[Trial], labels: Collection[str]) -> list[Figures]:
+def reliability(evaluated: Sequence[EvaluatedRecording], labels: Collection[str]) -> list[Figures]:
     """For each band of confidence that has events: their mean confidence, and the share that is right."""
-    right, false, _ = confidences(trials, labels)
+    right, false, _ = confidences(evaluated, labels)
     counts, hits = (np.histogram(each, RELIABILITY_EDGES)[0].tolist() for each in (right + false, right))
     sums = np.histogram(right + false, RELIABILITY_EDGES, weights=right + false)[0].tolist()
     return [

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from fillerdet.detection import Detection, Event
-from fillerdet.formats.text import element, media_path, one_line, xml_document
+from fillerdet.core.events import Detection, Event
+from fillerdet.formats.escaping import element, media_path, one_line, xml_document
 
 TIER_NAME = "fillers"
 

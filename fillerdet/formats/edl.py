@@ -1,11 +1,11 @@
 """CMX 3600: Resolve's markers, or an edit."""
 
-from fillerdet.detection import Detection
-from fillerdet.errors import FillerdetError
-from fillerdet.formats.text import media_path, one_line
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import Detection
+from fillerdet.core.labels import FILLERS
+from fillerdet.formats.escaping import media_path, one_line
 from fillerdet.formats.timecode import Timeline, TimelineOptions, timeline_for
 from fillerdet.formats.timelines import Edit, media_start
-from fillerdet.labels import FILLERS
 
 # Where Resolve starts a new timeline. It drops markers that lie before the start.
 RESOLVE_START_HOUR = 1
@@ -26,21 +26,21 @@ def write_markers(detection: Detection, options: TimelineOptions) -> str:
 
 
 def write_edit(edit: Edit) -> str:
-    if len(edit.reels) > 1:
+    if len(edit.tracks) > 1:
         raise FillerdetError("an EDL holds one recording; for several tracks, write .fcpxml, .xml or .otio")
-    timeline, (reel,) = edit.timeline, edit.reels
-    source = Timeline(timeline.rate, timeline.drop_frame, media_start(reel.media, timeline))
-    name, sound = one_line(media_path(reel.media).name), "A" if reel.channels == 1 else "AA"
+    timeline, (track,) = edit.timeline, edit.tracks
+    source = Timeline(timeline.rate, timeline.drop_frame, media_start(track.media, timeline))
+    name, sound = one_line(media_path(track.media).name), "A" if track.channels == 1 else "AA"
     both = {"A": "B", "AA": "AA/V"}[sound]
-    tracks = {both: reel.sound} if reel.picture == reel.sound else {"V": reel.picture, sound: reel.sound}
+    tracks = {both: track.sound} if track.picture == track.sound else {"V": track.picture, sound: track.sound}
     lines = [f"TITLE: {name}", f"FCM: {'DROP FRAME' if timeline.drop_frame else 'NON-DROP FRAME'}", ""]
-    events = sorted((piece, track) for track, pieces in tracks.items() for piece in pieces)
-    for number, ((first, frames, place), track) in enumerate(events, start=1):
+    events = sorted((piece, kind) for kind, pieces in tracks.items() for piece in pieces)
+    for number, ((first, frames, place), kind) in enumerate(events, start=1):
         times = (
             source.timecode(first),
             source.timecode(first + frames),
             timeline.timecode(place),
             timeline.timecode(place + frames),
         )
-        lines += [f"{number:03}  AX       {track:5} C        {' '.join(times)}", f"* FROM CLIP NAME: {name}", ""]
+        lines += [f"{number:03}  AX       {kind:5} C        {' '.join(times)}", f"* FROM CLIP NAME: {name}", ""]
     return "\n".join(lines)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
-from fillerdet.detection import Detection
-from fillerdet.formats.text import element, media_path, xml_document
+from fillerdet.core.events import Detection
+from fillerdet.formats.escaping import element, media_path, xml_document
 from fillerdet.formats.timecode import Timeline, TimelineOptions, timeline_for
 from fillerdet.formats.timelines import Edit, media_start, note, picture_size
 
@@ -59,18 +59,18 @@ def write_markers(detection: Detection, options: TimelineOptions) -> str:
 
 def write_edit(edit: Edit) -> str:
     """One recording with nothing muted lies on the storyline. Otherwise each track is a lane on a gap."""
-    timeline, reels = edit.timeline, edit.reels
-    root, spine = new_project([reel.media for reel in reels], edit.lead, timeline, edit.frames)
+    timeline, tracks = edit.timeline, edit.tracks
+    root, spine = new_project([track.media for track in tracks], edit.lead, timeline, edit.frames)
 
     def time(frames: int) -> str:
         return time_of(timeline, frames)
 
-    plain = len(reels) == 1 and sum(piece.frames for piece in reels[0].sound) == edit.frames
+    plain = len(tracks) == 1 and sum(piece.frames for piece in tracks[0].sound) == edit.frames
     start = time(timeline.start)
     parent = spine if plain else element(spine, "gap", offset=start, start=start, duration=time(edit.frames))
-    for number, reel in enumerate(reels, start=1):
-        origin = media_start(reel.media, timeline)
-        for kind, pieces in ({"audio": reel.sound} if plain else reel.tracks).items():
+    for number, track in enumerate(tracks, start=1):
+        origin = media_start(track.media, timeline)
+        for kind, pieces in ({"audio": track.sound} if plain else track.pieces).items():
             lane = {} if plain else {"lane": number if kind == "video" else -number, "srcEnable": kind}
             for first, frames, place in pieces:
                 times = {
@@ -78,5 +78,5 @@ def write_edit(edit: Edit) -> str:
                     "start": time(origin + first),
                     "duration": time(frames),
                 }
-                element(parent, "asset-clip", ref=f"r{number + 1}", name=media_path(reel.media).stem, **times, **lane)
+                element(parent, "asset-clip", ref=f"r{number + 1}", name=media_path(track.media).stem, **times, **lane)
     return xml_document(root)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from fillerdet.clock import format_time
-from fillerdet.detection import Detection, Event
-from fillerdet.formats.text import cell, delimited, one_line, path_cell
-from fillerdet.labels import FILLERS
+from fillerdet.core.clock import format_time
+from fillerdet.core.events import Detection, Event
+from fillerdet.core.labels import FILLERS
+from fillerdet.formats.escaping import cell, delimited, one_line, path_cell
 
 CSV_HEADER = ("file", "start", "end", "label", "confidence")
 

@@ -1,7 +1,7 @@
 """Marker lists that an editor imports into an open project: Audacity, Reaper, Audition."""
 
-from fillerdet.detection import Detection
-from fillerdet.formats.text import cell, clock_time, delimited, one_line
+from fillerdet.core.events import Detection
+from fillerdet.formats.escaping import cell, clock_time, delimited, one_line
 
 
 def write_audacity(detection: Detection) -> str:

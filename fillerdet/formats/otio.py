@@ -3,11 +3,11 @@
 import json
 from collections.abc import Sequence
 
-from fillerdet.detection import Detection
-from fillerdet.formats.text import media_path
+from fillerdet.core.events import Detection
+from fillerdet.core.labels import FILLERS
+from fillerdet.formats.escaping import media_path
 from fillerdet.formats.timecode import Timeline, TimelineOptions, timeline_for
 from fillerdet.formats.timelines import Edit, media_start, note, track_kinds
-from fillerdet.labels import FILLERS
 
 Node = dict[str, object]
 
@@ -62,13 +62,13 @@ def write_markers(detection: Detection, options: TimelineOptions) -> str:
 
 def write_edit(edit: Edit) -> str:
     tracks = []
-    for reel in edit.reels:
-        for kind, pieces in reel.tracks.items():
+    for track in edit.tracks:
+        for kind, pieces in track.pieces.items():
             children, reached = [], 0
             for first, frames, place in pieces:
                 if place > reached:
                     children.append(node("Gap.1", source_range=time_range(edit.timeline, 0, place - reached)))
-                children.append(clip_of(reel.media, edit.timeline, first, frames))
+                children.append(clip_of(track.media, edit.timeline, first, frames))
                 reached = place + frames
-            tracks.append(node("Track.1", name=media_path(reel.media).stem, kind=kind.title(), children=children))
+            tracks.append(node("Track.1", name=media_path(track.media).stem, kind=kind.title(), children=children))
     return json.dumps(document(edit.lead, edit.timeline, tracks, []), indent=2)

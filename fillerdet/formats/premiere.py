@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from fillerdet.detection import Detection
-from fillerdet.formats.text import element, media_path, xml_document
+from fillerdet.core.events import Detection
+from fillerdet.formats.escaping import element, media_path, xml_document
 from fillerdet.formats.timecode import Timeline, TimelineOptions, timeline_for
 from fillerdet.formats.timelines import Edit, media_start, note, picture_size, track_kinds
 
@@ -85,15 +85,15 @@ def write_markers(detection: Detection, options: TimelineOptions) -> str:
 
 def write_edit(edit: Edit) -> str:
     root, _, kinds = new_sequence(edit.lead, edit.timeline, edit.frames)
-    for number, reel in enumerate(edit.reels, start=1):
-        for kind, pieces in reel.tracks.items():
+    for number, track in enumerate(edit.tracks, start=1):
+        for kind, pieces in track.pieces.items():
             # In this format a track is one channel.
-            for channel in range(1, reel.channels + 1 if kind == "audio" else 2):
-                track = element(kinds[kind], "track")
+            for channel in range(1, track.channels + 1 if kind == "audio" else 2):
+                lane = element(kinds[kind], "track")
                 for index, piece in enumerate(pieces):
-                    clip = add_clip(track, f"{number}-{kind}-{channel}-{index}", reel.media, edit.timeline, *piece)
+                    clip = add_clip(lane, f"{number}-{kind}-{channel}-{index}", track.media, edit.timeline, *piece)
                     element(clip, "file", id=f"file-{number}")
                     add_children(clip, {"sourcetrack": {"mediatype": kind, "trackindex": channel}})
         if (file := root.find(f".//file[@id='file-{number}']")) is not None:
-            describe_file(file, reel.media, edit.timeline, reel.channels)
+            describe_file(file, track.media, edit.timeline, track.channels)
     return xml_document(root)

@@ -7,9 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from fillerdet.detection import Detection, Event, Video
-from fillerdet.errors import FillerdetError
-from fillerdet.files import read_text
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import Detection, Event, Video
+from fillerdet.core.files import read_text
 
 FORMAT_NAME, FORMAT_VERSION = "fillerdet-result", 1
 

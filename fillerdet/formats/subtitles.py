@@ -3,8 +3,8 @@
 import html
 import re
 
-from fillerdet.detection import Detection
-from fillerdet.formats.text import clock_time, one_line
+from fillerdet.core.events import Detection
+from fillerdet.formats.escaping import clock_time, one_line
 
 WORD_JOINER = "\u2060"
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from fillerdet.detection import Detection, Event
-from fillerdet.errors import FillerdetError
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import Detection, Event
 
 DEFAULT_RATE = "24"
 NTSC_RATES = tuple(Fraction(nominal * 1000, 1001) for nominal in (24, 30, 48, 60, 120))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fillerdet.detection import Detection, Event
+from fillerdet.core.events import Detection, Event
 from fillerdet.formats.timecode import Timeline, TimelineOptions, timeline_for
 
 
@@ -15,14 +15,14 @@ class Piece(NamedTuple):
     place: int
 
 
-class Reel(NamedTuple):
+class EditTrack(NamedTuple):
     media: Detection
     channels: int
     picture: Sequence[Piece]
     sound: Sequence[Piece]
 
     @property
-    def tracks(self) -> dict[str, Sequence[Piece]]:
+    def pieces(self) -> dict[str, Sequence[Piece]]:
         return {"video": self.picture, "audio": self.sound} if self.picture else {"audio": self.sound}
 
 
@@ -30,14 +30,14 @@ class Edit(NamedTuple):
     """`frames` is the timeline's length, and `uncut_frames` the longest recording's."""
 
     timeline: Timeline
-    reels: Sequence[Reel]
+    tracks: Sequence[EditTrack]
     frames: int
     uncut_frames: int
 
     @property
     def lead(self) -> Detection:
         """The recording that gives the timeline its name and picture size."""
-        return next((reel.media for reel in self.reels if reel.picture), self.reels[0].media)
+        return next((track.media for track in self.tracks if track.picture), self.tracks[0].media)
 
 
 def note(event: Event) -> str:

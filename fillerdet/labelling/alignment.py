@@ -7,9 +7,10 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from fillerdet.candidates.gaps import LOOKALIKES
-from fillerdet.candidates.words import sorted_out
-from fillerdet.corpus.vocabulary import spelling
-from fillerdet.labels import Span
+from fillerdet.candidates.words import split_words_and_fillers
+from fillerdet.core.labels import Span
+from fillerdet.core.words import Word
+from fillerdet.text.vocabulary import spelling
 
 # A tag in brackets, or a word. Speakers' names, as in "D:", are left out.
 TOKEN = re.compile(r"\[[^\]]*\]|\{[^}]*\}|<[^>]*>|[&%]?[\w'\u2019-]++(?!:)")
@@ -23,13 +24,15 @@ class Places(NamedTuple):
     missed: list[Span]
 
 
-def places_in(text: str, heard: Sequence[Span], duration: float) -> Places:
+def places_in(text: str, heard: Sequence[Word], duration: float) -> Places:
     # A token's number stands in for its time.
-    words, fillers = sorted_out([Span(number, number, token) for number, token in enumerate(TOKEN.findall(text))])
-    spelt = [[spelling(word.label) for word in each] for each in (words, heard)]
+    words, fillers = split_words_and_fillers(
+        [Word(number, number, token) for number, token in enumerate(TOKEN.findall(text))]
+    )
+    spelt = [[spelling(word.text) for word in each] for each in (words, heard)]
     blocks = SequenceMatcher(None, spelt[0], spelt[1], autojunk=False).get_matching_blocks()
     matched = {first + step: heard[other + step] for first, other, size in blocks for step in range(size)}
-    timed = {-1: Span(0, 0, ""), **matched, len(words): Span(duration, duration, "")}
+    timed = {-1: Word(0, 0, ""), **matched, len(words): Word(duration, duration, "")}
     indices, numbers = list(timed), [word.start for word in words]
 
     def place(token: Span) -> list[Span]:
@@ -38,5 +41,9 @@ def places_in(text: str, heard: Sequence[Span], duration: float) -> Places:
         is_tight = indices[after] - indices[after - 1] - 1 <= MOST_UNMATCHED_WORDS
         return [Span(start, end, token.label)] if is_tight and 0 < end - start <= LONGEST_PLACE_SECONDS else []
 
-    missed = [word for index, word in enumerate(words) if index not in matched and spelt[0][index] in LOOKALIKES]
+    missed = [
+        Span(word.start, word.end, word.text)
+        for index, word in enumerate(words)
+        if index not in matched and spelt[0][index] in LOOKALIKES
+    ]
     return Places(*([span for token in tokens for span in place(token)] for tokens in (fillers, missed)))

@@ -1,21 +1,22 @@
 """One recording's labels. Whatever the evidence leaves in doubt is marked so, and teaches nothing."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from fillerdet.audio import MediaFile
+from fillerdet.audio.media import MediaFile
 from fillerdet.candidates.method import Candidates
-from fillerdet.candidates.words import sorted_out
-from fillerdet.clock import SAMPLE_RATE
-from fillerdet.detection import Event
+from fillerdet.candidates.words import split_words_and_fillers
+from fillerdet.core.clock import SAMPLE_RATE
+from fillerdet.core.events import Event
+from fillerdet.core.labels import FILLER_GROUP, FILLERS, MAYBE, UNSURE, Span
+from fillerdet.core.parallel import core_count
+from fillerdet.crnn.model import Model
+from fillerdet.evaluation.scoring import holds_centre
 from fillerdet.labelling.alignment import Places, places_in
 from fillerdet.labelling.raw import RawRecording
-from fillerdet.labels import FILLER_GROUP, FILLERS, MAYBE, UNSURE, Span
-from fillerdet.model import Model
-from fillerdet.parallel import core_count
-from fillerdet.scoring import holds_centre
 
 DOUBTFUL, SURE = 0.15, 0.8
 
@@ -48,10 +49,10 @@ def labels_of(
     if transcript:
         transcript.check_fits(duration)
 
-    heard, heard_fillers = sorted_out(evidence.words)
+    heard, heard_fillers = split_words_and_fillers(evidence.words)
     places = places_in(recording.text, heard, duration)
     vouched = [
-        place._replace(label=FILLER_GROUP)
+        replace(place, label=FILLER_GROUP)
         for place in places.written
         if not any(place.start <= each.start < place.end for each in heard_fillers)
     ]

@@ -9,13 +9,13 @@ from dataclasses import astuple
 from pathlib import Path
 
 from fillerdet import __version__
-from fillerdet.detection import Event
-from fillerdet.files import write_whole
+from fillerdet.core.events import Event
+from fillerdet.core.files import write_whole
+from fillerdet.core.labels import Span
+from fillerdet.formats.escaping import cell, delimited, path_cell
 from fillerdet.formats.lists import CSV_HEADER
-from fillerdet.formats.text import cell, delimited, path_cell
 from fillerdet.labelling.labeller import Labels
 from fillerdet.labelling.raw import RawRecording
-from fillerdet.labels import Span
 
 RECORDINGS, WRITTEN, NOTICE, EVENTS = FILES = "recordings.csv", "written.csv", "LABELS.md", "events.csv"
 RUN_FOLDER = ".unfinished-labels"
@@ -38,7 +38,7 @@ class CorpusWriter:
         note = self.folder / RUN_FOLDER / hashlib.sha256(repr(job).encode()).hexdigest()[:32]
         if not note.exists():
             duration, events, written = label()
-            write_whole(note, json.dumps([duration, [*map(astuple, events)], written]).encode())
+            write_whole(note, json.dumps([duration, [*map(astuple, events)], [*map(astuple, written)]]).encode())
         duration, stored_events, stored_written = json.loads(note.read_bytes())
         return Labels(duration, [Event(*each) for each in stored_events], [Span(*each) for each in stored_written])
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from fillerdet.core.errors import FillerdetError, ManyErrors
+from fillerdet.core.files import read_text
 from fillerdet.corpus.layouts import Layout
-from fillerdet.corpus.table import read_table
-from fillerdet.corpus.types import Findings
-from fillerdet.corpus.vocabulary import Vocabulary
-from fillerdet.errors import FillerdetError, ManyErrors
-from fillerdet.files import read_text
+from fillerdet.formats.marks import ReadingLog
+from fillerdet.formats.table import read_table
+from fillerdet.text.vocabulary import Vocabulary
 
 TEXT_SUFFIXES = (".txt", ".lab", ".srt", ".vtt")
 
@@ -47,7 +47,7 @@ def rows_by_recording(layout: Layout, stem: str, columns: dict[str, str]) -> dic
 def raw_recordings(folder: Path) -> list[RawRecording]:
     if folder.is_file():
         raise FillerdetError(f"{folder}: give the folder that holds the recordings")
-    layout = Layout(folder, Vocabulary(), Findings())
+    layout = Layout(folder, Vocabulary(), ReadingLog())
     if not layout.media:
         raise FillerdetError(f"{folder}: the folder holds no audio or video files")
     listed = rows_by_recording(layout, "recordings", {"file": "file"})

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from html import escape
 
-from fillerdet.clock import format_time
-from fillerdet.labels import FILLERS
-from fillerdet.report.fluency import Fluency
+from fillerdet.analysis.fluency import Fluency
+from fillerdet.core.clock import format_time
+from fillerdet.core.labels import FILLERS
 
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 900, 190, 30, 22, 160
 BIN_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 4 * 3600)

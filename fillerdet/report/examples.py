@@ -8,15 +8,15 @@ from contextlib import closing
 import av
 import numpy as np
 
-from fillerdet.audio import each_stream
-from fillerdet.channels import mixdown
-from fillerdet.clock import SAMPLE_RATE
-from fillerdet.editing.plan import Stretch
+from fillerdet.audio.channels import mixdown
+from fillerdet.audio.media import each_stream
+from fillerdet.core.clock import SAMPLE_RATE
+from fillerdet.core.intervals import Interval
 
 BIT_RATE = 32_000
 
 
-def excerpts(path: str, stretches: Sequence[Stretch]) -> list[np.ndarray]:
+def excerpts(path: str, stretches: Sequence[Interval]) -> list[np.ndarray]:
     places = [(round(start * SAMPLE_RATE), round(end * SAMPLE_RATE)) for start, end in stretches]
     found = [np.zeros(stop - first, np.float32) for first, stop in places]
     with closing(each_stream(path, None)) as streams:

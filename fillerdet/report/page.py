@@ -5,12 +5,12 @@ from html import escape
 from pathlib import Path
 from statistics import median
 
-from fillerdet.editing.plan import Stretch
-from fillerdet.formats.text import one_line
-from fillerdet.labels import FILLERS
+from fillerdet.analysis.fluency import BREAK_SECONDS, PAUSE_SECONDS, Fluency
+from fillerdet.core.intervals import Interval
+from fillerdet.core.labels import FILLERS
+from fillerdet.formats.escaping import one_line
 from fillerdet.report.charts import bin_seconds, short_time, timeline, trend
 from fillerdet.report.examples import as_data_url, excerpts
-from fillerdet.report.fluency import BREAK_SECONDS, PAUSE_SECONDS, Fluency
 
 STYLE = Path(__file__).with_name("style.css")
 CONTEXT_SECONDS, LONGEST_EXAMPLE_SECONDS = 1.0, 30
@@ -35,7 +35,7 @@ def tiles(fluency: Fluency) -> str:
         ),
         (len(fluency.fillers), "fillers", f"{length(sum(event.duration for event in fluency.fillers))} in all"),
         (len(pauses), "pauses", pause_detail),
-        (length(run[1] - run[0]) if run else "none", "longest fluent run", f"from {short_time(run[0])}" if run else ""),
+        (length(run.duration) if run else "none", "longest fluent run", f"from {short_time(run.start)}" if run else ""),
     )
     return (
         '<div class="tiles">'
@@ -53,11 +53,11 @@ def balance(fluency: Fluency) -> str:
 
 
 def examples(fluency: Fluency) -> str:
-    shown: list[tuple[str, str, Stretch]] = [
+    shown: list[tuple[str, str, Interval]] = [
         (
             "Worst stretch" if not rank else "Next worst",
             f"{each.fillers} fillers in {length(each.end - each.start)}",
-            (each.start - CONTEXT_SECONDS, each.end + CONTEXT_SECONDS),
+            Interval(each.start, each.end).widened(CONTEXT_SECONDS),
         )
         for rank, each in enumerate(fluency.worst_stretches)
     ]
@@ -69,13 +69,13 @@ def examples(fluency: Fluency) -> str:
                 (
                     f"A clear “{label}”",
                     length(event.duration),
-                    (event.start - CONTEXT_SECONDS, event.end + CONTEXT_SECONDS),
+                    Interval(event.start, event.end).widened(CONTEXT_SECONDS),
                 )
             )
     if run := fluency.longest_fluent_run:
-        shown.append(("Longest fluent run", f"{length(run[1] - run[0])} without a filler", run))
+        shown.append(("Longest fluent run", f"{length(run.duration)} without a filler", run))
     stretches = [
-        (max(0, start), min(end, start + LONGEST_EXAMPLE_SECONDS, fluency.detection.duration))
+        Interval(start, min(end, start + LONGEST_EXAMPLE_SECONDS, fluency.detection.duration))
         for _, _, (start, end) in shown
     ]
     sounds = excerpts(fluency.detection.path or "", stretches)

@@ -1,9 +1,9 @@
 """Making sure that a review still fits the recording beside it."""
 
-from fillerdet.audio import MediaFile
+from fillerdet.audio.media import MediaFile
 from fillerdet.editing.profile import profile_of
 from fillerdet.editing.targets import check_same_length, is_same_length
-from fillerdet.review.store import Review, read_review, review_path
+from fillerdet.formats.review import Review, read_review, review_path
 
 
 def review_of(audio: str) -> Review:

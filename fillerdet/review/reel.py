@@ -11,13 +11,13 @@ from threading import Condition, Thread
 
 import numpy as np
 
-from fillerdet.audio import MediaFile, each_stream
+from fillerdet.audio.media import MediaFile, each_stream
 from fillerdet.audio.scratch import as_stored, read_stored
-from fillerdet.clock import SAMPLE_RATE
-from fillerdet.errors import FillerdetError
+from fillerdet.core.clock import SAMPLE_RATE
+from fillerdet.core.errors import FillerdetError
 
 
-class Reel:
+class AudioCache:
     def __init__(self, audio: str, folder: Path) -> None:
         with MediaFile(audio) as media:
             self.files = [folder / f"stream-{number}" for number in media.readable_streams]

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
-from fillerdet.errors import FillerdetError
-from fillerdet.formats import FORMATS
-from fillerdet.review.desk import Desk
+from fillerdet.core.errors import FillerdetError
+from fillerdet.formats.writers import FORMATS
+from fillerdet.review.session import ReviewSession
 
 PAGE_FOLDER = Path(__file__).parent / "page"
 PAGE_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
@@ -32,9 +32,9 @@ HEADERS = {
 
 
 class ReviewServer(ThreadingHTTPServer):
-    def __init__(self, desks: Sequence[Desk], port: int) -> None:
+    def __init__(self, sessions: Sequence[ReviewSession], port: int) -> None:
         super().__init__(("127.0.0.1", port), Handler)
-        self.desks = {str(number): desk for number, desk in enumerate(desks)}
+        self.sessions = {str(number): session for number, session in enumerate(sessions)}
         # Loopback is open to every user of the machine, so the address holds a secret.
         self.token = secrets.token_urlsafe(16)
         self.url = f"http://127.0.0.1:{self.server_port}/{self.token}/"
@@ -62,7 +62,7 @@ class Handler(BaseHTTPRequestHandler):
         except (FillerdetError, OSError) as error:
             self.send_json({"error": str(error)}, HTTPStatus.UNPROCESSABLE_ENTITY)
         except (KeyError, TypeError, ValueError, OverflowError) as error:
-            self.send_json({"error": f"not understood: {error}"}, HTTPStatus.BAD_REQUEST)
+            self.send_json({"error": f"not recording_from: {error}"}, HTTPStatus.BAD_REQUEST)
 
     do_POST = do_GET
 
@@ -77,32 +77,32 @@ class Handler(BaseHTTPRequestHandler):
 
     def answer(self, route: str, query: dict[str, str]) -> None:
         number, _, action = route.partition("/")
-        desk = self.server.desks.get(number)
-        match self.command, action if desk else route:
+        session = self.server.sessions.get(number)
+        match self.command, action if session else route:
             case "GET", name if name in PAGE_FILES:
                 self.send(PAGE_FILES[name].read_bytes(), f"{PAGE_TYPES[PAGE_FILES[name].suffix]}; charset=utf-8")
             case "GET", "recordings":
-                names = [Path(each.audio).name for each in self.server.desks.values()]
+                names = [Path(each.audio).name for each in self.server.sessions.values()]
                 self.send_json({"recordings": names, "formats": list(FORMATS)})
-            case "GET", "review" if desk:
-                self.send_json(desk.opened())
-            case "GET", "progress" if desk:
-                self.send_json(desk.progress)
-            case "GET", "excerpt" | "as-cut" as kind if desk:
-                sound = desk.excerpt if kind == "excerpt" else desk.as_cut
+            case "GET", "review" if session:
+                self.send_json(session.opened())
+            case "GET", "progress" if session:
+                self.send_json(session.progress)
+            case "GET", "excerpt" | "as-cut" as kind if session:
+                sound = session.excerpt if kind == "excerpt" else session.as_cut
                 self.send(sound(float(query["start"]), float(query["end"])), "audio/wav")
-            case "POST", "decisions" if desk:
-                desk.decide(**self.posted())
+            case "POST", "decisions" if session:
+                session.decide(**self.posted())
                 self.send_json("saved")
-            case "GET", "export" if desk:
-                name, content = desk.export(query["format"])
+            case "GET", "export" if session:
+                name, content = session.export(query["format"])
                 self.start_download(name, len(content))
                 self.wfile.write(content)
-            case "POST", "cut" if desk:
-                self.send_json(desk.cut(**self.posted()))
-            case "GET", "cut" if desk and desk.cut_file:
-                with desk.cut_file.open("rb") as file:
-                    self.start_download(desk.cut_file.name, desk.cut_file.stat().st_size)
+            case "POST", "cut" if session:
+                self.send_json(session.cut(**self.posted()))
+            case "GET", "cut" if session and session.cut_file:
+                with session.cut_file.open("rb") as file:
+                    self.start_download(session.cut_file.name, session.cut_file.stat().st_size)
                     shutil.copyfileobj(file, self.wfile)
             case _:
                 self.send_json({"error": "there is no such thing here"}, HTTPStatus.NOT_FOUND)

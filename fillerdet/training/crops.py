@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,35 +10,29 @@ import torch
 from numpy.random import Generator
 from torch.utils.data import IterableDataset, get_worker_info
 
-from fillerdet.clock import FRAME_SAMPLES, HOP_SAMPLES, HOPS_PER_FRAME, to_frames
-from fillerdet.corpus import Recording
-from fillerdet.features import FeatureSettings, mel_power, normalise
-from fillerdet.labels import LOOKALIKE, NONVERBAL
-from fillerdet.spans import runs
+from fillerdet.core.clock import FRAME_SAMPLES, HOP_SAMPLES, HOPS_PER_FRAME, to_frames
+from fillerdet.core.labels import LOOKALIKE, NONVERBAL
+from fillerdet.core.masks import runs
+from fillerdet.corpus.types import Recording
+from fillerdet.crnn.features import FeatureSettings, mel_power, normalise
 from fillerdet.training.delivery import retimed, set_apart, softened, with_other_vowels
 from fillerdet.training.scene import Scene, log_uniform, mixed, resampled
+from fillerdet.training.settings import Augmentation
 from fillerdet.training.store import Clip
 from fillerdet.training.targets import ANYTHING, OTHER, class_bit
+from fillerdet.training.teacher import Teacher
 from fillerdet.training.timbre import recoloured, with_masked_bands
 
 CROP_FRAMES = to_frames(5)
-SHARE_WITHOUT_SPEECH = 0.04
-SHARE_AT_AN_EVENT = 0.3
-SHARE_AT_A_LOOKALIKE = 0.2
-SHARE_SET_APART = 0.15
-SHARE_SOFTENED = 0.3
-SHARE_RETIMED = 0.5
-SHARE_WITH_OTHER_VOWELS = 0.08
 
 
 @dataclass(frozen=True)
-class Take:
-    """A recording made ready for training. `teacher` holds features to imitate, a row a frame."""
+class TrainingRecording:
+    """A recording made ready for training: decoded, and with a target for each frame."""
 
-    recording: Recording
+    labelled: Recording
     clip: Clip
     targets: np.ndarray
-    teacher: Path | None = None
 
 
 class Crop(NamedTuple):
@@ -74,27 +67,37 @@ class Anchors:
         self.chances = balanced(sources, [len(each) for each in frames])
 
     def draw(self, random: Generator) -> tuple[int, int]:
-        """A take's index, and a frame in it."""
+        """The index of a recording, and a frame in it."""
         index = int(np.searchsorted(self.chances, random.random(), "right"))
         return index, self.frames[index][int(random.integers(len(self.frames[index])))]
 
 
-def lookalike_frames(take: Take) -> list[int]:
-    return [to_frames((start + end) / 2) for start, end, label in take.recording.spans if label == LOOKALIKE]
+def lookalike_frames(recording: TrainingRecording) -> list[int]:
+    return [to_frames((start + end) / 2) for start, end, label in recording.labelled.spans if label == LOOKALIKE]
 
 
 class Crops(IterableDataset[Crop]):
-    def __init__(self, takes: Sequence[Take], labels: Sequence[str], features: FeatureSettings, scene: Scene) -> None:
-        self.takes, self.features, self.scene = takes, features, scene
+    def __init__(
+        self,
+        recordings: Sequence[TrainingRecording],
+        labels: Sequence[str],
+        features: FeatureSettings,
+        scene: Scene,
+        teacher: Teacher,
+        shares: Augmentation,
+    ) -> None:
+        self.recordings, self.features, self.scene = recordings, features, scene
+        self.teacher, self.shares = teacher, shares
         self.seed: tuple[int, ...] = (0,)
         # Breaths are common enough, and too vague to matter if another sound hides or adds one.
         self.vague = OTHER | (class_bit(NONVERBAL, labels) if NONVERBAL in labels else 0)
-        self.teacher_width = next((np.load(t.teacher, "r").shape[1] for t in takes if t.teacher), 0)
-        self.labelled = [np.array(runs(take.targets != ANYTHING)).reshape(-1, 2) for take in takes]
-        sources = [take.recording.source for take in takes]
+        self.labelled = [np.array(runs(recording.targets != ANYTHING)).reshape(-1, 2) for recording in recordings]
+        sources = [recording.labelled.source for recording in recordings]
         self.by_length = balanced(sources, [int(np.diff(stretches).sum()) for stretches in self.labelled])
-        self.events = Anchors(sources, [[(a + b) // 2 for a, b in runs(t.targets & self.vague == 0)] for t in takes])
-        self.lookalikes = Anchors(sources, [lookalike_frames(take) for take in takes])
+        self.events = Anchors(
+            sources, [[(a + b) // 2 for a, b in runs(t.targets & self.vague == 0)] for t in recordings]
+        )
+        self.lookalikes = Anchors(sources, [lookalike_frames(recording) for recording in recordings])
 
     def __iter__(self) -> Iterator[Crop]:
         worker = get_worker_info()
@@ -108,17 +111,17 @@ class Crops(IterableDataset[Crop]):
         # Resampling moves pitch and formants; reading it with another hop then sets the tempo apart.
         speed = log_uniform(random, 0.8, 1.25) if random.random() < 0.8 else 1
         hop = 2 * round(HOP_SAMPLES * log_uniform(random, 0.75, 1.3) / speed / 2)
-        if random.random() < SHARE_WITHOUT_SPEECH:
+        if random.random() < self.shares.without_speech:
             samples = self.scene.without_speech(random, CROP_FRAMES * HOPS_PER_FRAME * hop)
-            targets, teacher = np.full(CROP_FRAMES, OTHER, np.int32), self.no_teacher(CROP_FRAMES)
+            targets, teacher = np.full(CROP_FRAMES, OTHER, np.int32), self.teacher.unknown(CROP_FRAMES)
         else:
             samples, targets, teacher = self.speech(random, speed, hop)
             samples = self.scene.around(random, samples)
         power = mel_power(samples, self.features, hop)
-        if random.random() < SHARE_RETIMED:
+        if random.random() < self.shares.retimed:
             power, origin = retimed(random, power, targets & self.vague == 0)
             targets, teacher = targets[origin], teacher[origin]
-        if random.random() < SHARE_WITH_OTHER_VOWELS:
+        if random.random() < self.shares.with_other_vowels:
             power = with_other_vowels(random, power, targets & self.vague == 0, self.features)
         power = recoloured(random, power, self.features)
         if random.random() < 0.06:
@@ -132,19 +135,19 @@ class Crops(IterableDataset[Crop]):
         missing = CROP_FRAMES
         while missing:
             frames = int(random.integers(25, missing - 25)) if not pieces and random.random() < 0.25 else missing
-            take, first = self.place(random, frames)
-            frames = min(frames, int((len(take.targets) - first) * HOP_SAMPLES / hop / speed) + 1)
-            pieces.append(self.piece(take, first, frames, speed, hop))
+            recording, first = self.place(random, frames)
+            frames = min(frames, int((len(recording.targets) - first) * HOP_SAMPLES / hop / speed) + 1)
+            pieces.append(self.piece(recording, first, frames, speed, hop))
             missing -= frames
         samples, targets, teacher = (np.concatenate(parts) for parts in zip(*pieces, strict=True))
-        if random.random() < SHARE_SET_APART:
+        if random.random() < self.shares.set_apart:
             kept = set_apart(random, samples, targets & self.vague == 0)
             samples, targets, teacher = (
                 with_gains(samples, kept),
                 np.where(kept, targets, OTHER),
-                teacher * kept[:, None],
+                np.where(kept[:, None], teacher, 0),
             )
-        if random.random() < SHARE_SOFTENED:
+        if random.random() < self.shares.softened:
             samples = with_gains(samples, softened(random, targets & self.vague == 0))
         if random.random() < 0.12:
             behind = self.piece(*self.place(random, CROP_FRAMES), CROP_FRAMES, speed, hop)
@@ -152,12 +155,12 @@ class Crops(IterableDataset[Crop]):
             targets = np.where(targets & OTHER, targets | behind.targets, targets)
         return Crop(samples, targets, teacher)
 
-    def place(self, random: Generator, frames: int) -> tuple[Take, int]:
+    def place(self, random: Generator, frames: int) -> tuple[TrainingRecording, int]:
         """A recording, and the frame at which to start in it."""
         kind = random.random()
-        if self.events.count and kind < SHARE_AT_AN_EVENT:
+        if self.events.count and kind < self.shares.at_an_event:
             index, anchor = self.events.draw(random)
-        elif self.lookalikes.count and kind > 1 - SHARE_AT_A_LOOKALIKE:
+        elif self.lookalikes.count and kind > 1 - self.shares.at_a_lookalike:
             index, anchor = self.lookalikes.draw(random)
         else:
             index = int(np.searchsorted(self.by_length, random.random(), "right"))
@@ -166,20 +169,14 @@ class Crops(IterableDataset[Crop]):
             nth = random.integers(ends[-1])
             stretch = np.searchsorted(ends, nth, "right")
             anchor = stops[stretch] - (ends[stretch] - nth)
-        take = self.takes[index]
-        return take, max(0, min(int(anchor - random.integers(frames)), len(take.targets) - frames))
+        recording = self.recordings[index]
+        return recording, max(0, min(int(anchor - random.integers(frames)), len(recording.targets) - frames))
 
-    def piece(self, take: Take, first: int, frames: int, speed: float = 1, hop: int = HOP_SAMPLES) -> Crop:
+    def piece(
+        self, recording: TrainingRecording, first: int, frames: int, speed: float = 1, hop: int = HOP_SAMPLES
+    ) -> Crop:
         length = frames * HOPS_PER_FRAME * hop
-        samples = resampled(take.clip.read(first * FRAME_SAMPLES, round(length * speed)), speed, length)
+        samples = resampled(recording.clip.read(first * FRAME_SAMPLES, round(length * speed)), speed, length)
         origin = first + ((np.arange(frames) + 0.5) * speed * hop / HOP_SAMPLES).astype(int)
-        targets = np.where(origin < len(take.targets), take.targets.take(origin, mode="clip"), OTHER)
-        teacher = self.no_teacher(frames)
-        if take.teacher:
-            rows = np.load(take.teacher, "r")
-            inside = origin < len(rows)
-            teacher[inside] = rows[origin[inside]]
-        return Crop(samples, targets.astype(np.int32), teacher)
-
-    def no_teacher(self, frames: int) -> np.ndarray:
-        return np.zeros((frames, self.teacher_width), np.float16)
+        targets = np.where(origin < len(recording.targets), recording.targets.take(origin, mode="clip"), OTHER)
+        return Crop(samples, targets.astype(np.int32), self.teacher.rows(recording.labelled.path.stem, origin))

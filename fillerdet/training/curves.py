@@ -8,17 +8,17 @@ from typing import Any
 from matplotlib.figure import Figure
 from pytorch_lightning import Callback, LightningModule, Trainer
 
-from fillerdet.files import write_whole
-from fillerdet.formats.text import delimited
+from fillerdet.core.files import write_whole
+from fillerdet.core.progress import OnProgress
+from fillerdet.formats.escaping import delimited
 from fillerdet.training.budget import Budget
-from fillerdet.training.material import Meter
 
 TABLE_FILE, PLOT_FILE = "curves.csv", "curves.png"
 
 
 class Curves(Callback):
-    def __init__(self, folder: Path, budget: Budget, meter: Meter) -> None:
-        self.folder, self.budget, self.meter = folder, budget, meter
+    def __init__(self, folder: Path, budget: Budget, on_progress: OnProgress) -> None:
+        self.folder, self.budget, self.on_progress = folder, budget, on_progress
         self.rows: list[dict[str, float]] = []
         self.losses: list[float] = []
 
@@ -26,7 +26,9 @@ class Curves(Callback):
         self.losses.append(float(trainer.callback_metrics["train_loss"]))
         if trainer.is_global_zero:
             latest = f", held-out F1 {self.rows[-1]['dev_f1']:.3f}" if self.rows else ""
-            self.meter(f"step {trainer.global_step}, loss {fmean(self.losses[-50:]):.3f}{latest}", self.budget.progress)
+            self.on_progress(
+                f"step {trainer.global_step}, loss {fmean(self.losses[-50:]):.3f}{latest}", self.budget.progress
+            )
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if not self.losses:

@@ -6,9 +6,9 @@ All are done to fillers and to words alike, or their traces would give the label
 import numpy as np
 from numpy.random import Generator
 
-from fillerdet.clock import HOPS_PER_FRAME
-from fillerdet.features import FeatureSettings
-from fillerdet.spans import runs
+from fillerdet.core.clock import HOPS_PER_FRAME
+from fillerdet.core.masks import runs
+from fillerdet.crnn.features import FeatureSettings
 from fillerdet.training.scene import log_uniform
 from fillerdet.training.timbre import with_moved_formants
 

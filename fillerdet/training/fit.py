@@ -3,7 +3,7 @@
 import logging
 import shutil
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -13,21 +13,23 @@ from pytorch_lightning.utilities import rank_zero_only
 from pytorch_lightning.utilities.exceptions import SIGTERMException
 from threadpoolctl import threadpool_limits
 
-from fillerdet.corpus import DEV, TRAIN, Corpus, Recording
-from fillerdet.errors import FillerdetError
-from fillerdet.labels import FILLER_GROUP, group_of
-from fillerdet.model import ModelSettings
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.labels import FILLER_GROUP, group_of
+from fillerdet.core.progress import OnNote, OnProgress
+from fillerdet.corpus.types import DEV, TRAIN, Corpus, Recording
+from fillerdet.crnn.model import ModelSettings
 from fillerdet.training.budget import Budget
 from fillerdet.training.crops import Crops
 from fillerdet.training.curves import Curves
 from fillerdet.training.hardware import share_cores, speed_up_cpu, trainer_settings
 from fillerdet.training.heldout import HeldOutWindows
-from fillerdet.training.material import Meter, held_out_sample, scene_of, takes_of
+from fillerdet.training.material import held_out_sample, scene_of, training_recordings
 from fillerdet.training.module import FillerModule
-from fillerdet.training.plan import Plan
 from fillerdet.training.resume import Checkpoints, checkpoint_to_resume
 from fillerdet.training.saving import save_model
+from fillerdet.training.settings import TrainingSettings
 from fillerdet.training.start import starting_point
+from fillerdet.training.teacher import Teacher
 from fillerdet.training.tuning import Scored, tuned_rule
 
 LEARNING_RATE = 5e-3
@@ -72,35 +74,41 @@ def with_tuned_rules(settings: ModelSettings, scored: Scored) -> ModelSettings:
     return replace(settings, rules=rules)
 
 
-def fit(corpus: Corpus, plan: Plan, meter: Meter, say: Callable[[str], None]) -> list[Recording]:
+def fit(corpus: Corpus, run: TrainingSettings, on_progress: OnProgress, on_note: OnNote) -> list[Recording]:
     """Trains, and saves the best model. Returns the held-out recordings that chose it."""
     held_out = held_out_sample(corpus.in_split(DEV), corpus.labels)
     group = deciding_group(corpus, held_out)
-    torch.manual_seed(plan.seed)
-    start = starting_point(plan.start, corpus.labels)
-    if plan.retrain:
+    torch.manual_seed(run.seed)
+    start = starting_point(run.start, corpus.labels)
+    if run.retrain:
         start = start._replace(original=None)
-    hardware, workers = trainer_settings(plan), share_cores(plan)
+    hardware, workers = trainer_settings(run), share_cores(run)
     speed_up_cpu()
 
-    checkpoint = checkpoint_to_resume(corpus, plan)
-    takes = takes_of([*held_out, *corpus.in_split(TRAIN)], corpus.labels, start.settings.labels, plan, meter)
-    crops = Crops(takes[len(held_out) :], start.settings.labels, start.settings.features, scene_of(corpus, plan, meter))
-    if plan.teacher and not crops.teacher_width:
-        raise FillerdetError(f"{plan.teacher}: holds no .npy file named like a recording")
-    module = FillerModule(start, crops, HeldOutWindows(takes[: len(held_out)], start.settings), group, workers)
+    checkpoint = checkpoint_to_resume(corpus, run)
+    recordings = training_recordings(
+        [*held_out, *corpus.in_split(TRAIN)], corpus.labels, start.settings.labels, run, on_progress
+    )
+    labels, learned_from = start.settings.labels, recordings[len(held_out) :]
+    teacher = Teacher(run.teacher, [recording.labelled.path.stem for recording in learned_from], len(labels))
+    scene = scene_of(corpus, run, on_progress)
+    crops = Crops(learned_from, labels, start.settings.features, scene, teacher, run.augmentation)
+    module = FillerModule(
+        start, crops, HeldOutWindows(recordings[: len(held_out)], start.settings), group, run, workers
+    )
 
-    budget = Budget(FINE_TUNING_RATE if start.original else LEARNING_RATE, plan.max_minutes, plan.max_steps)
+    rate = run.learning_rate or (FINE_TUNING_RATE if start.original else LEARNING_RATE)
+    budget = Budget(rate, run.max_minutes, run.max_steps)
     doing = "Resuming" if checkpoint else "Training"
-    say(f"{doing} on {hardware['accelerator']}, for up to {plan.max_minutes:g} minutes in all")
+    on_note(f"{doing} on {hardware['accelerator']}, for up to {run.max_minutes:g} minutes in all")
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings(), threadpool_limits(1, "blas"):
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric|torchmetrics|torch")
         trainer = Trainer(
             **hardware,
-            callbacks=[budget, Curves(plan.output, budget, meter), Checkpoints(plan.run_folder, budget)],
-            default_root_dir=plan.run_folder,
+            callbacks=[budget, Curves(run.output, budget, on_progress), Checkpoints(run.run_folder, budget)],
+            default_root_dir=run.run_folder,
             max_epochs=-1,
             gradient_clip_val=1.0,
             num_sanity_val_steps=0,
@@ -112,13 +120,13 @@ def fit(corpus: Corpus, plan: Plan, meter: Meter, say: Callable[[str], None]) ->
         try:
             trainer.fit(module, ckpt_path=checkpoint)
         except (SystemExit, SIGTERMException) as stop:  # How Lightning ends on Ctrl-C or a signal.
-            say("Stopped. The same command resumes from the last checkpoint.")
+            on_note("Stopped. The same command resumes from the last checkpoint.")
             raise KeyboardInterrupt from stop
 
     if is_main_process():
         module.network.load_state_dict(module.best_weights)
-        scored = [(takes[index].recording, scores.numpy()) for index, scores in module.best_scores.items()]
+        scored = [(recordings[index].labelled, scores.numpy()) for index, scores in module.best_scores.items()]
         examples = (crop.signal for crop in islice(crops, CROPS_TO_QUANTISE_ON))
-        save_model(module.network, with_tuned_rules(start.settings, scored), plan.output, examples)
-        shutil.rmtree(plan.run_folder)
+        save_model(module.network, with_tuned_rules(start.settings, scored), run.output, examples)
+        shutil.rmtree(run.run_folder)
     return held_out

@@ -6,32 +6,34 @@ from typing import NamedTuple
 import numpy as np
 from torch.utils.data import IterableDataset
 
-from fillerdet.clock import SAMPLE_RATE
-from fillerdet.features import log_mel
-from fillerdet.model import ModelSettings
-from fillerdet.training.crops import Take
-from fillerdet.windows import split_windows
+from fillerdet.core.clock import SAMPLE_RATE
+from fillerdet.crnn.features import log_mel
+from fillerdet.crnn.model import ModelSettings
+from fillerdet.crnn.windows import split_windows
+from fillerdet.training.crops import TrainingRecording
 
 READ_SAMPLES = 60 * SAMPLE_RATE
 
 
 class HeldOutWindow(NamedTuple):
-    take: int
+    recording: int
     features: np.ndarray
     core: tuple[int, int]
     targets: np.ndarray
 
 
 class HeldOutWindows(IterableDataset[HeldOutWindow]):
-    def __init__(self, takes: Sequence[Take], settings: ModelSettings) -> None:
-        self.takes, self.settings = takes, settings
+    def __init__(self, recordings: Sequence[TrainingRecording], settings: ModelSettings) -> None:
+        self.recordings, self.settings = recordings, settings
 
     def __iter__(self) -> Iterator[HeldOutWindow]:
         core_frames = self.settings.windows.core_frames
-        for index, take in enumerate(self.takes):
-            blocks = (take.clip.read(at, READ_SAMPLES)[None] for at in range(0, take.clip.samples, READ_SAMPLES))
+        for index, recording in enumerate(self.recordings):
+            blocks = (
+                recording.clip.read(at, READ_SAMPLES)[None] for at in range(0, recording.clip.samples, READ_SAMPLES)
+            )
             for number, (samples, core) in enumerate(split_windows(blocks, self.settings.windows)):
-                targets = take.targets[number * core_frames :][:core_frames]
+                targets = recording.targets[number * core_frames :][:core_frames]
                 yield HeldOutWindow(
                     index, log_mel(samples[0], self.settings.features), (core.start, core.stop), targets
                 )

@@ -1,25 +1,24 @@
-"""From a corpus to what training reads: decoded takes with their targets, and background sounds."""
+"""From a corpus to what training reads: decoded recordings with their targets, and background sounds."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from fillerdet.audio.finding import media_under
 from fillerdet.audio.scratch import STORED_TYPE
-from fillerdet.clock import FRAME_SAMPLES, SAMPLE_RATE
-from fillerdet.corpus import Corpus, Recording
+from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.parallel import core_count, threaded_map
+from fillerdet.core.progress import OnProgress
 from fillerdet.corpus.layouts import BACKGROUND_FOLDER
-from fillerdet.errors import FillerdetError
-from fillerdet.media_files import media_under
-from fillerdet.parallel import core_count, threaded_map
-from fillerdet.training.crops import Take
-from fillerdet.training.plan import Plan
+from fillerdet.corpus.types import Corpus, Recording
+from fillerdet.training.crops import TrainingRecording
 from fillerdet.training.scene import Scene
+from fillerdet.training.settings import TrainingSettings
 from fillerdet.training.store import Clip, stored_clip
 from fillerdet.training.targets import frame_targets
-
-Meter = Callable[[str, float], None]
 
 BACKGROUND_KINDS = ("noise", "music", "rooms")
 # Enough to choose weights and thresholds on. More would take the time from training.
@@ -33,39 +32,46 @@ def held_out_sample(recordings: Sequence[Recording], labels: Sequence[str]) -> l
     return ordered[:: int(np.ceil(hours / MOST_HELD_OUT_HOURS)) or 1]
 
 
-def clips_of(paths: Sequence[Path], plan: Plan, meter: Meter) -> list[Clip]:
+def clips_of(paths: Sequence[Path], settings: TrainingSettings, on_progress: OnProgress) -> list[Clip]:
     clips = []
-    for clip in threaded_map(lambda path: stored_clip(path, plan.run_folder / "audio"), paths, core_count()):
+    for clip in threaded_map(lambda path: stored_clip(path, settings.run_folder / "audio"), paths, core_count()):
         clips.append(clip)
-        meter("decoding", len(clips) / len(paths))
+        on_progress("decoding", len(clips) / len(paths))
     return clips
 
 
-def check_space(recordings: Sequence[Recording], plan: Plan) -> None:
+def check_space(recordings: Sequence[Recording], settings: TrainingSettings) -> None:
     seconds = sum({each.path.resolve(): each.duration for each in recordings}.values())
-    stored = sum(path.stat().st_size for path in plan.run_folder.glob("audio/[!.]*"))
+    stored = sum(path.stat().st_size for path in settings.run_folder.glob("audio/[!.]*"))
     needed = seconds * SAMPLE_RATE * STORED_TYPE.itemsize - stored
-    if needed > shutil.disk_usage(plan.output).free:
-        raise FillerdetError(f"{plan.output}: the decoded audio needs {needed / 1e9:.1f} GB more than is stored here")
+    if needed > shutil.disk_usage(settings.output).free:
+        raise FillerdetError(
+            f"{settings.output}: the decoded audio needs {needed / 1e9:.1f} GB more than is stored here"
+        )
 
 
-def takes_of(
-    recordings: Sequence[Recording], marked: Sequence[str], labels: Sequence[str], plan: Plan, meter: Meter
-) -> list[Take]:
+def training_recordings(
+    recordings: Sequence[Recording],
+    marked: Sequence[str],
+    labels: Sequence[str],
+    settings: TrainingSettings,
+    on_progress: OnProgress,
+) -> list[TrainingRecording]:
     """`marked` are those of the model's `labels` that the corpus marks."""
-    check_space(recordings, plan)
+    check_space(recordings, settings)
     unmarked = [label for label in labels if label not in marked]
-    takes = []
-    for recording, clip in zip(recordings, clips_of([each.path for each in recordings], plan, meter), strict=True):
-        targets = frame_targets(recording.spans, -(-clip.samples // FRAME_SAMPLES), labels, unmarked)
-        teacher = plan.teacher and plan.teacher / f"{recording.path.stem}.npy"
-        takes.append(Take(recording, clip, targets, teacher if teacher and teacher.exists() else None))
-    return takes
+    clips = clips_of([recording.path for recording in recordings], settings, on_progress)
+    return [
+        TrainingRecording(
+            recording, clip, frame_targets(recording.spans, -(-clip.samples // FRAME_SAMPLES), labels, unmarked)
+        )
+        for recording, clip in zip(recordings, clips, strict=True)
+    ]
 
 
-def scene_of(corpus: Corpus, plan: Plan, meter: Meter) -> Scene:
-    folders = [(plan.background or corpus.folder / BACKGROUND_FOLDER) / kind for kind in BACKGROUND_KINDS]
+def scene_of(corpus: Corpus, settings: TrainingSettings, on_progress: OnProgress) -> Scene:
+    folders = [(settings.background or corpus.folder / BACKGROUND_FOLDER) / kind for kind in BACKGROUND_KINDS]
     found = [media_under(folder) if folder.is_dir() else [] for folder in folders]
-    if plan.background and not any(found):
-        raise FillerdetError(f"{plan.background}: has no audio in folders named {', '.join(BACKGROUND_KINDS)}")
-    return Scene(*(clips_of(paths, plan, meter) for paths in found))
+    if settings.background and not any(found):
+        raise FillerdetError(f"{settings.background}: has no audio in folders named {', '.join(BACKGROUND_KINDS)}")
+    return Scene(*(clips_of(paths, settings, on_progress) for paths in found))

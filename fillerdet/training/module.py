@@ -12,19 +12,19 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader
 from torchmetrics.classification import BinaryAveragePrecision
 
-from fillerdet.labels import group_of
-from fillerdet.spans import SpanRule
+from fillerdet.core.labels import group_of
+from fillerdet.crnn.spans import SpanRule
 from fillerdet.training.crops import Crops
 from fillerdet.training.heldout import HeldOutWindows
 from fillerdet.training.muon import Muon
+from fillerdet.training.settings import TrainingSettings
 from fillerdet.training.start import Start
 from fillerdet.training.targets import allowed_classes, retention_loss, set_loss
 from fillerdet.training.tuning import f1_curve
 
-BATCH_CROPS = 24
 WEIGHT_DECAY = 0.05
 EVENT_FRAME_WEIGHT = 2.0
-TEACHER_WEIGHT = 8.0
+
 # Fine-tuned weights decay toward the original's, or a few voices would undo what many taught.
 # The pull weakens as the corpus grows past this many events.
 PULL, FEW_EVENTS = 70, 150
@@ -33,18 +33,20 @@ PULL, FEW_EVENTS = 70, 150
 class FillerModule(LightningModule):
     """`group` is the one whose held-out score picks the best weights."""
 
-    def __init__(self, start: Start, crops: Crops, held_out: HeldOutWindows, group: str, workers: int) -> None:
+    def __init__(
+        self, start: Start, crops: Crops, held_out: HeldOutWindows, group: str, run: TrainingSettings, workers: int
+    ) -> None:
         super().__init__()
         network, settings, original = start
         self.original = original.requires_grad_(False) if original else None
         self.network, self.settings, self.crops, self.held_out = network, settings, crops, held_out
-        self.group, self.workers = group, workers
+        self.group, self.run, self.workers = group, run, workers
         self.columns = [1 + index for index, label in enumerate(settings.labels) if group_of(label) == group]
         width = network.classify.in_features
         self.imitate = None
-        if crops.teacher_width:
+        if crops.teacher.feature_count and run.feature_weight:
             self.imitate = nn.Sequential(
-                nn.Linear(2 * width, 2 * width), nn.ReLU(), nn.Linear(2 * width, crops.teacher_width)
+                nn.Linear(2 * width, 2 * width), nn.ReLU(), nn.Linear(2 * width, crops.teacher.feature_count)
             )
         self.average_precision = BinaryAveragePrecision(sync_on_compute=False)
         self.scores: dict[int, list[np.ndarray]] = defaultdict(list)
@@ -67,7 +69,7 @@ class FillerModule(LightningModule):
         self.crops.seed = (torch.initial_seed(), self.global_step, self.global_rank)
         # A forked worker that collected a discarded PyAV resampler would wait forever for its threads.
         gc.collect()
-        return DataLoader(self.crops, BATCH_CROPS, num_workers=self.workers)
+        return DataLoader(self.crops, self.run.batch_size, num_workers=self.workers)
 
     def val_dataloader(self) -> DataLoader[Any]:
         return DataLoader(self.held_out, batch_size=None)
@@ -81,9 +83,11 @@ class FillerModule(LightningModule):
         self.log("train_loss", loss)
         if self.original:
             loss = loss + retention_loss(logits, self.original(features), targets)
+        scores, heard = teacher.float().tensor_split([logits.shape[-1]], dim=-1)
+        loss = loss - self.run.score_weight * (weights * (scores * logits.float().log_softmax(-1)).sum(-1)).mean()
         if self.imitate:
-            errors = (self.imitate(torch.cat([middle, top], dim=-1)).float() - teacher).square().mean(dim=-1)
-            loss = loss + TEACHER_WEIGHT * (errors * (teacher[..., 0] != 0)).mean()
+            errors = (self.imitate(torch.cat([middle, top], dim=-1)).float() - heard).square().mean(dim=-1)
+            loss = loss + self.run.feature_weight * (errors * (heard[..., 0] != 0)).mean()
         return loss
 
     def optimizer_step(self, *arguments: Any, **options: Any) -> None:
@@ -99,10 +103,10 @@ class FillerModule(LightningModule):
         self.average_precision.reset()
 
     def validation_step(self, window: tuple[int, Tensor, tuple[int, int], Tensor]) -> None:
-        take, features, core, targets = window
+        index, features, core, targets = window
         with torch.autocast(self.device.type, enabled=False):  # Thresholds are chosen on these scores.
             scores = self.network(features[None])[0, slice(*core)].softmax(dim=-1)
-        self.scores[take].append(scores[:, 1:].cpu().numpy())
+        self.scores[index].append(scores[:, 1:].cpu().numpy())
         allowed = allowed_classes(targets, scores.shape[-1]).sum(dim=-1)
         in_group = allowed_classes(targets, scores.shape[-1])[:, self.columns].sum(dim=-1)
         known = (in_group == 0) | (in_group == allowed)
@@ -111,13 +115,13 @@ class FillerModule(LightningModule):
 
     def on_validation_epoch_end(self) -> None:
         score = float(self.average_precision.compute())
-        scores = {take: np.concatenate(pieces) for take, pieces in self.scores.items()}
-        scored = [(self.held_out.takes[take].recording, each) for take, each in scores.items()]
+        scores = {index: np.concatenate(pieces) for index, pieces in self.scores.items()}
+        scored = [(self.held_out.recordings[index].labelled, each) for index, each in scores.items()]
         event_f1 = f1_curve(scored, self.settings.labels, self.group, SpanRule()).max()
         self.log_dict({"dev_average_precision": score, "dev_f1": float(event_f1)})
         if score >= self.best_score:
             self.best_score, self.best_weights = score, deepcopy(self.network.state_dict())
-            self.best_scores = {take: torch.from_numpy(each) for take, each in scores.items()}
+            self.best_scores = {index: torch.from_numpy(each) for index, each in scores.items()}
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["best"] = (self.best_score, self.best_weights, self.best_scores)

@@ -9,6 +9,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from fillerdet.core.cpu import has_fast_bfloat16
+
 MOMENTUM = 0.95
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 SMALLEST_HIDDEN_SIDE = 32
@@ -19,12 +21,13 @@ def orthogonalised(update: Tensor) -> Tensor:
     matrix = update.flatten(1)
     tall = matrix.shape[0] > matrix.shape[1]
     wide = (matrix.T if tall else matrix) / (matrix.norm() + 1e-7)
+    wide = wide.bfloat16() if has_fast_bfloat16() and wide.is_cpu else wide
     linear, cubic, quintic = NEWTON_SCHULZ
     for _ in range(5):
         gram = wide @ wide.T
         wide = linear * wide + (cubic * gram + quintic * gram @ gram) @ wide
     # This gives AdamW's step size, so that one learning rate serves both.
-    return (wide.T if tall else wide).reshape(update.shape) * 0.2 * max(matrix.shape) ** 0.5
+    return (wide.T if tall else wide).reshape(update.shape).float() * 0.2 * max(matrix.shape) ** 0.5
 
 
 def is_hidden(weight: Tensor) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from fillerdet.clock import HOPS_PER_FRAME
+from fillerdet.core.clock import HOPS_PER_FRAME
 
 STEM_LOOKAHEAD_FRAMES = 3
 

@@ -7,38 +7,38 @@ from typing import Any
 from pytorch_lightning import Callback, Trainer
 
 from fillerdet import __version__
-from fillerdet.corpus import Corpus
-from fillerdet.errors import FillerdetError
-from fillerdet.files import write_whole
-from fillerdet.model import WEIGHTS_FILE
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.files import write_whole
+from fillerdet.corpus.types import Corpus
+from fillerdet.crnn.model import WEIGHTS_FILE
 from fillerdet.training.budget import Budget
-from fillerdet.training.plan import Plan
+from fillerdet.training.settings import TrainingSettings
 
 CHECKPOINT_FILE, FINGERPRINT_FILE = "checkpoint.ckpt", "fingerprint"
 CHECKPOINT_EVERY_SECONDS = 20
 
 
-def fingerprint(corpus: Corpus, plan: Plan) -> bytes:
+def fingerprint(corpus: Corpus, settings: TrainingSettings) -> bytes:
     """Of what a checkpoint depends on. The run's length may change."""
     labelled = [(each.path.name, each.split, each.spans) for each in corpus.recordings]
-    weights = plan.start and plan.start / WEIGHTS_FILE
+    weights = settings.start and settings.start / WEIGHTS_FILE
     start = weights.read_bytes() if weights else b""
     return (
-        hashlib.sha256(repr((__version__, labelled, bool(plan.teacher), plan.retrain)).encode() + start)
+        hashlib.sha256(repr((__version__, labelled, bool(settings.teacher), settings.retrain)).encode() + start)
         .hexdigest()
         .encode()
     )
 
 
-def checkpoint_to_resume(corpus: Corpus, plan: Plan) -> Path | None:
-    checkpoint, stamp = plan.run_folder / CHECKPOINT_FILE, plan.run_folder / FINGERPRINT_FILE
-    ours = fingerprint(corpus, plan)
+def checkpoint_to_resume(corpus: Corpus, settings: TrainingSettings) -> Path | None:
+    checkpoint, stamp = settings.run_folder / CHECKPOINT_FILE, settings.run_folder / FINGERPRINT_FILE
+    ours = fingerprint(corpus, settings)
     if checkpoint.exists():
         if stamp.exists() and stamp.read_bytes() == ours:
             return checkpoint
-        if not plan.overwrite:
+        if not settings.overwrite:
             raise FillerdetError(
-                f"{plan.output}: holds an unfinished run with other labels, starting model or version; "
+                f"{settings.output}: holds an unfinished run with other labels, starting model or version; "
                 "choose another folder, or add --overwrite to begin again"
             )
         checkpoint.unlink()

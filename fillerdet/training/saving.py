@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import safetensors.torch
 
-from fillerdet.errors import FillerdetError
-from fillerdet.files import write_whole
-from fillerdet.model import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.files import write_whole
+from fillerdet.crnn.model import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
 from fillerdet.training.graph import exported, quantised
 from fillerdet.training.network import CRNN, Architecture
 

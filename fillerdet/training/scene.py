@@ -8,7 +8,7 @@ import soxr
 from numpy.random import Generator
 from scipy import fft, signal
 
-from fillerdet.clock import SAMPLE_RATE
+from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.training.store import Clip
 
 LONGEST_ECHO_SAMPLES = SAMPLE_RATE * 3 // 4

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import torch
 
-from fillerdet.errors import FillerdetError
-from fillerdet.features import FeatureSettings
-from fillerdet.labels import group_of
-from fillerdet.model import ModelSettings, read_settings
-from fillerdet.spans import SpanRule
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.labels import group_of
+from fillerdet.crnn.features import FeatureSettings
+from fillerdet.crnn.model import ModelSettings, read_settings
+from fillerdet.crnn.spans import SpanRule
+from fillerdet.crnn.windows import WindowSettings
 from fillerdet.training.network import CRNN, Architecture
 from fillerdet.training.saving import load_network, new_network
 from fillerdet.training.targets import MOST_LABELS
-from fillerdet.windows import WindowSettings
 
 # Events are rare, so a new class starts as unlikely.
 NEW_CLASS_LOGIT = -4.0

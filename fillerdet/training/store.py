@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fillerdet.audio import MediaFile
+from fillerdet.audio.media import MediaFile
 from fillerdet.audio.scratch import STORED_TYPE, as_stored, read_stored
-from fillerdet.errors import FillerdetError
-from fillerdet.files import replacing
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.files import replacing
 
 
 @dataclass(frozen=True)

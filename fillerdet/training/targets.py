@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fillerdet.clock import to_frames
-from fillerdet.labels import MAYBE, UNSURE, Span, group_of
+from fillerdet.core.clock import to_frames
+from fillerdet.core.labels import MAYBE, UNSURE, Span, group_of
 
 # Bit 0 stands for speech, silence and all else; bit i + 1 for label i.
 OTHER = 1

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.random import Generator
 
-from fillerdet.features import SILENT_POWER, FeatureSettings, band_edges
+from fillerdet.crnn.features import SILENT_POWER, FeatureSettings, band_edges
 
 # Wide enough to blur harmonics, narrow enough to keep formants.
 ENVELOPE_HZ = 170

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fillerdet.calibration import Calibration, cues, fitted_weights
-from fillerdet.corpus import Recording
-from fillerdet.detection import Event
-from fillerdet.labels import group_of
-from fillerdet.scoring import Comparison, right_and_false
-from fillerdet.spans import SpanRule, find_events
+from fillerdet.core.events import Event
+from fillerdet.core.labels import group_of
+from fillerdet.corpus.types import Recording
+from fillerdet.crnn.calibration import Calibration, cues, fitted_weights
+from fillerdet.crnn.spans import SpanRule, find_events
+from fillerdet.evaluation.scoring import Comparison, right_and_false
 
 THRESHOLDS = np.arange(30, 96) / 100
 EDGES = (0.5, 0.35, 0.65)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import soxr
 
-from fillerdet.audio import SampleArray
+from fillerdet.audio.array import SampleArray
 
 
 @pytest.mark.parametrize("rate", [8000, 44_100, 192_000])

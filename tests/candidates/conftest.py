@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fillerdet.labels import Span
+from fillerdet.core.labels import Span
 
 # The bundled sample's phrases. Its four fillers stand between them.
 PHRASES = [

@@ -1,11 +1,11 @@
 import pytest
 
 from fillerdet import Event, FillerdetError
+from fillerdet.core.labels import Span
 from fillerdet.labelling.alignment import Places, places_in
 from fillerdet.labelling.labeller import Labels, label_of
 from fillerdet.labelling.output import CorpusWriter
 from fillerdet.labelling.raw import raw_recordings
-from fillerdet.labels import Span
 
 HEARD = [Span(at, at + 0.25, word) for at, word in enumerate(["so", "we", "had", "cough", "and", "it", "hurt"], 1)]
 

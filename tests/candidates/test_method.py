@@ -12,8 +12,8 @@ import pytest
 from fillerdet import SAMPLE, DamagedAudioError, Event, FillerdetError, detect
 from fillerdet.candidates import experts
 from fillerdet.candidates.words import with_written
+from fillerdet.core.labels import Span
 from fillerdet.formats.result import read_result
-from fillerdet.labels import Span
 from tests.checks import assert_same_fillers
 from tests.media import cut_short, encode
 

@@ -7,9 +7,9 @@ import pytest
 import soundfile
 
 from fillerdet import SAMPLE, FillerdetError, detect
-from fillerdet.corpus import read_corpus
-from fillerdet.corpus.vocabulary import spelling
-from fillerdet.scoring import Comparison, figures
+from fillerdet.corpus.reader import read_corpus
+from fillerdet.evaluation.scoring import Comparison, figures
+from fillerdet.text.vocabulary import spelling
 from tests.checks import assert_same_fillers
 
 SMALL_CTC = "facebook/wav2vec2-base-960h"

@@ -4,9 +4,9 @@ import pytest
 from praatio import textgrid
 
 from fillerdet import FillerdetError
-from fillerdet.candidates.transcripts import Transcripts
-from fillerdet.candidates.words import sorted_out
-from fillerdet.labels import Span
+from fillerdet.candidates.words import split_words_and_fillers
+from fillerdet.core.labels import Span
+from fillerdet.formats.transcripts import Transcripts
 
 WORDS = [Span(0.5, 0.75, "so"), Span(1.5, 1.75, "we"), Span(1.75, 2.25, "tried")]
 ENTRIES = [{"word": text, "start": start, "end": end} for start, end, text in WORDS]
@@ -76,11 +76,11 @@ def test_a_folder_is_matched_by_name(tmp_path):
 
 def test_fillers_and_tags_are_no_words():
     entries = ["The", "Umm,", "[UH]", "%HESITATION", "<sil>", "[noise]", "ah", "umbrella", "uh-huh", "music"]
-    words, written = sorted_out([Span(at, at + 1, text) for at, text in enumerate(entries)])
+    words, written = split_words_and_fillers([Span(at, at + 1, text) for at, text in enumerate(entries)])
     assert [each.label for each in words] == ["The", "umbrella", "uh-huh", "music"]
     assert [each.label for each in written] == ["um", "uh", "filler"]
 
 
 def test_the_german_um_is_a_word():
     entries = [Span(at, at + 1, text) for at, text in enumerate(["er", "kommt", "ähm", "um", "acht"])]
-    assert sorted_out(entries)[1] == [Span(2, 3, "um")]
+    assert split_words_and_fillers(entries)[1] == [Span(2, 3, "um")]

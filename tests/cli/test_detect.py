@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from fillerdet import SAMPLE
-from fillerdet.parallel import core_count
+from fillerdet.core.parallel import core_count
 from tests.media import cut_short, encode
 
 needs_workers = pytest.mark.skipif(core_count() < 2, reason="one core needs no other process")

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from fillerdet import Detection, Event, FillerdetError
-from fillerdet.corpus import read_corpus
-from fillerdet.formats import FORMATS
+from fillerdet.corpus.reader import read_corpus
 from fillerdet.formats.timecode import TimelineOptions
+from fillerdet.formats.writers import FORMATS
 from tests.labelling import write_eaf, write_rows, write_textgrid
 
 SPANS = [(1.25, 1.5, "äh"), (3.5, 4.25, "Breath"), (62.5, 63.25, "um")]

@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 from fillerdet import FillerdetError
-from fillerdet.corpus import read_corpus
+from fillerdet.corpus.reader import read_corpus
 from fillerdet.corpus.split import with_splits
 from fillerdet.corpus.summary import summarise
 from tests.labelling import write_rows, write_textgrid
@@ -85,7 +85,7 @@ def test_a_folder_without_labels_says_what_it_needs(tmp_path, record):
     with pytest.raises(FillerdetError, match="found no manifest"):
         read_corpus(tmp_path)
     (tmp_path / "labels.xlsx").touch()
-    with pytest.raises(FillerdetError, match="save the sheet as CSV"):
+    with pytest.raises(FillerdetError, match="save the label_set as CSV"):
         read_corpus(tmp_path)
 
 

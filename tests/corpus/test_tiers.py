@@ -1,8 +1,9 @@
 import pytest
 
 from fillerdet import FillerdetError
-from fillerdet.corpus import Vocabulary, read_corpus
+from fillerdet.corpus.reader import read_corpus
 from fillerdet.corpus.summary import summarise
+from fillerdet.text.vocabulary import Vocabulary
 from tests.labelling import timed, write_textgrid
 
 ENGLISH = timed("well um I think that er the umbrella is &-uh broken")

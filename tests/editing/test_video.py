@@ -4,7 +4,7 @@ import av
 import numpy as np
 import pytest
 
-from fillerdet.audio import MediaFile
+from fillerdet.audio.media import MediaFile
 from tests.media import encode
 
 RATE = 16_000

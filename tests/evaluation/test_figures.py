@@ -5,17 +5,17 @@ import pytest
 import sed_eval
 
 from fillerdet import Event
-from fillerdet.corpus import Recording
+from fillerdet.core.labels import FILLERS, LABELS, Span
+from fillerdet.corpus.types import Recording
 from fillerdet.evaluation.mistakes import confusion, worst_mistakes
+from fillerdet.evaluation.results import EvaluatedRecording
 from fillerdet.evaluation.tables import by_source, class_figures, precision_recall
-from fillerdet.evaluation.trial import Trial
-from fillerdet.labels import FILLERS, LABELS, Span
 
 
-def trial(spans, events, threshold=0.0):
+def result(spans, events, threshold=0.0):
     recording = Recording(Path("a.wav"), 3600, tuple(sorted(Span(*each) for each in spans)))
     candidates = sorted(Event(*each) for each in events)
-    return Trial(recording, candidates, [each for each in candidates if each.confidence >= threshold])
+    return EvaluatedRecording(recording, candidates, [each for each in candidates if each.confidence >= threshold])
 
 
 def as_sed_eval(spans):
@@ -47,13 +47,13 @@ def test_class_figures_agree_with_sed_eval(seed):
         metrics.evaluate(as_sed_eval(spans), as_sed_eval(events))
         for label in LABELS:
             expected = metrics.class_wise_f_measure(label)
-            ours = class_figures([trial(spans, [(*each, 1) for each in events])], [label])[kind]
+            ours = class_figures([result(spans, [(*each, 1) for each in events])], [label])[kind]
             assert list(ours.values()) == pytest.approx(
                 [expected[name] for name in ("precision", "recall", "f_measure")], abs=6e-4
             )
 
 
-MIXED = trial(
+MIXED = result(
     [(1, 1.4, "uh"), (3, 3.4, "um"), (5, 5.4, "um"), (7, 7.4, "uh"), (9, 10, "unsure")],
     [
         (1, 1.4, "uh", 0.9),

@@ -13,10 +13,10 @@ from praatio import textgrid
 from pyannote.database.util import load_rttm
 
 from fillerdet import Detection, Event
-from fillerdet.detection import Video
-from fillerdet.formats import FORMATS, format_for
+from fillerdet.core.events import Video
 from fillerdet.formats.result import read_result
 from fillerdet.formats.timecode import TimelineOptions
+from fillerdet.formats.writers import FORMATS, format_for
 
 EVENTS = (Event(0.0, 0.3, "uh", 0.9), Event(64.6, 65.04, "um", 0.75), Event(9000.5, 9001.0, "nonverbal", 0.6))
 PLAIN = Detection("/media/talk.mov", 9001.0, EVENTS, ("uh", "um", "nonverbal"))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fillerdet import Detection, Event, detect
-from fillerdet.report.fluency import Fluency, fluency_of
+from fillerdet.analysis.fluency import Fluency, fluency_of
 from tests.media import RATE, encode
 
 

@@ -8,8 +8,8 @@ import soundfile
 from playwright.sync_api import expect
 
 from fillerdet import detect
-from fillerdet.corpus import read_corpus
-from fillerdet.review.store import read_review, review_path
+from fillerdet.corpus.reader import read_corpus
+from fillerdet.formats.review import read_review, review_path
 
 expect.set_options(timeout=60_000)
 

@@ -6,12 +6,12 @@ import torch
 
 from fillerdet import Model
 from fillerdet.candidates import experts
-from fillerdet.clock import HOPS_PER_FRAME
-from fillerdet.corpus import Recording
-from fillerdet.features import log_mel, mel_power, normalise
-from fillerdet.labels import Span
-from fillerdet.model import BUNDLED_MODEL
-from fillerdet.training.crops import Crops, Take
+from fillerdet.core.clock import HOPS_PER_FRAME
+from fillerdet.core.labels import Span
+from fillerdet.corpus.types import Recording
+from fillerdet.crnn.features import log_mel, mel_power, normalise
+from fillerdet.crnn.model import BUNDLED_MODEL
+from fillerdet.training.crops import Crops, TrainingRecording
 from fillerdet.training.graph import LabelScores, exported
 from fillerdet.training.heldout import HeldOutWindows
 from fillerdet.training.saving import load_network, save_model
@@ -48,7 +48,7 @@ def test_training_and_detection_compute_the_same_features(model, speech, tmp_pat
     settings = model.settings
     samples = speech[:160_000].astype(np.float16).astype(np.float32)  # As training stores them.
     soundfile.write(path := tmp_path / "a.wav", samples, 16_000, "FLOAT")
-    take = Take(Recording(path, 10, ()), stored_clip(path, tmp_path), np.ones(500, np.int32))
+    take = TrainingRecording(Recording(path, 10, ()), stored_clip(path, tmp_path), np.ones(500, np.int32))
     crop = Crops([take], settings.labels, settings.features, Scene()).piece(take, 0, 500)
     (window,) = HeldOutWindows([take], settings)
     detected = log_mel(samples, settings.features)
@@ -78,7 +78,9 @@ def test_our_bundled_weights_are_within_five_megabytes():
 
 
 def test_a_lookalike_is_visited_more_often_than_other_speech(model, tmp_path):
-    take = Take(Recording(tmp_path, 2000, (Span(1000, 1000.3, "lookalike"),)), Clip(tmp_path, 0), np.ones(100_000, "i"))
+    take = TrainingRecording(
+        Recording(tmp_path, 2000, (Span(1000, 1000.3, "lookalike"),)), Clip(tmp_path, 0), np.ones(100_000, "i")
+    )
     crops, random = Crops([take], model.settings.labels, model.settings.features, Scene()), np.random.default_rng(0)
     firsts = np.array([crops.place(random, 250)[1] for _ in range(1000)])
     assert np.mean(np.abs(firsts - 49_900) < 150) == pytest.approx(0.2, abs=0.04)

@@ -5,9 +5,9 @@ import pytest
 import soundfile
 import torch
 
-from fillerdet.corpus import Recording
-from fillerdet.features import FeatureSettings
-from fillerdet.labels import LABELS, Span
+from fillerdet.core.labels import LABELS, Span
+from fillerdet.corpus.types import Recording
+from fillerdet.crnn.features import FeatureSettings
 from fillerdet.training import crops
 from fillerdet.training.scene import Scene
 from fillerdet.training.store import stored_clip
@@ -41,7 +41,9 @@ def test_targets_follow_the_sound_through_changes_of_speed_and_tempo(tmp_path, m
     time = np.arange(20 * 16_000) / 16_000
     soundfile.write(path := tmp_path / "a.wav", 0.5 * np.sin(2 * np.pi * 500 * time) * (time % 1 < 0.4), 16_000)
     spans = tuple(Span(second, second + 0.4, "uh") for second in range(20))
-    take = crops.Take(Recording(path, 20, spans), stored_clip(path, tmp_path), frame_targets(spans, 1000, LABELS, []))
+    take = crops.TrainingRecording(
+        Recording(path, 20, spans), stored_clip(path, tmp_path), frame_targets(spans, 1000, LABELS, [])
+    )
     agreement = []
     for crop in islice(crops.Crops([take], LABELS, FeatureSettings(), Scene()), 60):
         agreement.append(np.mean((crop.signal[::2].max(axis=1) > 1.3) == (crop.targets == 2)))

@@ -1,0 +1,128 @@
+"""What `fillerdet cut` leaves of the interviews: fillers, words and clicks.
+
+    python -m experiments.cutting CORPUS WORK --split test
+
+The recogniser changes its mind with where its windows fall. So the words that it loses after
+cutting are set beside those that it loses on the uncut audio in other windows.
+"""
+
+import argparse
+import json
+from collections import Counter
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from scipy import ndimage, signal
+
+from experiments.tables import read_rows
+from fillerdet import Model, detect
+from fillerdet.candidates.method import DEFAULT_RECOGNISER
+from fillerdet.candidates.recogniser import load_recogniser
+from fillerdet.core.clock import SAMPLE_RATE
+from fillerdet.core.labels import FILLERS
+from fillerdet.editing.cut import Cut
+from fillerdet.editing.plan import Target, Track, removals
+from fillerdet.editing.profile import profile_of
+from fillerdet.editing.targets import sure_enough
+from fillerdet.editing.timemap import TimeMap
+from fillerdet.text.vocabulary import Vocabulary
+
+CLICK_DECIBELS = 6
+
+
+def windows(samples: np.ndarray, seconds: int) -> Iterator[np.ndarray]:
+    """Each ends at the quietest moment of its last six seconds."""
+    level = ndimage.uniform_filter1d(np.abs(samples), SAMPLE_RATE // 4)
+    start = 0
+    while start < len(samples):
+        stop = start + (seconds - 6) * SAMPLE_RATE
+        stop = (
+            stop + int(level[stop : stop + 6 * SAMPLE_RATE].argmin())
+            if stop + 7 * SAMPLE_RATE < len(samples)
+            else len(samples)
+        )
+        yield samples[start:stop]
+        start = stop
+
+
+def words_in(audio: Path, seconds: int) -> list[str]:
+    """Without fillers. Kept beside the audio, as it takes minutes."""
+    kept = audio.with_suffix(f".words-{seconds}.json")
+    if not kept.exists() or kept.stat().st_mtime < audio.stat().st_mtime:
+        pieces = windows(soundfile.read(audio, dtype="float32")[0], seconds)
+        heard = [word.text for piece in pieces for word in load_recogniser(DEFAULT_RECOGNISER)(piece)]
+        kept.write_text(json.dumps(heard))
+    vocabulary = Vocabulary()
+    return [word for word in json.loads(kept.read_text()) if vocabulary.meaning(word) not in FILLERS]
+
+
+def lost(words: list[str], again: list[str]) -> int:
+    return len(words) - sum(
+        block.size for block in SequenceMatcher(None, words, again, autojunk=False).get_matching_blocks()
+    )
+
+
+def clicks(samples: np.ndarray, joins: list[float]) -> int:
+    """Joins where the treble within 2 ms stands over the most that it reaches in the 60 ms around."""
+    treble = np.abs(signal.sosfiltfilt(signal.butter(4, 3000, "highpass", fs=SAMPLE_RATE, output="sos"), samples))
+    near, far = SAMPLE_RATE // 500, SAMPLE_RATE * 3 // 100
+    places = [at for at in (round(join * SAMPLE_RATE) for join in joins) if far <= at <= len(samples) - far]
+    around = [max(treble[at - far : at - near].max(), treble[at + near : at + far].max(), 2**-15) for at in places]
+    return sum(
+        treble[at - near : at + near].max() > most * 10 ** (CLICK_DECIBELS / 20)
+        for at, most in zip(places, around, strict=True)
+    )
+
+
+def measure(source: Path, work: Path, model: Model, with_words: bool) -> Counter[str]:
+    before, after = work / f"{source.stem}.wav", work / f"{source.stem}-cut.wav"
+    if not before.exists():
+        soundfile.write(before, *soundfile.read(source))
+    found = detect(before, model=model).events
+    sure, doubtful = sure_enough([Target(event) for event in found], model.settings.rules, None)
+    cut = Cut([Track(str(before), profile_of(str(before)), sure)], [doubtful], remove=True)
+    cut.write_media([after], lambda *_: None)
+
+    times = TimeMap(removals(cut.plans))
+    edges = [time for mute in cut.plans[0].mutes for time in (mute.start, mute.end)] + times.starts
+    joins = sorted({round(times.moved(time), 4) for time in edges})
+    uncut = soundfile.read(before)[0]
+    butted = np.delete(uncut, np.concatenate([np.arange(*span) for span in times.in_samples(SAMPLE_RATE)]))
+    counts = Counter({"fillers": len(found), "kept": len(found) - len(cut.plans[0].done), "joins": len(joins)})
+    counts["fillers afterwards"] = len(detect(after, model=model).events)
+    counts["clicks"] = clicks(soundfile.read(after)[0], joins)
+    counts["clicks with no fade or tone"] = clicks(butted, joins)
+    if with_words:
+        words = words_in(before, 20)
+        counts.update(
+            {
+                "words": len(words),
+                "lost in other windows": lost(words, words_in(before, 17)),
+                "lost after cutting": lost(words, words_in(after, 20)),
+            }
+        )
+    return counts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--split", default="dev")
+    parser.add_argument("--model")
+    parser.add_argument("--no-words", action="store_true")
+    args = parser.parse_args()
+    args.work.mkdir(parents=True, exist_ok=True)
+    total: Counter[str] = Counter()
+    for row in read_rows(args.corpus / "recordings.csv"):
+        if (row["source"], row["split"]) == ("interview", args.split):
+            total.update(measure(args.corpus / row["file"], args.work, Model(args.model), not args.no_words))
+    for name, count in total.items():
+        print(f"{name}: {count}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+"""Have the listener label every voice, and write the corpus and the teacher that `fillerdet train` reads.
+
+The held-out recordings are those of `dev` but the interviews, whose voices `train` has too.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from experiments.recipes.fillers.copies import DEGRADED, HURRIED, STRONGEST_FEATURES
+from experiments.recipes.fillers.encode import HEARD, SOUND
+from experiments.recipes.fillers.listener import GRAPH_FILE, features_of, model_labelled
+from experiments.recipes.fillers.nonverbal import periodicity
+from experiments.recipes.fillers.work import COPIES, ORIGINALS, UNLABELLED, Item, Work, work_from_arguments
+from experiments.tables import read_words, write_events, write_rows
+from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS, to_frames
+from fillerdet.core.graphs import bundled_graph
+from fillerdet.core.intervals import difference, union
+from fillerdet.core.labels import FILLERS, LOOKALIKE, NONVERBAL, UNSURE, Span
+from fillerdet.core.masks import intervals_of, smoothed
+from fillerdet.core.words import Word
+
+CORPUS, TEACHER = "corpus", "teacher"
+# The CRNN's own augmentation does to every crop what these did once for the listener.
+LEFT_OUT = ("vowel", DEGRADED, HURRIED)
+STEADY_FRAMES, NO_FILLER = 10, 0.05
+DRAWN_OUT_SECONDS, WORD_REACH_SECONDS = 0.4, 0.3
+SHORT_WORDS = "a the i oh and then an am on or are of some from them that to i'm"
+
+
+def lookalikes(work: Work, item: Item, scores: np.ndarray, words: Sequence[Word]) -> list[Span]:
+    """Held vowels and hums that are no fillers, short words drawn out, and voice between words: laughs and "mm-hmm"."""
+    samples = work.read_audio(item.name)
+    level = samples.reshape(-1, FRAME_SAMPLES).std(axis=1)
+    voiced = (periodicity(samples, len(level)) > 0.6) & (level > np.percentile(level, 95) / 10)
+    voiced &= scores[:, :2].sum(axis=1) < NO_FILLER
+    change = smoothed(work.read_array(SOUND, item.name)[:, 1].astype(np.float32), STEADY_FRAMES)
+    steady = (
+        voiced & (smoothed(voiced, STEADY_FRAMES) == 1) & (change < np.percentile(change[voiced | ~voiced.any()], 8))
+    )
+    found = intervals_of(steady, FRAME_SECONDS)
+    if words:
+        wordless = difference(intervals_of(voiced, FRAME_SECONDS), (word.widened(WORD_REACH_SECONDS) for word in words))
+        found += [interval for interval in wordless if interval.duration > 0.1]
+        found += [
+            word
+            for word, following in pairwise(words)
+            if word.text in SHORT_WORDS.split() and following.start - word.start >= DRAWN_OUT_SECONDS
+        ]
+    marked = sorted(span for span in item.spans if span.label in (*FILLERS, UNSURE))
+    return [Span(start, end, LOOKALIKE) for start, end in difference(union(found, 0.3), marked)]
+
+
+def moved(spans: Sequence[Span], frames: np.ndarray) -> Iterator[Span]:
+    """Where an original's spans lie in a copy that has those `frames` of it."""
+    for start, end, label in spans:
+        if frames.max() >= to_frames(start) and to_frames(end) > frames[frames >= 0].min():
+            inside = (to_frames(start) <= frames) & (frames < to_frames(end))
+            yield from (Span(part.start, part.end, label) for part in intervals_of(inside, FRAME_SECONDS))
+
+
+def main() -> None:
+    work = work_from_arguments(__doc__)
+    if (work.folder / CORPUS / "events.csv").exists():
+        return
+    listener, words = bundled_graph(work.folder / GRAPH_FILE), read_words(work.data / "corpus")
+    items = [item for item in work.read_items(ORIGINALS, COPIES) if item.source not in LEFT_OUT]
+    items = [item for item in items if (item.split, item.source) != ("dev", "interview")]
+    spans: dict[str, list[Span]] = {}
+    scores: dict[str, np.ndarray] = {}
+    for item in items:
+        if item.split != "train":
+            spans[item.name] = item.spans
+            continue
+        if item.origin:
+            frames = np.array(item.frames)
+            # Zeros leave the grafts to their own labels.
+            scores[item.name] = np.where(frames[:, None] < 0, 0, scores[item.origin][frames])
+            visited = [replace(span, label=LOOKALIKE) for span in item.spans if span.label == NONVERBAL]
+            spans[item.name] = [*item.spans, *visited, *moved(spans[item.origin], frames)]
+        else:
+            heard = listener.run(None, {"features": features_of(work, item.name)[None].astype(np.float32)})[0][0]
+            scores[item.name] = heard.clip(min=1e-4)
+            labelled = model_labelled(item, heard) if item.source in UNLABELLED else item
+            spans[item.name] = labelled.spans + lookalikes(work, labelled, heard, words[item.name])
+        work.write_array(TEACHER, f"{item.name}.scores", scores[item.name])
+        # A recording's mean is its voice and microphone, which the student should ignore.
+        features = work.read_array(HEARD, item.name)[:, :STRONGEST_FEATURES].astype(np.float32)
+        work.write_array(TEACHER, item.name, features - features.mean(axis=0))
+
+    (work.folder / CORPUS).mkdir(exist_ok=True)
+    files = {item.name: f"../audio/{item.name}.wav" for item in items}
+    rows = [(files[item.name], item.split, item.source) for item in items]
+    write_rows(work.folder / CORPUS / "recordings.csv", ("file", "split", "source"), rows)
+    write_events(work.folder / CORPUS / "events.csv", {files[name]: sorted(spans[name]) for name in files})
+
+
+if __name__ == "__main__":
+    main()

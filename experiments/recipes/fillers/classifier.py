@@ -1,0 +1,65 @@
+"""The small frame classifier that the listener and the gap classifier both are, and its training."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from pytorch_lightning import LightningModule, Trainer
+from torch import Tensor, nn
+from torch.utils.data import DataLoader, IterableDataset
+
+from fillerdet.core.cpu import has_fast_bfloat16
+from fillerdet.core.labels import LABELS
+from fillerdet.training.hardware import speed_up_cpu
+from fillerdet.training.muon import Muon
+from fillerdet.training.network import Residual, as_image, as_sequence
+from fillerdet.training.targets import set_loss
+
+BATCH_CROPS, CROP_FRAMES, LEARNING_RATE = 32, 200, 4e-3
+
+Example = tuple[np.ndarray, np.ndarray]
+
+
+class Examples(IterableDataset[Example]):
+    def __init__(self, draw: Callable[[Generator], Example], seed: int) -> None:
+        self.draw, self.seed = draw, seed
+
+    def __iter__(self) -> Iterator[Example]:
+        random = np.random.default_rng(self.seed)
+        while True:
+            yield self.draw(random)
+
+
+class Classifier(LightningModule):
+    def __init__(self, inputs: int, channels: int, dilations: Sequence[int], dropout: float) -> None:
+        super().__init__()
+        self.enter = nn.Sequential(nn.Dropout1d(dropout), nn.Conv1d(inputs, channels, 1))
+        self.body = nn.Sequential(*(Residual(channels, dilation) for dilation in dilations))
+        self.classify = nn.Linear(channels, 1 + len(LABELS))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return self.classify(as_sequence(self.body(as_image(self.enter(features.mT).mT))))
+
+    def training_step(self, batch: tuple[Tensor, Tensor]) -> Tensor:
+        features, targets = batch
+        share = self.global_step / self.trainer.max_steps
+        for group in self.trainer.optimizers[0].param_groups:
+            group["lr"] = LEARNING_RATE * min(20 * share, 1 - share)
+        return set_loss(self(features), targets, torch.ones_like(targets))
+
+    def configure_optimizers(self) -> Muon:
+        return Muon(self.parameters(), lr=0, weight_decay=0.1)
+
+    def learn(self, draw: Callable[[Generator], Example], steps: int) -> "Classifier":
+        speed_up_cpu()
+        Trainer(
+            accelerator="cpu",
+            precision="bf16-mixed" if has_fast_bfloat16() else "32-true",
+            max_steps=steps,
+            logger=False,
+            enable_checkpointing=False,
+            enable_progress_bar=False,
+            enable_model_summary=False,
+        ).fit(self, DataLoader(Examples(draw, torch.initial_seed()), BATCH_CROPS))
+        return self.eval()

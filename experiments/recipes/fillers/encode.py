@@ -1,0 +1,86 @@
+"""Write what Whisper's encoder hears in each recording so far, and the outline of its sound.
+
+The listener reads these features. The CRNN learns to predict the strongest, which teaches it speech
+sounds from every frame of every voice.
+"""
+
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+
+from experiments.recipes.fillers.work import COPIES, ORIGINALS, Item, Work, work_from_arguments
+from fillerdet.candidates.encoder import CORE_FRAMES, Encoder, load_encoder, pieces
+from fillerdet.candidates.experts import PROJECTION_FILE, read_projection
+from fillerdet.candidates.method import DEFAULT_LISTENER
+from fillerdet.candidates.sound import normalised_level, sound_tracks
+from fillerdet.core.clock import FRAME_SAMPLES
+
+HEARD, SOUND = "heard", "sound"
+DIMENSIONS = 384
+RECORDINGS_TO_FIT, PIECES_OF_EACH = 120, 2
+# As detection does, each stretch is brought to one level.
+STRETCH_FRAMES, CONTEXT_FRAMES = 2 * CORE_FRAMES, 75
+
+
+def fit_projection(work: Work, encoder: Encoder, items: list[Item]) -> dict[str, np.ndarray]:
+    """The directions that vary most within a recording, strongest first, and their mean at each place in a piece."""
+    random = np.random.default_rng(0)
+    groups: list[np.ndarray] = []
+    for index in random.permutation(len(items)):
+        samples = normalised_level(work.read_audio(items[index].name))
+        whole = list(pieces(samples, slice(0, len(samples) // FRAME_SAMPLES // CORE_FRAMES * CORE_FRAMES)))
+        if whole and len(groups) < RECORDINGS_TO_FIT:
+            groups.append(np.stack([encoder(whole[i]) for i in random.permutation(len(whole))[:PIECES_OF_EACH]]))
+    position_mean = np.concatenate(groups).mean(axis=0)
+    centred = [np.concatenate(group - position_mean) for group in groups]
+    frames = np.concatenate([group - group.mean(axis=0) for group in centred])
+    spread = frames.std(axis=0)
+    frames /= spread
+    variances, directions = (
+        part[..., : -DIMENSIONS - 1 : -1] for part in np.linalg.eigh(frames.T @ frames / len(frames))
+    )
+    # Half whitening: the strongest directions still count most, but do not drown the others.
+    directions = directions / spread[:, None] / variances**0.25 / np.sqrt(np.sqrt(variances).mean())
+    return {"directions": directions.astype(np.float16), "offsets": (position_mean @ directions).astype(np.float16)}
+
+
+def encode(work: Work, name: str) -> None:
+    encoder = load_encoder(DEFAULT_LISTENER)
+    samples, heard, sound = work.read_audio(name), [], []
+    frames = len(samples) // FRAME_SAMPLES
+    for first in range(0, frames, STRETCH_FRAMES):
+        lead = min(first, CONTEXT_FRAMES)
+        stretch = normalised_level(
+            samples[(first - lead) * FRAME_SAMPLES : (first + STRETCH_FRAMES + CONTEXT_FRAMES) * FRAME_SAMPLES]
+        )
+        core = slice(lead, lead + min(STRETCH_FRAMES, frames - first))
+        heard.append(encoder.projected(stretch, core, read_projection(work.folder)))
+        sound.append(sound_tracks(stretch)[core])
+    work.write_array(SOUND, name, np.concatenate(sound))
+    work.write_array(HEARD, name, np.concatenate(heard))
+
+
+def use_one_core() -> None:
+    torch.set_num_threads(1)
+    threadpool_limits(1)
+
+
+def main() -> None:
+    work = work_from_arguments(__doc__)
+    items = work.read_items(*filter(work.has_items, (ORIGINALS, COPIES)))
+    if not (work.folder / PROJECTION_FILE).exists():
+        projection = fit_projection(
+            work, load_encoder(DEFAULT_LISTENER), [item for item in items if item.split == "train"]
+        )
+        np.savez(work.folder / PROJECTION_FILE, allow_pickle=False, **projection)
+    names = [item.name for item in items if item.source != "vowel" and not work.array(HEARD, item.name).exists()]
+    with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=use_one_core) as pool:
+        list(pool.map(partial(encode, work), names))
+
+
+if __name__ == "__main__":
+    main()

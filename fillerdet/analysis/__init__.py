@@ -1,0 +1,1 @@
+"""What a recording's events and pauses say of its speakers."""

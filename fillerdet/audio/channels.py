@@ -1,0 +1,56 @@
+"""Channels are never averaged blindly: that cancels inverted copies and mixes speakers."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from fillerdet.core.events import Event
+from fillerdet.core.labels import group_of
+
+# Channels that agree this well differ by less than -25 dB.
+COPY_CORRELATION = 0.9985
+
+
+def covariance(samples: np.ndarray) -> np.ndarray:
+    centred = samples - samples.mean(axis=1, keepdims=True)
+    return (centred @ centred.T).astype(np.float64)
+
+
+def originals(samples: np.ndarray) -> list[int | None]:
+    """For each channel, the loudest channel that it copies (perhaps itself), or None if silent."""
+    shared = covariance(samples)
+    spread = np.sqrt(shared.diagonal())
+    found: list[int | None] = [None] * len(samples)
+    distinct: list[int] = []
+    for channel in np.argsort(-spread, kind="stable").tolist():
+        if spread[channel] > 0:
+            alike = np.abs(shared[channel]) >= COPY_CORRELATION * spread[channel] * spread
+            found[channel] = next((louder for louder in distinct if alike[louder]), channel)
+            if found[channel] == channel:
+                distinct.append(channel)
+    return found
+
+
+def mixdown(samples: np.ndarray) -> np.ndarray:
+    """One signal with every channel in it, for labels that name no channel."""
+    shared = covariance(samples)
+    power = shared.diagonal()
+    loudest = power.argmax()
+    inverted = shared[loudest] < -0.5 * np.sqrt(power[loudest] * power)
+    return np.where(inverted, -1, 1).astype(np.float32) @ samples / len(samples)
+
+
+def listed_once(events: Iterable[Event]) -> list[Event]:
+    """Of events that several channels heard, keep the most confident."""
+    kept: dict[str, list[Event]] = {}
+    for event in sorted(events):
+        group = kept.setdefault(group_of(event.label), [])
+        if not group or not same_sound(group[-1], event):
+            group.append(event)
+        elif event.confidence > group[-1].confidence:
+            group[-1] = event
+    return sorted(event for group in kept.values() for event in group)
+
+
+def same_sound(earlier: Event, later: Event) -> bool:
+    return min(earlier.end, later.end) - later.start > min(earlier.duration, later.duration) / 2

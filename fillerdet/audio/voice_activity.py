@@ -1,0 +1,35 @@
+"""Where someone is speaking, by Silero VAD (MIT licence, bundled)."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
+from fillerdet.core.files import ASSETS
+from fillerdet.core.graphs import bundled_graph
+
+GRAPH = ASSETS / "silero" / "silero_vad_16k_sequence.onnx"
+STEP_SAMPLES, CONTEXT_SAMPLES = 512, 64
+STEP_SECONDS = STEP_SAMPLES / SAMPLE_RATE
+
+
+def speech_probability(blocks: Iterable[np.ndarray]) -> np.ndarray:
+    """One value for each whole step of the mono blocks."""
+    hidden = cell = np.zeros((1, 1, 128), np.float32)
+    held, found = np.zeros(CONTEXT_SAMPLES, np.float32), [np.zeros(0, np.float32)]
+    for block in blocks:
+        held = np.concatenate([held, block], dtype=np.float32)
+        if len(held) >= STEP_SAMPLES + CONTEXT_SAMPLES:
+            steps = np.ascontiguousarray(sliding_window_view(held, STEP_SAMPLES + CONTEXT_SAMPLES)[::STEP_SAMPLES])
+            probability, hidden, cell = bundled_graph(GRAPH).run(None, {"input": steps, "h": hidden, "c": cell})
+            found.append(probability)
+            held = held[len(steps) * STEP_SAMPLES :]
+    return np.concatenate(found)
+
+
+def speech_in_frames(samples: np.ndarray, frames: int) -> np.ndarray:
+    probability = speech_probability([np.pad(samples, (0, STEP_SAMPLES))])
+    return np.interp(
+        (np.arange(frames) + 0.5) * FRAME_SAMPLES, (np.arange(len(probability)) + 0.5) * STEP_SAMPLES, probability
+    )

@@ -1,0 +1,45 @@
+"""The names of the classes, and of the marks that limit what a corpus claims."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.intervals import Interval
+
+FILLERS = ("uh", "um")
+NONVERBAL = "nonverbal"
+LABELS = (*FILLERS, NONVERBAL)
+
+# Uh and um together. In a corpus, a filler that may be either.
+FILLER_GROUP = "filler"
+# Known to be none of the classes.
+SPEECH = "speech"
+# Speech that sounds like one of the classes. Training visits it more often.
+LOOKALIKE = "lookalike"
+# Could be anything: neither learned from nor scored.
+UNSURE = "unsure"
+# "maybe:nonverbal" is that class or plain speech, but no other class.
+MAYBE = "maybe:"
+
+
+@dataclass(frozen=True, order=True)
+class Span(Interval):
+    """A reference label."""
+
+    label: str
+
+
+def group_of(label: str) -> str:
+    """Uh and um are found as one thing, then told apart. Any other label is its own group."""
+    return FILLER_GROUP if label in FILLERS else label
+
+
+def chosen_labels(asked: str | Iterable[str] | None, known: Sequence[str]) -> tuple[str, ...]:
+    """The labels that the user means, out of those that a model knows."""
+    if asked is None:
+        return tuple(label for label in known if label in FILLERS) or tuple(known)
+    names = {name.strip().lower() for name in (asked.split(",") if isinstance(asked, str) else asked)} - {""}
+    if not names or names - {*known, "all"}:
+        unknown = ", ".join(sorted(names - {*known, "all"})) or "an empty label"
+        raise FillerdetError(f"the model does not know {unknown}; choose from {', '.join(known)} or all")
+    return tuple(label for label in known if label in names or "all" in names)

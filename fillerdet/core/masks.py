@@ -1,0 +1,21 @@
+"""Stretches of true values in an array with one for each frame or hop."""
+
+import numpy as np
+
+from fillerdet.core.intervals import Interval
+
+
+def runs(mask: np.ndarray) -> list[list[int]]:
+    """[start, stop] of each stretch of true values."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist()
+
+
+def intervals_of(mask: np.ndarray, step_seconds: float) -> list[Interval]:
+    return [Interval(start * step_seconds, stop * step_seconds) for start, stop in runs(mask)]
+
+
+def smoothed(values: np.ndarray, length: int) -> np.ndarray:
+    """The mean of the `length` values around each one, along the last axis."""
+    padded = np.pad(values, [(0, 0)] * (values.ndim - 1) + [(length // 2 + 1, (length - 1) // 2)], "edge")
+    sums = np.cumsum(padded, axis=-1, dtype=np.float64)
+    return ((sums[..., length:] - sums[..., :-length]) / length).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Finding the events of files, arrays, live audio, batches and conversations."""

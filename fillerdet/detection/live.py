@@ -1,0 +1,96 @@
+"""Detection in audio that is still arriving."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fillerdet.audio.channels import listed_once, same_sound
+from fillerdet.audio.conform import Conformer
+from fillerdet.audio.limits import check_limits
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import Event
+from fillerdet.core.labels import chosen_labels, group_of
+from fillerdet.crnn.model import Model, load_model
+from fillerdet.crnn.spans import EventFinder
+from fillerdet.crnn.windows import Window, WindowSplitter
+from fillerdet.detection.detector import score_channels
+
+STEP_FRAMES = 5
+# How long a score must stay down before its event counts as over.
+PATIENCE_FRAMES = 5
+
+
+class LiveDetector:
+    """Takes blocks of samples, of any length, and gives each event within a second of its end.
+
+    A block is one-dimensional, or (samples, channels). The options are those of `detect`.
+    """
+
+    def __init__(
+        self,
+        sample_rate: float,
+        channels: int = 1,
+        *,
+        labels: str | Iterable[str] | None = None,
+        threshold: float | None = None,
+        model: Model | str | os.PathLike[str] | None = None,
+    ) -> None:
+        check_limits("live audio", sample_rate, channels, 0)
+        self.model, self.rate, self.channels = load_model(model), sample_rate, channels
+        settings = self.model.settings
+        self.labels = chosen_labels(labels, settings.labels)
+        self.conformer = Conformer(sample_rate, channels)
+        self.splitter = WindowSplitter(replace(settings.windows, core_frames=STEP_FRAMES))
+        self.finders = [
+            (channel, EventFinder(settings.labels, {group: rule}, PATIENCE_FRAMES))
+            for channel in range(channels)
+            for group, rule in settings.rules_for(self.labels, threshold).items()
+        ]
+        self.latest: dict[str, Event] = {}
+        self.samples_fed = 0
+        self.finished = False
+
+    def feed(self, block: ArrayLike) -> list[Event]:
+        """The events that are now known to be over. Times count from the first block."""
+        if self.finished:
+            raise FillerdetError("this LiveDetector has finished; make a new one")
+        samples = np.asarray(block, np.float32)
+        samples = samples[:, None] if samples.ndim == 1 else samples
+        if samples.ndim != 2 or samples.shape[1] != self.channels:
+            raise FillerdetError(f"a block must have the shape (samples, {self.channels}), not {samples.shape}")
+        self.samples_fed += len(samples)
+        lanes = samples.T.copy()  # Sound cards reuse their buffers.
+        return self.unheard(self.events_in(self.splitter.push(self.conformer.push(lanes))))
+
+    def finish(self) -> list[Event]:
+        """The last events, once the audio has ended."""
+        if self.finished:
+            return []
+        self.finished = True
+        events = self.events_in([*self.splitter.push(self.conformer.finish()), *self.splitter.finish()])
+        return self.unheard(events + [event for _, finder in self.finders for event in finder.finish()])
+
+    def listen(self, blocks: Iterable[ArrayLike]) -> Iterator[Event]:
+        """`feed` for each block, then `finish`."""
+        for block in blocks:
+            yield from self.feed(block)
+        yield from self.finish()
+
+    def events_in(self, windows: Iterable[Window]) -> list[Event]:
+        scored = (score_channels(self.model, window) for window in windows)
+        return [
+            event for scores in scored for channel, finder in self.finders for event in finder.push(scores[channel])
+        ]
+
+    def unheard(self, events: Iterable[Event]) -> list[Event]:
+        """Without those that another channel has already given."""
+        fresh = []
+        for event in listed_once(events):
+            group = group_of(event.label)
+            if group not in self.latest or not same_sound(*sorted([self.latest[group], event])):
+                self.latest[group] = event
+                fresh.append(replace(event, end=min(event.end, round(self.samples_fed / self.rate, 3))))
+        return [event for event in fresh if event.label in self.labels]

@@ -1,0 +1,169 @@
+"""Rows of a CSV, TSV or JSON Lines file, under the column names that we know."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.files import read_text
+from fillerdet.formats.marks import Mark, ReadingLog
+from fillerdet.formats.times import TimeReader, confidence_in
+
+# For each column, its spellings, the surest first. The long ones are PodcastFillers'.
+COLUMNS = {
+    "file": "podcastfilename file filename filepath path audio audiofile audiofilepath audiopath wav recording",
+    "start": "eventstartinepisode start starttime begin begintime onset tmin xmin from offset",
+    "end": "eventendinepisode end endtime stop stoptime tmax xmax to offset",
+    "duration": "duration dur length",
+    "label": "labelconsolidatedvocab consolidatedlabel label eventlabel "
+    "class category event annotation word text transcript transcription sentence name type",
+    "detail": "labelfullvocab fullvoclabel",
+    "split": "episodesplitsubset split subset set partition",
+    "speaker": "speaker speakerid spk participant talker",
+    "source": "source",
+    "tier": "tier",
+    "confidence": "confidence",
+}
+UNIT_SUFFIXES = {
+    "ms": "ms",
+    "msec": "ms",
+    "milliseconds": "ms",
+    "s": "s",
+    "sec": "s",
+    "secs": "s",
+    "seconds": "s",
+    "": "",
+}
+TIME_COLUMNS = ("start", "end", "duration")
+DELIMITERS = "\t;,|"
+MOST_TITLE_ROWS = 30
+
+Row = tuple[str, dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each row comes with its place, as "file:line". `units` has a key for each known column."""
+
+    path: Path
+    units: dict[str, str]
+    rows: list[Row]
+
+    @property
+    def has_events(self) -> bool:
+        return "start" in self.units and "label" in self.units and bool({"end", "duration"} & self.units.keys())
+
+    def marks(self, log: ReadingLog) -> Iterator[tuple[Row, Mark | None]]:
+        """No mark for a row that only names a recording."""
+        time = TimeReader(cells.get(column, "") for _, cells in self.rows for column in TIME_COLUMNS)
+        for where, cells in self.rows:
+            label = cells.get("label", "")
+            if not any(cells.get(column) for column in ("start", "end", "label")):
+                yield (where, cells), None
+                continue
+            last = "end" if cells.get("end") or "duration" not in self.units else "duration"
+            try:
+                start, end = (time(cells.get(column, ""), where, self.units[column]) for column in ("start", last))
+            except FillerdetError as error:
+                log.problems.append(str(error))
+                continue
+            end = round(start + end, 6) if last == "duration" else end
+            yield (
+                (where, cells),
+                Mark(start, end, label, where, cells.get("tier", ""), confidence_in(cells.get("confidence", ""))),
+            )
+
+
+def known_columns(header: list[str]) -> dict[str, tuple[int, str]]:
+    """For each column that is there, its position and unit."""
+    plain = [re.sub("[^a-z0-9]", "", name.lower()) for name in header]
+    found: dict[str, tuple[int, str]] = {}
+    for column, spellings in COLUMNS.items():
+        suffixes = UNIT_SUFFIXES if column in TIME_COLUMNS else {"": ""}
+        names = ((name + suffix, unit) for name in spellings.split() for suffix, unit in suffixes.items())
+        if match := next(((name, unit) for name, unit in names if name in plain), None):
+            found[column] = plain.index(match[0]), match[1]
+            plain[found[column][0]] = ""  # "offset" is the start or the end, never both.
+    return found
+
+
+def read_table(path: Path, prose: bool = False) -> Table | None:
+    """None if the file has no header that we know. With `prose`, the label is text that may have line breaks."""
+    text = read_text(path)
+    if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
+        return json_table(path, text)
+    try:
+        headers = [found for delimiter in DELIMITERS for found in header_rows(text, delimiter)]
+        return delimited_table(path, text, prose, *max(headers, key=lambda found: found[0])[1:]) if headers else None
+    except csv.Error as error:
+        raise FillerdetError(f"{path}: not a table; is a quote left open? ({error})") from error
+
+
+def split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+    for cells in reader:
+        yield reader.line_num, [cell.strip() for cell in cells]
+
+
+def header_rows(text: str, delimiter: str) -> Iterator[tuple[int, str, int]]:
+    """Rows that could be the header: how many columns we know, the delimiter, and the line."""
+    for line, cells in islice(split_rows(text[:100_000], delimiter), MOST_TITLE_ROWS):
+        columns = known_columns(cells)
+        if len(columns) > 1 or "file" in columns:
+            yield len(columns), delimiter, line
+
+
+def delimited_table(path: Path, text: str, prose: bool, delimiter: str, header_line: int) -> Table:
+    lines = ((line, cells) for line, cells in split_rows(text, delimiter) if line >= header_line and any(cells))
+    header = next(lines)[1]
+    columns = known_columns(header)
+    single_line = [index for column, (index, _) in columns.items() if not (prose and column == "label")]
+    rows = []
+    for line, cells in lines:
+        where = f"{path}:{line}"
+        if cells == header or (cells[0].startswith("# ") and not any(cells[1:])):
+            continue
+        if any(cells[len(header) :]):
+            raise FillerdetError(
+                f"{where}: more cells than the header has; put quotes around a value with {delimiter!r}"
+            )
+        if any("\n" in cells[index] for index in single_line if index < len(cells)):
+            raise FillerdetError(f"{where}: a value runs over several lines; is a quote left open?")
+        rows.append((where, {column: cells[index] for column, (index, _) in columns.items() if index < len(cells)}))
+    return Table(path, {column: unit for column, (_, unit) in columns.items()}, rows)
+
+
+def json_table(path: Path, text: str) -> Table:
+    """JSON Lines, or one array of objects."""
+    is_array = text.lstrip().startswith("[")
+    pieces = (
+        [(1, text)] if is_array else [(line, each) for line, each in enumerate(text.split("\n"), 1) if each.strip()]
+    )
+    while pieces and not any(mark in pieces[0][1] for mark in "{}"):  # A title.
+        pieces.pop(0)
+    records = []
+    for line, piece in pieces:
+        try:
+            parsed = json.loads(piece)
+        except ValueError as error:
+            raise FillerdetError(f"{path}:{line}: not JSON ({error})") from error
+        records += (
+            [(f"{path} item {n}", each) for n, each in enumerate(parsed, 1)]
+            if is_array
+            else [(f"{path}:{line}", parsed)]
+        )
+    for where, record in records:
+        if not isinstance(record, dict):
+            raise FillerdetError(f"{where}: not a JSON object")
+    keys = list(dict.fromkeys(key.lower() for _, record in records for key in record))
+    columns = known_columns(keys)
+    rows = []
+    for where, record in records:
+        values = {key.lower(): "" if value is None else str(value).strip() for key, value in record.items()}
+        rows.append((where, {column: values.get(keys[index], "") for column, (index, _) in columns.items()}))
+    return Table(path, {column: unit for column, (_, unit) in columns.items()}, rows)

@@ -1,0 +1,102 @@
+"""Telling tiers apart by what is on them. Tiers of one name are judged together, over all files."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from enum import Enum
+from statistics import median
+
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.labels import SPEECH
+from fillerdet.corpus.types import Annotation
+from fillerdet.formats.marks import Mark, ReadingLog
+from fillerdet.text.vocabulary import MARKED, Vocabulary, spelling
+
+ARPABET = (
+    "aa ae ah ao aw ax axr ay b ch d dh dx eh er ey f g hh ih ix iy jh k l m n ng ow oy p r s sh t th uh uw v w y z zh"
+)
+PHONE = re.compile(
+    rf"({ARPABET.replace(' ', '|')})[012]?(_[beis])?|[^\s\d][^\sa-z]{{0,2}}|[aeiou][iuy]|[td][sz]", re.IGNORECASE
+)
+PHONE_TIER_NAME = re.compile(r"(?<![a-z])(phones?|phonemes?|phonetic|phon|mau|pho)(?![a-z])", re.IGNORECASE)
+WORD_TIER_NAME = re.compile("word|ort", re.IGNORECASE)
+LONGEST_TYPICAL_PHONE_SECONDS = 0.16
+
+# Common in English, and rare in the languages where um or er is a word.
+ENGLISH_WORDS = """
+    the and i you it that to this what have has had not but they she my your with are be been like just yeah yes okay
+    ok well know think about there then when would could should can how why who if or from one very really some going
+    get got im its dont thats did does were our out up because right good hello hi say said see go here now thing
+"""
+ENGLISH = set(ENGLISH_WORDS.split())
+ENGLISH_SHARE = 0.12
+
+
+class TierKind(Enum):
+    EVENTS = "events"
+    ENGLISH_WORDS = "English words"
+    WORDS = "words"
+    PHONES = "phones"
+    SENTENCES = "sentences"
+    OTHER = "no known labels"
+
+
+def is_english(words: Sequence[str]) -> bool:
+    return sum(spelling(word) in ENGLISH for word in words) >= ENGLISH_SHARE * len(words)
+
+
+def tier_kind(name: str, marks: Sequence[Mark], vocabulary: Vocabulary) -> TierKind:
+    heard = [mark for mark in marks if vocabulary.meaning(mark.text) != SPEECH]
+    unknown = [mark for mark in heard if not vocabulary.meaning(mark.text) and not MARKED.match(mark.text)]
+    if PHONE_TIER_NAME.search(name) and (unknown or any(mark.text.strip().isupper() for mark in heard)):
+        return TierKind.PHONES
+    distinct = {spelling(mark.text) for mark in unknown}
+    lengths = [mark.end - mark.start for mark in unknown]
+    phones = sum(bool(PHONE.fullmatch(mark.text.strip())) for mark in unknown)
+    spelt_as_phones = len(unknown) * 3 > len(heard) and phones > 0.85 * len(unknown)
+    if spelt_as_phones and len(distinct) > 2 and median(lengths) < LONGEST_TYPICAL_PHONE_SECONDS:
+        return TierKind.PHONES
+    if len(unknown) * 2 >= len(heard) and unknown:
+        if sum(len(mark.text.split()) > 2 for mark in unknown) * 3 > len(unknown):
+            return TierKind.SENTENCES
+        if median(lengths) < 1.5 and (len(distinct) > 2 or WORD_TIER_NAME.search(name)):
+            return TierKind.ENGLISH_WORDS if is_english([mark.text for mark in unknown]) else TierKind.WORDS
+    return TierKind.OTHER if unknown and len(unknown) == len(heard) else TierKind.EVENTS
+
+
+def chosen_tiers(
+    annotations: Sequence[Annotation], asked: Collection[str], vocabulary: Vocabulary, log: ReadingLog
+) -> dict[str, TierKind]:
+    """The tiers to read. Formats without tiers have one, named ""."""
+    marks: dict[str, list[Mark]] = defaultdict(list)
+    for annotation in annotations:
+        for name in sorted(annotation.tiers):
+            marks.setdefault(name, [])
+        for mark in annotation.marks:
+            marks[mark.tier].append(mark)
+    kinds = {name: tier_kind(name, each, vocabulary) for name, each in marks.items()}
+    wanted = {name.casefold() for name in asked}
+    if missing := wanted - {name.casefold() for name in kinds}:
+        names = ", ".join(repr(name) for name in kinds if name) or "none"
+        raise FillerdetError(f"no label file has the tier {min(missing)!r}; their tiers are {names}")
+
+    chosen = {}
+    for name, kind in kinds.items():
+        if kind is TierKind.PHONES and (name.casefold() in wanted or len(kinds) == 1):
+            raise FillerdetError(
+                f"{marks[name][0].where}: these labels are phones, where AH and ER are vowels; use words or events"
+            )
+        if wanted:
+            use = name.casefold() in wanted
+        elif not marks[name]:  # An empty tier is evidence only if it was meant for fillers.
+            use = not name or bool(vocabulary.meaning(name))
+        else:
+            use = kind in (TierKind.EVENTS, TierKind.WORDS, TierKind.ENGLISH_WORDS) or len(kinds) == 1
+        if use:
+            chosen[name] = kind
+        if name or kind is not TierKind.EVENTS:
+            log.note(
+                "Tiers read" if use else "Tiers not read (see --tier)",
+                f"{name} ({kind.value if marks[name] else 'empty'})".strip(),
+            )
+    return chosen

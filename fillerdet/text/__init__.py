@@ -1,0 +1,1 @@
+"""Words as text: which spellings mean what."""

@@ -1,0 +1,90 @@
+"""Which spellings mean which class."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.labels import FILLER_GROUP, LABELS, LOOKALIKE, MAYBE, NONVERBAL, SPEECH, UNSURE
+
+DONE = "done"
+
+SPELLINGS = {
+    "uh": "uh ah er eh äh öh euh heu",
+    "um": "um uhm erm ahm ehm em ähm öhm euhm eum",
+    FILLER_GROUP: "filler fillers fp filledpause hesitation hes",
+    NONVERBAL: "nonverbal breath breaths breathing breathe br inhale inhalation exhale exhalation sigh sighs gasp "
+    "laugh laughs laughing laughter lg giggle chuckle cough coughs coughing cg sneeze sniff sniffle click clicks "
+    "smack lipsmack ls tongueclick throat throatclear throatclearing clearsthroat clearedthroat vocalnoise",
+    SPEECH: "speech word words other none negative nonfiller music noise background silence sil sp pause "
+    "uhhuh mhm mmhmm",
+    LOOKALIKE: "lookalike",
+    # A hum may be a filler, or agreement.
+    UNSURE: "unsure uncertain unclear unintelligible ignore unk xxx spn hm m",
+    DONE: "done annotated labelled labeled checked reviewed",
+}
+# Words in German, Portuguese, Dutch, Danish and others, though not in English.
+FOREIGN_WORDS = {"um", "er", "em"}
+# Words, or parts of them, in any language.
+ANY_LANGUAGE_WORDS = {"em", "m", "br", "ls", "lg", "cg", "hes", "fp"}
+
+MARKED = re.compile(r"\s*[\[<{(&%*#@]")
+
+
+def spelling(text: str) -> str:
+    """Letters and digits alone, in lower case: `[UH]`, `&-uh` and `Uh,` are all uh."""
+    return "".join(
+        each for each in unicodedata.normalize("NFC", text).casefold() if unicodedata.category(each)[0] in "LMN"
+    )
+
+
+def squeezed(word: str) -> str:
+    """Ummm is um."""
+    return re.sub(r"(.)\1+", r"\1", word)
+
+
+DEFAULTS = {word: meaning for meaning, words in SPELLINGS.items() for word in words.split()}
+DRAWN_OUT = {word: meaning for word, meaning in DEFAULTS.items() if meaning in ("uh", "um") or word in ("hm", "m")}
+
+
+class Vocabulary:
+    """The default spellings, under the user's `mapping` of spelling to class and `classes` of their own."""
+
+    def __init__(self, mapping: Mapping[str, str] | None = None, classes: Iterable[str] = ()) -> None:
+        pairs = [*((name, name) for name in classes), *(mapping or {}).items()]
+        self.own = {spelling(word) or word.strip(): meaning.strip().lower() for word, meaning in pairs}
+        if "" in self.own or {"", "all"} & set(self.own.values()) or any("," in each for each in self.own.values()):
+            raise FillerdetError("a spelling or class is empty, or is named all or with a comma")
+        marks = (*LABELS, *SPELLINGS)
+        self.classes = (*LABELS, *dict.fromkeys(each for each in self.own.values() if each not in marks))
+
+    def own_meaning(self, text: str) -> str | None:
+        return self.own.get(spelling(text) or text.strip())
+
+    def meaning(self, text: str) -> str | None:
+        """Of a label among other labels. None if it is unknown."""
+        if text.startswith(MAYBE):
+            return text
+        word = spelling(text)
+        return (
+            self.own_meaning(text)
+            or DEFAULTS.get(word)
+            or DRAWN_OUT.get(squeezed(word))
+            or (UNSURE if "?" in text else None)
+        )
+
+    def meaning_among_words(self, text: str, english: bool) -> str | None:
+        """Of an entry on a word tier. None where it may be a word or a sound, and we must not guess."""
+        if own := self.own_meaning(text):
+            return own
+        word = spelling(text)
+        meaning = self.meaning(word)
+        if meaning is None or meaning == SPEECH or MARKED.match(text):
+            return meaning or SPEECH
+        if word in ANY_LANGUAGE_WORDS or text.strip().startswith("'") or word == "err":
+            return None
+        if meaning in ("uh", "um"):
+            return meaning if english or word not in (*FOREIGN_WORDS, "eh") else None
+        if word in ("unk", "xxx", "spn") or squeezed(word) in ("hm", "m"):
+            return UNSURE
+        return None if meaning in (NONVERBAL, FILLER_GROUP) else SPEECH
