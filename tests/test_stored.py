@@ -8,10 +8,11 @@ import pytest
 import torch
 
 from fillerdet import Detection, Event, FillerdetError, Model
-from fillerdet.core.events import Video
+from fillerdet.core.events import ReviewItem
+from fillerdet.core.media import Video
 from fillerdet.crnn.features import log_mel
 from fillerdet.formats.result import read_result
-from fillerdet.formats.review import ReviewItem, read_review
+from fillerdet.formats.review import read_review, write_review
 from fillerdet.training.graph import LabelScores
 from fillerdet.training.start import starting_point
 
@@ -21,16 +22,36 @@ VIDEO = Video("30000/1001", 1920, 1080, "01:00:00;00")
 
 def test_result_version_1():
     events = (Event(1.5, 1.9, "um", 0.93), Event(7.0, 7.3, "uh", 0.6))
-    assert read_result(STORED / "result-1.json") == [Detection("talk.mov", 12.5, events, ("uh", "um"), None, VIDEO)]
+    assert read_result(STORED / "result-1.json") == [Detection("talk.mov", 12.5, events, ("uh", "um"), video=VIDEO)]
 
 
 def test_review_version_1():
+    """It did not note which edges a person had set, so those of all that they accepted are final."""
     review = read_review(STORED / "talk-1.mov.review.json")
-    assert (review.audio, review.duration, review.video) == ("talk.mov", 12.5, VIDEO)
+    assert (review.path, review.duration, review.video) == (str(STORED / "talk.mov"), 12.5, VIDEO)
     assert review.items == (
-        ReviewItem("1", 1.5, 1.9, "um", 0.93, "accepted"),
-        ReviewItem("2", 7.0, 7.3, "uh", 0.6, "rejected"),
+        ReviewItem(1.5, 1.9, "um", 0.93, id="1", status="accepted", start_is_final=True, end_is_final=True),
+        ReviewItem(7.0, 7.3, "uh", 0.6, id="2", status="rejected"),
     )
+
+
+def test_review_version_2(tmp_path):
+    review = read_review(STORED / "talk-2.mov.review.json")
+    assert review.items[0] == ReviewItem(1.5, 1.9, "um", 0.93, id="a", status="accepted", end_is_final=True)
+    assert (review.items[1].speaker, review.cut_thresholds, review.video.rotation) == ("Ana", {"filler": 0.85}, 90)
+    write_review(review, tmp_path / "again.json")
+    assert read_review(tmp_path / "again.json") == review
+
+
+def test_result_version_1_with_speakers():
+    (detection,) = read_result(STORED / "result-1-speakers.json")
+    assert (detection.speakers, detection.events[0].speaker, detection.words[0].speaker) == (
+        ("Ana", "Ben"),
+        "Ana",
+        "Ana",
+    )
+    assert (detection.events[1].text, detection.channels, detection.time_reference) == ("we", (2,), 36_000)
+    assert detection.is_doubtful(detection.events[0])
 
 
 def test_model_version_1_scores_as_it_did_and_can_be_fine_tuned():

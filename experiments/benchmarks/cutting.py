@@ -1,6 +1,6 @@
 """What `fillerdet cut` leaves of the interviews: fillers, words and clicks.
 
-    python -m experiments.cutting CORPUS WORK --split test
+    python -m experiments.benchmarks.cutting CORPUS WORK --split test
 
 The recogniser changes its mind with where its windows fall. So the words that it loses after
 cutting are set beside those that it loses on the uncut audio in other windows.
@@ -18,16 +18,12 @@ import soundfile
 from scipy import ndimage, signal
 
 from experiments.tables import read_rows
-from fillerdet import Model, detect
+from fillerdet import Model, cut, detect
 from fillerdet.candidates.method import DEFAULT_RECOGNISER
 from fillerdet.candidates.recogniser import load_recogniser
 from fillerdet.core.clock import SAMPLE_RATE
+from fillerdet.core.intervals import bounds
 from fillerdet.core.labels import FILLERS
-from fillerdet.editing.cut import Cut
-from fillerdet.editing.plan import Target, Track, removals
-from fillerdet.editing.profile import profile_of
-from fillerdet.editing.targets import sure_enough
-from fillerdet.editing.timemap import TimeMap
 from fillerdet.text.vocabulary import Vocabulary
 
 CLICK_DECIBELS = 6
@@ -81,17 +77,13 @@ def measure(source: Path, work: Path, model: Model, with_words: bool) -> Counter
     before, after = work / f"{source.stem}.wav", work / f"{source.stem}-cut.wav"
     if not before.exists():
         soundfile.write(before, *soundfile.read(source))
-    found = detect(before, model=model).events
-    sure, doubtful = sure_enough([Target(event) for event in found], model.settings.rules, None)
-    cut = Cut([Track(str(before), profile_of(str(before)), sure)], [doubtful], remove=True)
-    cut.write_media([after], lambda *_: None)
-
-    times = TimeMap(removals(cut.plans))
-    edges = [time for mute in cut.plans[0].mutes for time in (mute.start, mute.end)] + times.starts
+    result = cut(before, after, model=model, overwrite=True)
+    times = result.time_map
+    edges = [time for edit in result.edits for time in bounds(edit)] + times.starts
     joins = sorted({round(times.moved(time), 4) for time in edges})
     uncut = soundfile.read(before)[0]
     butted = np.delete(uncut, np.concatenate([np.arange(*span) for span in times.in_samples(SAMPLE_RATE)]))
-    counts = Counter({"fillers": len(found), "kept": len(found) - len(cut.plans[0].done), "joins": len(joins)})
+    counts = Counter({"fillers": len(result.edits + result.kept), "kept": len(result.kept), "joins": len(joins)})
     counts["fillers afterwards"] = len(detect(after, model=model).events)
     counts["clicks"] = clicks(soundfile.read(after)[0], joins)
     counts["clicks with no fade or tone"] = clicks(butted, joins)

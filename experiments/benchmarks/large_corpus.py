@@ -1,6 +1,6 @@
 """Peak memory while training on 145 hours, made of hard links to a smaller corpus. Linux only.
 
-python -m experiments.large_corpus CORPUS WORK
+python -m experiments.benchmarks.large_corpus CORPUS WORK
 """
 
 import argparse

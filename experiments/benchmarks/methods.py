@@ -1,6 +1,6 @@
 """Each method's accuracy, speed and memory, beside two peers, on the same files. Needs GNU time.
 
-    python -m experiments.methods CORPUS WORK --split test [--only '*GAS0004*'] [--erm 'erm --model FOLDER']
+    python -m experiments.benchmarks.methods CORPUS WORK --split test [--only '*GAS0004*'] [--erm 'erm --model FOLDER']
 
 Every row is whole processes, with the loading of their models.
 """
@@ -91,7 +91,14 @@ def main() -> None:
 
     detect = [sys.executable, "-m", "fillerdet", "detect", *paths, "--format", "csv"]
     commands = {name: detect + options.split() for name, options in OPTIONS.items()}
-    commands[PROMPTED] = [sys.executable, "-m", "experiments.prompted_whisper", *paths, "--words", str(words)]
+    commands[PROMPTED] = [
+        sys.executable,
+        "-m",
+        "experiments.benchmarks.prompted_whisper",
+        *paths,
+        "--words",
+        str(words),
+    ]
     commands[FROM_TRANSCRIPT] = [*detect, "--transcript", str(words)]
     rows = [[name, *row(recordings, *from_csv(commands[name]))] for name in args.methods]
     if args.erm:

@@ -1,6 +1,6 @@
 """Check `nonverbal` against what did not come from our rule: transcribers' tags, and words.
 
-python -m experiments.nonverbal_report CORPUS --split test
+python -m experiments.benchmarks.nonverbal CORPUS --split test
 """
 
 import argparse

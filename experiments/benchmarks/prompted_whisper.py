@@ -1,6 +1,6 @@
 """A peer: Whisper, prompted to write fillers, with its own times for them. Prints fillerdet's CSV.
 
-python -m experiments.prompted_whisper AUDIO... [--words DIR]
+python -m experiments.benchmarks.prompted_whisper AUDIO... [--words DIR]
 """
 
 import argparse
@@ -10,11 +10,10 @@ from pathlib import Path
 
 import soundfile
 
-from fillerdet import Detection, Event
+from fillerdet import Detection, Event, Word
 from fillerdet.candidates.recogniser import WhisperRecogniser
 from fillerdet.candidates.words import split_words_and_fillers
 from fillerdet.core.clock import SAMPLE_RATE
-from fillerdet.core.labels import Span
 from fillerdet.formats.lists import write_csv
 
 MODEL = "openai/whisper-small"
@@ -23,12 +22,12 @@ PROMPT = "Um, so, uh, I was like, um, thinking that, uh, we could, um, try it. U
 CORE_SECONDS, CONTEXT_SECONDS = 26, 1.5
 
 
-def words_in(path: Path, recogniser: WhisperRecogniser) -> list[Span]:
+def words_in(path: Path, recogniser: WhisperRecogniser) -> list[Word]:
     samples, words = soundfile.read(path, dtype="float32")[0], []
     for core in range(0, len(samples) // SAMPLE_RATE, CORE_SECONDS):
         start, end = max(0, core - CONTEXT_SECONDS), core + CORE_SECONDS + CONTEXT_SECONDS
         heard = recogniser(samples[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)])
-        moved = (Span(start + a, start + b, text) for a, b, text in heard)
+        moved = (Word(start + a, start + b, text) for a, b, text in heard)
         words += [word for word in moved if core <= (word.start + word.end) / 2 < core + CORE_SECONDS]
     return words
 
@@ -46,7 +45,13 @@ def main() -> None:
         if args.words:
             entries = [{"start": start, "end": end, "word": text} for start, end, text in words]
             (args.words / f"{path.stem}.json").write_text(json.dumps({"words": entries}))
-        detections.append(Detection(str(path), 0, tuple(Event(*each, 1) for each in split_words_and_fillers(words)[1])))
+        detections.append(
+            Detection(
+                str(path),
+                0,
+                tuple(Event(span.start, span.end, span.label, 1) for span in split_words_and_fillers(words)[1]),
+            )
+        )
     sys.stdout.write(write_csv(detections))
 
 

@@ -1,6 +1,6 @@
 """F1 on spontaneous speech under music and in rooms that training never used, in poor files, and live.
 
-python -m experiments.robustness CORPUS --split test [--method candidates --changes clean music room MP3]
+python -m experiments.benchmarks.robustness CORPUS --split test [--method candidates --changes clean music room MP3]
 """
 
 import argparse

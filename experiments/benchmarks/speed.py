@@ -1,6 +1,6 @@
 """Time and memory of whole processes, beside FFmpeg only decoding. Needs ffmpeg and GNU time.
 
-python -m experiments.benchmark CORPUS WORK [--erm 'erm --model FOLDER']
+python -m experiments.benchmarks.speed CORPUS WORK [--erm 'erm --model FOLDER']
 """
 
 import argparse

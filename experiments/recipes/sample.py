@@ -1,6 +1,6 @@
 """Synthesize the bundled sample with Piper's public-domain LJ Speech voice. Needs espeak-ng.
 
-    python -m experiments.sample -o fillerdet/assets/synthesized-sample.opus
+    python -m experiments.recipes.sample -o fillerdet/assets/synthesized-sample.opus
 
 It prints where the fillers were put. No model is trained on it.
 """

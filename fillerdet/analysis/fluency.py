@@ -1,25 +1,23 @@
-"""The figures of one recording."""
+"""The figures of one speaker in one recording."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
-import numpy as np
-
-from fillerdet.audio.channels import mixdown
-from fillerdet.audio.media import each_stream
-from fillerdet.audio.voice_activity import STEP_SECONDS, speech_probability
+from fillerdet.analysis.speech import SpeakerKey, speech_by_speaker
 from fillerdet.core.events import Detection, Event
-from fillerdet.core.intervals import Interval, union
-from fillerdet.core.labels import FILLERS
-from fillerdet.core.masks import runs
+from fillerdet.core.intervals import Interval, difference, overlapping, total_duration, union
+from fillerdet.core.labels import FILLER_GROUP, group_of
+from fillerdet.core.words import Word
+from fillerdet.detection.conversation import Conversation
 
 # A shorter silence is part of speaking. A longer one than a break is no part of speech time.
 PAUSE_SECONDS, BREAK_SECONDS = 0.5, 2.0
+# Less speech from someone else is a "yeah", which takes no turn.
+TURN_SECONDS = 0.5
 WORST_SECONDS, WORST_COUNT, WORST_LEAST_FILLERS = 20, 3, 2
-LOUDEST_GAIN = 100
 
 
 @dataclass(frozen=True)
@@ -29,45 +27,49 @@ class Cluster(Interval):
 
 @dataclass(frozen=True)
 class Fluency:
-    """`voiced` are the stretches of speech between pauses."""
+    """`detection` has only this speaker's events and words.
+
+    `voiced` are the stretches of their speech between pauses.
+    """
 
     detection: Detection
+    speaker: str | None
     voiced: Sequence[Interval]
+    others: Sequence[Interval] = ()
 
-    @property
+    @cached_property
     def fillers(self) -> list[Event]:
-        return [event for event in self.detection.events if event.label in FILLERS]
+        return [event for event in self.detection.events if group_of(event.label) == FILLER_GROUP]
 
-    @property
+    @cached_property
     def talking(self) -> list[Interval]:
-        return union(self.voiced, BREAK_SECONDS)
+        return union([*self.voiced, *(pause for pause in self.pauses if pause.duration <= BREAK_SECONDS)])
 
-    @property
+    @cached_property
     def speech_seconds(self) -> float:
-        return sum(end - start for start, end in self.talking)
+        return total_duration(self.talking)
 
-    @property
-    def per_minute(self) -> float:
-        return 60 * len(self.fillers) / self.speech_seconds if self.voiced else 0.0
+    @cached_property
+    def per_minute(self) -> float | None:
+        """Of speech."""
+        return 60 * len(self.fillers) / self.speech_seconds if self.voiced else None
 
-    @property
+    @cached_property
     def pauses(self) -> list[Interval]:
-        return [Interval(end, start) for (_, end), (start, _) in pairwise(self.voiced)]
+        """Not those in which someone else has the turn."""
+        between = [Interval(end, start) for (_, end), (start, _) in pairwise(self.voiced)]
+        return [
+            gap
+            for gap, near in zip(between, overlapping(between, self.others), strict=True)
+            if sum(gap.overlap(self.others[index]) for index in near) < TURN_SECONDS
+        ]
 
-    @property
+    @cached_property
     def longest_fluent_run(self) -> Interval | None:
         """Speech with no filler and no break."""
-        fillers = self.fillers
-        starts = [event.start for event in fillers]
-        found = []
-        for start, end in self.talking:
-            for event in fillers[bisect_left(starts, start) : bisect_left(starts, end)]:
-                found.append(Interval(start, event.start))
-                start = max(start, event.end)
-            found.append(Interval(start, end))
-        return max(found, key=lambda run: run.duration, default=None)
+        return max(difference(self.talking, self.fillers), key=lambda run: run.duration, default=None)
 
-    @property
+    @cached_property
     def worst_stretches(self) -> list[Cluster]:
         fillers = self.fillers
         starts = [event.start for event in fillers]
@@ -81,20 +83,32 @@ class Fluency:
         return worst
 
 
-def peak_normalised(samples: np.ndarray) -> np.ndarray:
-    """The VAD misses very quiet speech."""
-    centred = samples - samples.mean()
-    return centred / max(2 * float(np.abs(centred).max()), 1 / LOUDEST_GAIN)
+def fluencies(conversation: Conversation) -> list[Fluency]:
+    """One for each track and speaker. What no turn accounts for goes to one more, with no name."""
+    speech, found = speech_by_speaker(conversation), []
+    for track, detection in enumerate(conversation.detections()):
+        names, words = [key.name for key in speech if key.track == track], detection.words
+        said_by = speakers_of_words(conversation, track, words or ())
+        for name in dict.fromkeys([*names, *(event.speaker for event in detection.events)]):
+            events = tuple(event for event in detection.events if event.speaker == name)
+            own_words = words and tuple(word for word, speaker in zip(words, said_by, strict=True) if speaker == name)
+            voiced = union(
+                [
+                    *speech.get(SpeakerKey(track, name), ()),
+                    *(event for event in events if group_of(event.label) == FILLER_GROUP),
+                ],
+                PAUSE_SECONDS,
+            )
+            others = union(
+                interval for key, intervals in speech.items() if key != (track, name) for interval in intervals
+            )
+            found.append(Fluency(replace(detection, events=events, words=own_words), name, voiced, others))
+    return found
 
 
-def fluency_of(detection: Detection) -> Fluency:
-    voiced = [Interval(event.start, event.end) for event in detection.events if event.label in FILLERS]
-    with closing(each_stream(detection.path or "", None)) as streams:
-        for media in streams:
-            probability = speech_probability(peak_normalised(mixdown(block)) for block in media.blocks())
-            voiced += [
-                Interval(first * STEP_SECONDS, stop * STEP_SECONDS)
-                for first, stop in runs(probability > 0.5)
-                if stop - first > 2
-            ]
-    return Fluency(detection, union(voiced, PAUSE_SECONDS))
+def speakers_of_words(conversation: Conversation, track: int, words: Sequence[Word]) -> list[str | None]:
+    if turns := conversation.turns_of(track):
+        return turns.speakers_of(words)
+    if conversation.microphones and len(conversation.groups) > 1:
+        return [conversation.speakers[int(conversation.microphones.own_shares(word).argmax())] for word in words]
+    return [conversation.track_name(track)] * len(words)

@@ -13,7 +13,7 @@ BLOCK_SAMPLES = 1 << 17
 LARGEST_SAMPLE = 1e10
 
 
-def mended(samples: np.ndarray) -> np.ndarray:
+def without_nan(samples: np.ndarray) -> np.ndarray:
     """One NaN would spread, and a zero in its place would be a click."""
     good = np.flatnonzero(np.abs(samples) < LARGEST_SAMPLE)
     if not len(good):
@@ -31,7 +31,7 @@ class Conformer:
 
     def push(self, block: np.ndarray, last: bool = False) -> np.ndarray:
         if not -LARGEST_SAMPLE < block.min(initial=0) <= block.max(initial=0) < LARGEST_SAMPLE:
-            block = np.stack([mended(channel) for channel in block])
+            block = np.stack([without_nan(channel) for channel in block])
         return self.resampled(block, last) if self.resamplers else block
 
     def finish(self) -> np.ndarray:

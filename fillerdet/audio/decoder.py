@@ -16,6 +16,8 @@ from fillerdet.core.clock import format_time
 
 # Containers round timestamps, so a smaller step forward is no gap.
 SHORTEST_GAP_SECONDS = 0.015
+# Joined MP3 files have these between their frames.
+TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICS")
 
 
 class Segment(NamedTuple):
@@ -83,7 +85,7 @@ class Decoder:
     def frames(self) -> Iterator[av.AudioFrame]:
         """Every frame that decodes. A bad packet leaves a gap."""
         ticks, ours, decode = self.ticks_demuxed, self.stream, self.stream.codec_context.decode
-        skipped_bytes = self.skipped_bytes
+        skipped_bytes, zeros_at = self.skipped_bytes, None
         try:
             for packet in self.container.demux():
                 if skipped_bytes.watching:
@@ -93,10 +95,16 @@ class Decoder:
                     if end > ticks[index]:
                         ticks[index] = end
                 if packet.stream is ours:
+                    if zeros_at is not None and packet.size and any(bytes(packet)):
+                        self.note_damage(zeros_at)  # Only at the end are they padding.
+                        zeros_at = None
                     try:
                         yield from decode(packet)
                     except av.FFmpegError:
-                        self.note_damage(self.seconds_demuxed)
+                        if not (content := bytes(packet).strip(b"\0")):
+                            zeros_at = zeros_at or self.seconds_demuxed
+                        elif not (self.damage or content.startswith(TAGS)):
+                            self.note_damage(self.seconds_demuxed)
         except (av.FFmpegError, OSError):
             self.note_damage(self.seconds_demuxed)
 

@@ -1,43 +1,65 @@
 """Decoding a file's sound in blocks, on the clock that a player shows."""
 
+import io
+import os
+import re
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
-from pathlib import Path
-from typing import Self
+from typing import Any, BinaryIO, Self
 
 import av
 import numpy as np
 
 from fillerdet.audio.conform import BLOCK_SAMPLES, conformed
-from fillerdet.audio.damage import is_truncated
+from fillerdet.audio.damage import container_kind, is_truncated
 from fillerdet.audio.decoder import Decoder
 from fillerdet.audio.limits import check_limits
 from fillerdet.core.clock import SAMPLE_RATE, format_time
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import Video
+from fillerdet.core.files import StrPath
+from fillerdet.core.media import MediaInfo, Video
 
 STANDARD_INPUT = "-"
 # FFmpeg reads only the file that we hand it: a playlist cannot make it open another, or a URL.
 OPEN_OPTIONS = {"protocol_whitelist": "none"}
 # Large packets save most of Python's cost. FFmpeg would search 32 of them for a hidden codec.
 WAV_OPTIONS = {"max_size": str(1 << 17), "max_probe_packets": "1"}
+# Sony's cameras put a timecode in a track of other data, which Final Cut does not read.
+TIMECODE_HANDLER = re.compile("time ?code|tcd|data handler|core media", re.IGNORECASE)
 
 
 def is_cover(stream: av.stream.Stream) -> bool:
     return bool(stream.disposition & av.stream.Disposition.attached_pic)
 
 
+@contextmanager
+def opened(source: StrPath | BinaryIO) -> Iterator["io.BufferedReader[Any]"]:
+    """A file that the caller opened is read from its start, and stays open."""
+    if isinstance(source, str | os.PathLike):
+        piped = source == STANDARD_INPUT
+        with open(0 if piped else source, "rb", closefd=not piped) as file:
+            yield file
+    else:
+        if source.seekable():
+            source.seek(0)
+        buffered = io.BufferedReader(source)  # type: ignore[type-var]
+        try:
+            yield buffered
+        finally:
+            buffered.detach()
+
+
 class MediaFile:
     """One audio stream of a file. After `blocks` ends, `damage` says what could not be read."""
 
-    def __init__(self, path: str | Path, stream: int | None = None) -> None:
-        self.name = str(path)
+    def __init__(self, source: StrPath | BinaryIO, stream: int | None = None) -> None:
+        self.path = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+        self.name = self.path or "the audio"
         self.damage: str | None = None
         with ExitStack() as resources:
             try:
-                piped = path == STANDARD_INPUT
-                self.file = resources.enter_context(open(0 if piped else path, "rb", closefd=not piped))
+                self.file = resources.enter_context(opened(source))
                 if not (header := self.file.peek(12)):
                     raise self.error("the file is empty")
                 options = OPEN_OPTIONS | (WAV_OPTIONS if header[8:12] == b"WAVE" else {})
@@ -50,6 +72,9 @@ class MediaFile:
                 raise self.error("not audio or video, or too damaged to open") from error
             self.stream = self.chosen_stream(stream)
             self.channels = self.stream.channels
+            self.total_channels = sum(
+                self.container.streams.audio[number - 1].channels for number in self.readable_streams
+            )
             self.expected_seconds = (self.container.duration or 0) / av.time_base
             check_limits(self.name, self.stream.rate, self.channels, self.expected_seconds)
             self.resources = resources.pop_all()
@@ -83,16 +108,42 @@ class MediaFile:
             raise self.error("not audio or video, or too damaged to open")
         return streams[number - 1]
 
-    @property
+    def info(self, duration: float) -> MediaInfo:
+        """Ask once the sound is read: it takes the first picture, for its rotation."""
+        reference = self.container.metadata.get("time_reference", "")
+        return MediaInfo(
+            self.path,
+            duration,
+            damage=self.damage,
+            video=self.video(),
+            sample_rate=self.stream.rate,
+            channels=(self.channels,),
+            time_reference=int(reference[:20]) / self.stream.rate if reference.isdecimal() else 0,
+        )
+
     def video(self) -> Video | None:
         streams = self.container.streams
         for picture in streams.video:
             rate = picture.guessed_rate or picture.average_rate
             if rate and picture.codec_context and not is_cover(picture):
-                tags = [picture.metadata, self.container.metadata, *(each.metadata for each in streams)]
-                timecodes = (value for each in tags for key, value in each.items() if key.lower() == "timecode")
-                return Video(str(rate), picture.width, picture.height, next(timecodes, None))
+                tags = [picture.metadata, self.container.metadata, *(stream.metadata for stream in streams)]
+                timecodes = (value for pairs in tags for key, value in pairs.items() if key.lower() == "timecode")
+                has_track = container_kind(self.container) == "mov" and any(
+                    "timecode" in stream.metadata
+                    and TIMECODE_HANDLER.search(stream.metadata.get("handler_name", "time code"))
+                    for stream in streams.data
+                )
+                shape = self.rotation_of(picture), str(picture.sample_aspect_ratio or 1)
+                return Video(str(rate), picture.width, picture.height, next(timecodes, None), *shape, has_track)
         return None
+
+    def rotation_of(self, picture: av.VideoStream) -> int:
+        if self.file.seekable() and container_kind(self.container) in ("mov", "matroska"):
+            with suppress(av.FFmpegError, StopIteration):
+                picture.discard = av.stream.Discard.default
+                self.container.seek(0)
+                return next(self.container.decode(picture)).rotation % 360
+        return 0
 
     def blocks(self) -> Iterator[np.ndarray]:
         """Blocks of (channels, samples) from time zero on. Silence fills any gap."""
@@ -128,15 +179,15 @@ class MediaFile:
                 yield block.reshape(-1, self.channels)
 
 
-def each_stream(path: str, number: int | None) -> Generator[MediaFile, None, None]:
+def each_stream(source: StrPath | BinaryIO, number: int | None) -> Generator[MediaFile, None, None]:
     """The stream of that number, or else all in turn: a screen recorder's first is often not the voice."""
-    with MediaFile(path, number) as first:
+    with MediaFile(source, number) as first:
         others = [] if number else first.readable_streams[1:]
-        if others and (path == STANDARD_INPUT or not first.file.seekable()):
+        if others and (source == STANDARD_INPUT or not first.file.seekable()):
             raise first.error("a pipe is read once, and this has several audio streams; pick one with --stream")
         yield first
     for other in others:
-        with MediaFile(path, other) as media:
+        with MediaFile(source, other) as media:
             yield media
 
 

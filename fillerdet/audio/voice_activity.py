@@ -11,7 +11,7 @@ from fillerdet.core.graphs import bundled_graph
 
 GRAPH = ASSETS / "silero" / "silero_vad_16k_sequence.onnx"
 STEP_SAMPLES, CONTEXT_SAMPLES = 512, 64
-STEP_SECONDS = STEP_SAMPLES / SAMPLE_RATE
+VAD_STEP_SECONDS = STEP_SAMPLES / SAMPLE_RATE
 
 
 def speech_probability(blocks: Iterable[np.ndarray]) -> np.ndarray:

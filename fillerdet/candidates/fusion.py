@@ -17,7 +17,8 @@ from fillerdet.crnn.spans import SpanRule, stored_rule
 
 FUSION_FILE = "fusion.json"
 CRNN = "crnn"
-WITH_LISTENER, WITHOUT_LISTENER = "with listener", "without listener"
+# By whether there are words, and a listener.
+FUSIONS = {(True, True): "with listener", (True, False): "without listener", (False, True): "without words"}
 
 
 def opinions(evidence: Evidence, words: Sequence[Word], labels: Sequence[str]) -> dict[str, np.ndarray]:
@@ -43,7 +44,9 @@ class Fusion:
 
     def scores(self, opinions: Mapping[str, np.ndarray], crnn: np.ndarray, labels: Sequence[str]) -> np.ndarray:
         """In the CRNN's columns. Classes of the user's own are left as the CRNN scored them."""
-        filler = probability(sum(self.weights[name] * filler_log_odds(opinions[name]) for name in opinions) + self.bias)
+        filler = probability(
+            sum(self.weights[name] * filler_log_odds(opinions[name]) for name in self.weights) + self.bias
+        )
         # The gap classifier hears too coarsely to tell uh from um.
         hearing = sum(each[:, :2] for name, each in opinions.items() if name != GAPS) + np.float32(1e-9)
         fused = crnn.copy()
@@ -56,6 +59,6 @@ class Fusion:
 
 
 @cache
-def bundled_fusion(with_listener: bool) -> Fusion:
-    stored = json.loads((FOLDER / FUSION_FILE).read_bytes())[WITH_LISTENER if with_listener else WITHOUT_LISTENER]
+def bundled_fusion(has_words: bool, has_listener: bool) -> Fusion:
+    stored = json.loads((FOLDER / FUSION_FILE).read_bytes())[FUSIONS[has_words, has_listener]]
     return Fusion(stored["weights"], stored["bias"], stored_rule(stored["rule"]))

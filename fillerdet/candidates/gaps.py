@@ -9,6 +9,7 @@ from fillerdet.core.words import Word
 from fillerdet.text.vocabulary import spelling
 
 WORD_COLUMNS = 9
+LONGEST_PHRASE = 2
 # Recognisers write these for a filler, and a filler detector takes them for one.
 LOOKALIKES = {"a", "the", "i", "oh", "and", "am", "im", "on", "or", "are", "of", "ah"}
 
@@ -26,7 +27,8 @@ def word_tracks(words: Sequence[Word], frames: int) -> np.ndarray:
     tracks = np.zeros((frames, WORD_COLUMNS), np.float32)
     inside, starts, ends, slack, from_start, to_end, lookalike, word_is_near, kind = tracks.T
     slacks = []
-    for word in words:
+    # A segment whose words have no times says nothing of where its fillers lie.
+    for word in (word for word in words if len(word.text.split()) <= LONGEST_PHRASE):
         first, usual = to_frames(word.start), to_frames(usual_seconds(word))
         stop = max(to_frames(word.end), first + 1)
         slacks.append(float(np.clip(np.log((stop - first) / usual), -1.5, 2)))

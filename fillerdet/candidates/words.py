@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,16 +12,17 @@ from fillerdet.core.events import Event
 from fillerdet.core.labels import FILLER_GROUP, FILLERS, Span
 from fillerdet.core.masks import runs
 from fillerdet.core.words import Word
-from fillerdet.formats.tiers import is_english
-from fillerdet.text.vocabulary import MARKED, Vocabulary, spelling
+from fillerdet.text.languages import is_english
+from fillerdet.text.vocabulary import MARKED, SILENCES, VOCABULARY, spelling
 
-VOCABULARY = Vocabulary()
 # As often an exclamation as a filler, so only the sound decides.
 EXCLAMATIONS = {"ah", "eh", "ahh"}
-SILENCES = {"", "sil", "sp", "spn", "eps", "unk"}
+
 WRITTEN_ODDS, WRITTEN_LEAST_CONFIDENCE = 10, 0.7
 WRITTEN_REACH_SECONDS = 0.2
 NEIGHBOURS, NEIGHBOUR_REACH_SECONDS = 2, 5
+
+AnyEvent = TypeVar("AnyEvent", bound=Event)
 
 
 def split_words_and_fillers(entries: Sequence[Word]) -> tuple[list[Word], list[Span]]:
@@ -62,7 +64,7 @@ def with_written(fillers: Sequence[Event], written: Sequence[Span], voiced: np.n
     return sorted(events + unheard)
 
 
-def with_neighbours(events: Sequence[Event], words: Sequence[Word]) -> list[Event]:
+def with_neighbours(events: Sequence[AnyEvent], words: Sequence[Word]) -> list[AnyEvent]:
     """Ordered by their middles, which puts a word that swallowed a filler on the right side of it."""
     placed = sorted(words, key=lambda word: word.middle)
     middles = [word.middle for word in placed]

@@ -16,6 +16,7 @@ from fillerdet.cli.label import label
 from fillerdet.cli.messages import complain
 from fillerdet.cli.report import report
 from fillerdet.cli.review import review
+from fillerdet.cli.stats import stats
 from fillerdet.cli.train import train
 from fillerdet.core.errors import FillerdetError
 
@@ -40,16 +41,18 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[detect, export, cut, review, report, train, evaluate, label],
+    commands=[detect, export, cut, review, stats, report, train, evaluate, label],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="fillerdet")
 def commands() -> None:
-    """Find "uh", "um" and other non-verbal sounds in speech."""
+    """Find "uh", "um" and other disfluencies in speech, count them, and cut them out."""
 
 
 def main() -> None:
     # Read when NumPy loads. We run our own threads, and starting OpenBLAS's takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Tidy up as after Ctrl-C.
+    for name in ("SIGTERM", "SIGHUP"):  # Tidy up as after Ctrl-C, unless nohup has said otherwise.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
     commands(prog_name="fillerdet")

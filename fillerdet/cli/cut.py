@@ -1,146 +1,93 @@
 """`fillerdet cut`"""
 
-import os
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 
-from fillerdet.cli.messages import Meter, say
-from fillerdet.cli.options import labels_option, method_options, model_option, open_method
-from fillerdet.cli.output import distinct_names, is_folder, print_bytes, timeline_options
-from fillerdet.core.errors import FillerdetError
-from fillerdet.core.labels import chosen_labels
-from fillerdet.formats.escaping import one_line
-from fillerdet.formats.timecode import TimelineOptions
-from fillerdet.formats.writers import EDIT_WRITERS
+import fillerdet
+from fillerdet.cli.messages import Console, note
+from fillerdet.cli.options import (
+    Confidence,
+    audio_argument,
+    bundled_rule,
+    events_option,
+    examples,
+    labels_option,
+    method_options,
+    overwrite_option,
+    speaker_options,
+    timeline_options,
+)
 
-# Tracks of one conversation end within seconds of each other.
-SAME_CONVERSATION_SHARE = 0.9
 
-
-@click.command()
-@click.argument("audio", nargs=-1, required=True)
+@click.command(
+    epilog=examples(
+        "cut talk.wav -o clean.wav",
+        "cut talk.mp4 -o clean.mp4 --captions talk.srt --protect 0:00-0:20",
+        "cut host.wav guest.wav -o edit.rpp --max-pause 1",
+        "cut talk.wav --dry-run",
+    )
+)
+@audio_argument
 @click.option(
     "-o",
     "--output",
-    required=True,
     metavar="PATH",
-    help="A media file, a folder for several tracks, or a timeline: .edl, .fcpxml, .xml or .otio.",
+    help="A media file, a folder for several, or a project: .rpp, .edl, .fcpxml, .xml or .otio.",
 )
+@events_option
 @click.option(
-    "--events",
-    multiple=True,
-    type=Path,
-    metavar="RESULT",
-    help="A result, review or label file. By default the recording's review, or else what is detected.",
-)
-@click.option(
-    "--mode", type=click.Choice(["remove", "mute"]), default="remove", help="mute puts room tone in, so nothing moves."
+    "--mode",
+    type=click.Choice(["remove", "mute"]),
+    default="remove",
+    show_default=True,
+    help="mute puts room tone in, so nothing moves.",
 )
 @labels_option
 @click.option(
     "--threshold",
-    type=click.FloatRange(0, 1),
+    type=Confidence,
     metavar="T",
-    help="The least confidence to cut unreviewed. By default the model's strict one.",
+    help="The least confidence to cut unreviewed. By default the model's strict one: "
+    f"{bundled_rule('cut_threshold')} for the bundled one.",
 )
 @click.option(
-    "--force", is_flag=True, help="Cut over music and other sound too, and take any files for one conversation."
+    "--force",
+    is_flag=True,
+    help="Cut over music and a file's other channels too, and take the files for one conversation.",
 )
-@model_option
+@click.option(
+    "--max-pause",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="Shorten every longer pause to this.",
+)
+@click.option(
+    "--protect", multiple=True, metavar="FROM-TO|PATH", help="Leave this stretch alone, or those in a label file."
+)
+@click.option("--remove", multiple=True, metavar="FROM-TO|PATH", help="Cut this stretch too, or those in a label file.")
+@click.option(
+    "--captions", multiple=True, metavar="PATH", help="Subtitles, word times or labels to move with the cuts."
+)
+@click.option("--dry-run", is_flag=True, help="List the edits, and write nothing.")
+@click.option(
+    "--format",
+    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    help="How to list the edits. By default a summary, or a table in a dry run.",
+)
 @method_options
+@speaker_options
 @timeline_options
-@click.option("--overwrite", is_flag=True, help="Replace files that exist, though never an input.")
-def cut(
-    audio: tuple[str, ...],
-    output: str,
-    events: tuple[Path, ...],
-    mode: str,
-    labels: str | None,
-    threshold: float | None,
-    force: bool,
-    model: str | None,
-    fps: str | None,
-    timecode: str | None,
-    overwrite: bool,
-    **method_settings: Any,
-) -> None:
-    """TrainingRecording the fillers out of a recording. Several files are tracks of one conversation, and stay aligned."""
-    from fillerdet.crnn.model import load_model
-    from fillerdet.detection.detector import detect, settings_of
-    from fillerdet.editing.cut import Cut
-    from fillerdet.editing.plan import Target, Track
-    from fillerdet.editing.profile import profile_of
-    from fillerdet.editing.targets import EventFiles, sure_enough
-    from fillerdet.formats.review import review_path
-
-    for path in audio:
-        if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
-            raise FillerdetError(f"{path}: cut takes files, as it reads each more than once")
-    loaded = load_model(model)
-    chosen = chosen_labels(labels, loaded.settings.labels)
-    reviews = [] if events else [path for path in map(review_path, audio) if path.exists()]
-    given = EventFiles(events or reviews, audio)
-    targets = output_files(audio, output, [*audio, *events, *reviews], overwrite)
-    unknown = [] if events else [path for path in audio if path not in given.sources]
-    method = open_method(method_settings, loaded, audio) if unknown else None
-    settings = settings_of(loaded, method)
-    for review in reviews:
-        say(f"Following the decisions in {one_line(str(review))}")
-
-    tracks, doubtful = [], []
-    with Meter() as meter:
-        for path in audio:
-            meter(f"listening to {Path(path).name}", 0)
-            profile = profile_of(path)
-            if path not in unknown:
-                found = given.targets(path, profile.duration, chosen, lambda note: say(one_line(note)))
-            else:
-                lowest = min(rule.threshold for rule in settings.rules_for(chosen, None).values())
-                detection = detect(
-                    path,
-                    labels=chosen,
-                    threshold=threshold if threshold is not None and threshold < lowest else None,
-                    model=loaded,
-                    method=method,
-                    on_progress=lambda done, total: meter("finding fillers", done / total if total else 0),
-                )
-                found = [Target(event) for event in detection.events]
-            sure, unsure = sure_enough(found, settings.rules, threshold)
-            tracks.append(Track(path, profile, [Target(each.event, each.accepted or force) for each in sure]))
-            doubtful.append(unsure)
-        lengths = [track.profile.duration for track in tracks]
-        if min(lengths) < SAME_CONVERSATION_SHARE * max(lengths) and mode == "remove" and not force:
-            raise FillerdetError(
-                f"these last from {min(lengths):.0f} to {max(lengths):.0f} s, unlike tracks of one conversation; "
-                "cut each by itself, or add --force if they do start together"
-            )
-        planned = Cut(tracks, doubtful, remove=mode == "remove")
-        if targets[0].suffix.lower() in EDIT_WRITERS:
-            lines = planned.write_timeline(targets[0], TimelineOptions(fps, timecode))
-        else:
-            lines = planned.write_media(targets, meter)
-    print_bytes("".join(f"{line}\n" for line in lines).encode())
-
-
-def output_files(audio: Sequence[str], output: str, inputs: Sequence[str | Path], overwrite: bool) -> list[Path]:
-    from fillerdet.editing.render import container_for
-
-    if is_folder(output, len(audio)):
-        targets = [
-            Path(output, name + Path(path).suffix) for name, path in zip(distinct_names(audio), audio, strict=True)
-        ]
-    elif len(audio) == 1 or Path(output).suffix.lower() in EDIT_WRITERS:
-        targets = [Path(output)]
-    else:
-        raise FillerdetError(f"{output}: {len(audio)} tracks need a folder, or a timeline such as .fcpxml")
-    for target in targets:
-        if target.suffix.lower() not in EDIT_WRITERS:
-            container_for(target)
-        if target.is_file() and any(os.path.exists(each) and target.samefile(each) for each in inputs):
-            raise FillerdetError(f"{target}: is an input, so it is not replaced")
-        if target.is_file() and not overwrite:
-            raise FillerdetError(f"{target}: exists; add --overwrite to replace it")
-    return targets
+@overwrite_option
+def cut(audio: tuple[str, ...], output: str | None, format: str | None, **options: Any) -> None:
+    """Take the fillers out of recordings. The tracks of a conversation stay aligned."""
+    if not (output or options["dry_run"]):
+        raise click.UsageError("Name the output with -o, or add --dry-run.")
+    with Console() as console:
+        result = fillerdet.cut(audio, output, **options, **console.callbacks)
+        if format or options["dry_run"]:
+            for line in result.notes:
+                note(line)
+            console.finish(result.listing(format or "table") if result.time_maps else "")
+        elif result.time_maps:
+            console.finish("".join(f"{line}\n" for line in result.summary()))

@@ -1,31 +1,26 @@
 """`fillerdet export`"""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
-from fillerdet.cli.output import output_options, plan_output
-from fillerdet.core.errors import FillerdetError
-from fillerdet.formats.result import read_result
-from fillerdet.formats.review import is_review, read_review
+import fillerdet
+from fillerdet.cli.messages import note, print_text
+from fillerdet.cli.options import examples, output_options
 
 
-@click.command()
+@click.command(
+    epilog=examples(
+        "export talk.json -o markers.edl",
+        "export talk.TextGrid --format reaper -o regions.csv",
+        "export talk.wav.review.json",
+    )
+)
 @click.argument("result")
 @output_options
-def export(result: str, **output_settings: Any) -> None:
-    """Write a JSON result or a review in another format, such as markers for an editor."""
-    path = Path(result)
-    detections = [read_review(path).detection(path)] if is_review(path) else read_result(path)
-    if not detections:
-        raise FillerdetError(f"{result}: the result holds no recordings")
-    output = plan_output([result], len(detections), **output_settings)
-    if not output.folder:
-        output.write(detections, output.file)
-        return
-    files = output.files_for([detection.path or "audio" for detection in detections])
-    for file in files:
-        output.check_free(file)
-    for detection, file in zip(detections, files, strict=True):
-        output.write([detection], file)
+@click.option(
+    "--audio", metavar="PATH", help="The recording that a label file is about. By default the one named like it."
+)
+def export(result: str, output: str | None, **options: Any) -> None:
+    """Write a result, a review or any label file in another format, such as markers for an editor."""
+    print_text(fillerdet.export(result, output, on_note=note, **options))

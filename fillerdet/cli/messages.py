@@ -1,9 +1,9 @@
-"""What goes to standard error: problems, notes and progress."""
+"""What a command prints: results to standard output, and problems, notes and progress to standard error."""
 
 import sys
 import time
 from threading import Lock
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from fillerdet.core.errors import FillerdetError, ManyErrors
 from fillerdet.formats.escaping import one_line
@@ -17,6 +17,16 @@ LOG_EVERY_SECONDS = 15
 
 def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
+
+
+def print_text(text: str) -> None:
+    # Not through sys.stdout, which would try a failed write again at exit, with a traceback.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+        stream.write(text.encode("utf-8", "surrogateescape"))
+
+
+def note(line: str) -> None:
+    say("\n".join(map(one_line, line.split("\n"))))
 
 
 def complain(problem: FillerdetError | str) -> None:
@@ -67,3 +77,26 @@ def started_bar() -> "Progress":
     bar.add_task("", total=1)
     bar.start()
     return bar
+
+
+class Console(Meter):
+    """What a library function reports through. A file that failed makes the exit status 1, once the rest is done."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.failed = False
+        self.callbacks: dict[str, Any] = {"on_progress": self, "on_note": note, "on_error": self.fail}
+
+    def fail(self, error: FillerdetError) -> None:
+        complain(error)
+        self.failed = True
+
+    def __exit__(self, *raised: object) -> None:
+        super().__exit__()
+        if self.failed and not raised[0]:
+            sys.exit(1)
+
+    def finish(self, text: str) -> None:
+        """The bar would draw over the result."""
+        super().__exit__()
+        print_text(text)

@@ -1,22 +1,40 @@
 """Options that several commands share."""
 
-import os
+import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 import click
 
-from fillerdet.audio.finding import media_under
-from fillerdet.cli.output import several
 from fillerdet.core.errors import FillerdetError
+from fillerdet.core.files import ASSETS, check_free, check_not_input, write_whole
+from fillerdet.core.labels import FILLER_GROUP
+from fillerdet.formats.writers import FORMATS
 
-if TYPE_CHECKING:
-    from fillerdet.candidates.method import Candidates
-    from fillerdet.corpus.types import Corpus
-    from fillerdet.crnn.model import Model
+Command = TypeVar("Command", bound=Callable[..., Any])
+Confidence = click.FloatRange(0, 1)
 
+
+def several(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Options that are always given to a command together."""
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+def examples(*lines: str) -> str:
+    """For the end of a command's help. The \\b stops Click from wrapping them."""
+    return "\b\nExamples:\n" + "\n".join(f"  fillerdet {line}" for line in lines)
+
+
+def bundled_rule(name: str) -> float:
+    """Read as plain JSON, so that the help waits for no library."""
+    return json.loads((ASSETS / "model" / "model.json").read_bytes())["rules"][FILLER_GROUP][name]
+
+
+audio_argument = click.argument("audio", nargs=-1, required=True)
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace files that exist, though never an input.")
 model_option = click.option(
     "--model", metavar="PATH", help="A folder that `train` wrote. By default the bundled model."
 )
@@ -25,18 +43,21 @@ labels_option = click.option(
 )
 threshold_option = click.option(
     "--threshold",
-    type=click.FloatRange(0, 1),
+    type=Confidence,
     metavar="T",
-    help="The least confidence to list. By default the model's own.",
+    help=f"The least confidence to list. By default the model's own: {bundled_rule('threshold')} for the bundled one.",
 )
 word_options = several(
+    model_option,
     click.option(
         "--transcript",
         metavar="PATH",
-        help="Word times that you have: Whisper or WhisperX JSON, CTM or TextGrid, or a folder of them.",
+        help="Word times that you have: a recogniser's JSON, CTM, TextGrid or EAF, or a folder of them.",
     ),
     click.option(
-        "--recogniser", metavar="NAME", help="A CTC or Whisper model's name or folder. By default Parakeet CTC 0.6B."
+        "--recogniser",
+        metavar="NAME|none",
+        help="A CTC or Whisper model's name or folder. By default Parakeet CTC 0.6B, for English.",
     ),
     click.option("--listener", metavar="NAME|none", help="Whisper small's name or folder, for a second opinion."),
 )
@@ -48,56 +69,88 @@ method_options = several(
     ),
     word_options,
 )
+speaker_options = several(
+    click.option(
+        "--speakers",
+        metavar="PATH",
+        help="Who speaks when: RTTM, TextGrid, EAF, a transcript, a table, or a folder of them.",
+    ),
+    click.option(
+        "--conversation/--separate",
+        default=None,
+        help="Whether the files are tracks of one conversation. By default their sound tells.",
+    ),
+)
+events_option = click.option(
+    "--events",
+    multiple=True,
+    metavar="PATH",
+    help="A result, review or label file to take the events from. By default they are detected.",
+)
+timeline_options = several(
+    click.option(
+        "--fps",
+        metavar="RATE",
+        help="The timeline's rate, as 25, 23.976 or 29.97df. By default the video's, or else 24.",
+    ),
+    click.option("--timecode", metavar="HH:MM:SS:FF", help="The timeline's start. By default the video's."),
+)
+output_options = several(
+    click.option(
+        "--format",
+        type=click.Choice(list(FORMATS), case_sensitive=False),
+        metavar="F",
+        help=f"One of {', '.join(FORMATS)}. By default from the extension of -o, or else table.",
+    ),
+    click.option("-o", "--output", metavar="PATH", help="A file, or a folder for one file a recording."),
+    click.option(
+        "--overwrite", is_flag=True, help="Replace files that exist. In a TextGrid or an EAF, only our own tier."
+    ),
+    timeline_options,
+)
 
 
-def open_method(options: dict[str, Any], model: "Model", recordings: Sequence[str]) -> "Candidates | None":
-    """Takes the values of `method_options` out of `options`. None stands for the CRNN alone."""
-    from fillerdet.detection.detector import chosen_method
-
-    method = chosen_method(*(options.pop(name) for name in ("method", "transcript", "recogniser", "listener")))
-    if method:
-        method.check_fits(model, recordings)
-    return method
+def parsed_mapping(context: click.Context, parameter: click.Parameter, values: Sequence[str]) -> dict[str, str]:
+    pairs = [item.rpartition("=") for value in values for item in re.split("[,;]", value) if item.strip()]
+    if not all(written.strip() and meaning.strip() for written, _, meaning in pairs):
+        raise FillerdetError("--map takes a spelling and its class, as --map este=uh")
+    return {written.strip(): meaning for written, _, meaning in pairs}
 
 
 corpus_options = several(
-    click.argument("corpus_path", metavar="CORPUS", type=Path),
+    click.argument("corpus"),
     click.option(
-        "--map", "mapping", multiple=True, metavar="A=B,...", help="What a spelling means, as este=uh,er=speech."
+        "--map",
+        "mapping",
+        multiple=True,
+        callback=parsed_mapping,
+        metavar="A=B,...",
+        help="What a spelling means, as este=uh,er=speech.",
     ),
     click.option("--classes", multiple=True, metavar="A,...", help="Classes of your own, as like,eto."),
     click.option(
-        "--tier",
-        "tiers",
-        multiple=True,
-        metavar="NAME",
-        help="Read this tier. By default those with events or words.",
+        "--tier", "tiers", multiple=True, metavar="NAME", help="Read this tier. By default those with events or words."
     ),
 )
 
 
-def recordings_in(names: Sequence[str], on_error: Callable[[FillerdetError], None]) -> list[str]:
-    """Folders give their media files, and a file named twice is done once."""
-    paths: dict[str, str] = {}
-    for name in names:
-        found = [str(path) for path in media_under(Path(name))] if os.path.isdir(name) else [name]
-        if not found:
-            on_error(FillerdetError(f"{name}: the folder holds no audio or video files"))
-        for path in found:
-            paths.setdefault(os.path.abspath(path), path)
-    return list(paths.values())
+def format_of(output: str | None, format: str | None, known: Sequence[str]) -> str:
+    """As it was named, or else by the output's extension, or else the first."""
+    suffix = Path(output or "").suffix[1:].lower()
+    return format or (suffix if suffix in known else known[0])
 
 
-def listed(values: Sequence[str]) -> list[str]:
-    return [item.strip() for value in values for item in re.split("[,;]", value) if item.strip()]
+def check_output(output: str | None, overwrite: bool, inputs: Iterable[str | None]) -> None:
+    """For a command that writes one text. A folder among the inputs stands for the table that may be read from it."""
+    if output and output != "-":
+        named = [name for name in inputs if name]
+        check_not_input(Path(output), [*named, *(Path(name, "recordings.csv") for name in named)])
+        check_free(Path(output), overwrite)
 
 
-def open_corpus(corpus_path: Path, mapping: Sequence[str], classes: Sequence[str], tiers: Sequence[str]) -> "Corpus":
-    from fillerdet.corpus.reader import read_corpus
-    from fillerdet.text.vocabulary import Vocabulary
-
-    pairs = [item.rpartition("=") for item in listed(mapping)]
-    if not all(spelling and meaning for spelling, _, meaning in pairs):
-        raise FillerdetError("--map takes a spelling and its class, as --map este=uh")
-    vocabulary = Vocabulary({spelling: meaning for spelling, _, meaning in pairs}, listed(classes))
-    return read_corpus(corpus_path, vocabulary, tiers)
+def delivered(text: str, output: str | None, overwrite: bool) -> str:
+    """What is left to print."""
+    if not output or output == "-":
+        return text
+    write_whole(Path(output), text.encode("utf-8", "surrogateescape"), overwrite)
+    return ""

@@ -1,29 +1,28 @@
 """`fillerdet train`"""
 
-import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from fillerdet.cli.messages import Meter, say
-from fillerdet.cli.options import corpus_options, open_corpus
-from fillerdet.cli.output import print_bytes
-from fillerdet.core.errors import FillerdetError
-from fillerdet.core.extras import require_extra
-from fillerdet.core.labels import group_of
+import fillerdet
+from fillerdet.cli.messages import Console, note
+from fillerdet.cli.options import corpus_options, examples
 from fillerdet.formats.escaping import aligned
 
 if TYPE_CHECKING:
-    from fillerdet.corpus.types import Recording
-    from fillerdet.crnn.model import Model
+    from fillerdet.training.train import TrainingResult
 
-FINE_TUNING_MINUTES, FROM_NOTHING_MINUTES = 10, 60
-Folder = click.Path(exists=True, file_okay=False, path_type=Path)
+Folder = click.Path(exists=True, file_okay=False)
 
 
-@click.command()
+@click.command(
+    epilog=examples(
+        "train my-corpus -o my-model",
+        "train my-corpus -o my-model --classes like --map este=uh",
+        "train large-corpus -o my-model --from none --max-minutes 240",
+    )
+)
 @corpus_options
 @click.option("-o", "--output", type=Path, required=True, metavar="DIR", help="The model's folder.")
 @click.option("--from", "start", metavar="MODEL|none", help="The model to fine-tune. By default the bundled one.")
@@ -31,7 +30,7 @@ Folder = click.Path(exists=True, file_okay=False, path_type=Path)
     "--max-minutes",
     type=click.FloatRange(0, min_open=True),
     metavar="N",
-    help=f"How long to train. By default {FINE_TUNING_MINUTES}, or {FROM_NOTHING_MINUTES} from none.",
+    help="How long to train. By default 10, or 60 from none.",
 )
 @click.option(
     "--max-steps", type=click.IntRange(1), metavar="N", help="Stop after this many steps, if that comes first."
@@ -43,9 +42,11 @@ Folder = click.Path(exists=True, file_okay=False, path_type=Path)
     "--background", type=Folder, help="Has folders noise, music and rooms to mix in. By default CORPUS/background."
 )
 @click.option(
-    "--teacher", type=Folder, help="Has a larger model's features to imitate, as a .npy file for each recording."
+    "--teacher",
+    type=Folder,
+    help="Has a larger model's features and scores to imitate, as .npy files for each recording.",
 )
-@click.option("--seed", type=click.IntRange(0, 2**32), default=0, metavar="N")
+@click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True, metavar="N")
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto")
 @click.option(
     "--devices",
@@ -53,68 +54,30 @@ Folder = click.Path(exists=True, file_okay=False, path_type=Path)
     metavar="N",
     help="GPUs, or CPU processes, on each machine. By default every GPU.",
 )
-@click.option("--nodes", type=click.IntRange(1), default=1, metavar="N", help="Machines that run this same command.")
+@click.option(
+    "--nodes",
+    type=click.IntRange(1),
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="Machines that run this same command.",
+)
 @click.option("--workers", type=click.IntRange(0), metavar="N", help="Processes that augment audio for each device.")
-def train(
-    corpus_path: Path,
-    mapping: tuple[str, ...],
-    classes: tuple[str, ...],
-    tiers: tuple[str, ...],
-    start: str | None,
-    max_minutes: float | None,
-    dry_run: bool,
-    **settings: Any,
-) -> None:
+def train(corpus: str, output: Path, **options: Any) -> None:
     """Fine-tune a model on a labelled corpus, or train one from nothing. Run it again to resume."""
-    from fillerdet.corpus.split import with_splits
-    from fillerdet.corpus.summary import summarise
-    from fillerdet.crnn.model import BUNDLED_MODEL, MODEL_FILES, Model
-    from fillerdet.training.settings import TrainingSettings
-
-    folder = BUNDLED_MODEL if start is None else None if start.lower() == "none" else Path(start)
-    plan = TrainingSettings(
-        start=folder, max_minutes=max_minutes or (FINE_TUNING_MINUTES if folder else FROM_NOTHING_MINUTES), **settings
-    )
-    before = Model(folder) if folder else None
-    if not dry_run:
-        require_extra("train", "torch", "pytorch_lightning", "scipy", "safetensors", "onnx", "matplotlib")
-        if not plan.overwrite and any((plan.output / name).exists() for name in MODEL_FILES):
-            raise FillerdetError(
-                f"{plan.output}: holds a model; choose another folder, or add --overwrite to replace it"
-            )
-    inherited = before.settings.labels if before else ()
-    # Lightning starts a copy of this command for each further device.
-    tell = say if os.environ.get("LOCAL_RANK", "0") == "0" else lambda text: None
-    corpus = with_splits(open_corpus(corpus_path, mapping, (*classes, *inherited), tiers))
-    tell(summarise(corpus) + "\n")
-    if dry_run:
-        return
-
-    from fillerdet.training.fit import fit, is_main_process
-
-    with Meter() as meter:
-        held_out = fit(corpus, plan, meter, tell)
-    if is_main_process():
-        print_bytes(comparison(held_out, corpus.labels, before, Model(plan.output)).encode())
-        say(f"Saved. Use it with: fillerdet detect AUDIO --model {plan.output}")
+    with Console() as console:
+        result = fillerdet.train(corpus, output, on_progress=console, on_note=note, **options)
+        if result.folder:
+            console.finish(comparison(result))
+            note(f"Saved. Use it with: fillerdet detect AUDIO --model {result.folder}")
 
 
-def comparison(held_out: Sequence["Recording"], marked: Sequence[str], before: "Model | None", after: "Model") -> str:
-    from fillerdet.evaluation.mistakes import members
-    from fillerdet.evaluation.results import evaluate_recordings, thresholds_of, total
-    from fillerdet.evaluation.scoring import f1
-
-    models = {name: model for name, model in {"before": before, "after": after}.items() if model}
-    with Meter() as meter:
-        evaluated = [
-            evaluate_recordings(held_out, model, thresholds_of(model.settings), meter) for model in models.values()
-        ]
-    rows: list[list[object]] = [["held-out F1, 200 ms collar", "events", *models]]
-    warnings = []
-    for group in dict.fromkeys(map(group_of, marked)):
-        totals = [total(each, members(group, after.settings.labels)) for each in evaluated]
-        scores = [round(f1(each["right 200ms"], each["false 200ms"], each["reference"]), 3) for each in totals]
-        rows.append([group, totals[0]["reference"], *(f"{score:.3f}" for score in scores)])
-        if scores[-1] < scores[0]:
-            warnings.append(f"The new model is worse at {group} than the one it started from.\n")
-    return aligned(rows) + "\n" + "".join(warnings)
+def comparison(result: "TrainingResult") -> str:
+    columns = ["before", "after"] if any(gain.before is not None for gain in result.gains.values()) else ["after"]
+    rows = [
+        [group, gain.events, *(f"{getattr(gain, column):.3f}" for column in columns)]
+        for group, gain in result.gains.items()
+    ]
+    worse = [group for group, gain in result.gains.items() if gain.after < (gain.before or 0)]
+    warnings = "".join(f"The new model is worse at {group} than the one it started from.\n" for group in worse)
+    return aligned([["held-out F1, 200 ms collar", "events", *columns], *rows]) + "\n" + warnings

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -35,3 +37,19 @@ class ManyErrors(FillerdetError):
 
     def __str__(self) -> str:
         return "\n".join(self.lines)
+
+
+OnError = Callable[[FillerdetError], None]
+
+
+def reraise(error: Exception) -> None:
+    raise error
+
+
+@contextmanager
+def passed_to(on_error: OnError) -> Iterator[None]:
+    """For one of many files, whose failure should not stop the rest."""
+    try:
+        yield
+    except FillerdetError as error:
+        on_error(error)

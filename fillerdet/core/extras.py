@@ -1,5 +1,6 @@
 """Saying how to install what an optional feature needs."""
 
+import re
 from importlib.util import find_spec
 
 from fillerdet.core.errors import FillerdetError
@@ -7,4 +8,13 @@ from fillerdet.core.errors import FillerdetError
 
 def require_extra(extra: str, *modules: str) -> None:
     if missing := [module for module in modules if not find_spec(module)]:
-        raise FillerdetError(f"this needs {', '.join(missing)}; in fillerdet's folder, run: pip install '.[{extra}]'")
+        raise FillerdetError(f"this needs {', '.join(missing)}, of the {extra} extra; run: {install_command(extra)}")
+
+
+def install_command(extra: str) -> str:
+    """It names the packages themselves, so that it works wherever fillerdet came from."""
+    from importlib.metadata import requires
+
+    marked = (line.partition(";") for line in requires("fillerdet") or ())
+    needed = [package.strip() for package, _, marker in marked if re.search(rf"extra == .{extra}.", marker)]
+    return "pip install " + " ".join(f'"{package}"' for package in needed)

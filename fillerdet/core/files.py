@@ -1,55 +1,147 @@
 """Reading users' text files, and writing a file so that it is either whole or untouched."""
 
 import io
+import json
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from fillerdet.core.errors import FillerdetError
 
 ASSETS = Path(__file__).parents[1] / "assets"
 MAX_TEXT_MEGABYTES = 500
+PARTIAL_PREFIX, PARTIAL_SUFFIX = ".fillerdet-", ".partial"
+
+StrPath = str | os.PathLike[str]
+
+
+def decoded(content: bytes, origin: StrPath) -> str:
+    from charset_normalizer import from_bytes  # Slow to import, and detection never needs it.
+
+    encodings = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+    if (text := from_bytes(content, cp_isolation=encodings, threshold=1).best()) is None:
+        raise FillerdetError(f"{origin}: not text in UTF-8, UTF-16 or Windows-1252")
+    return str(text)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_TEXT_MEGABYTES * 1e6:
+            raise FillerdetError(f"{path}: larger than the {MAX_TEXT_MEGABYTES} MB limit for text")
+        return path.read_bytes()
+    except OSError as error:
+        raise FillerdetError(f"{path}: {str(error.strerror).lower()}") from error
 
 
 def read_text(path: Path) -> str:
-    from charset_normalizer import from_path  # Slow to import, and detection never needs it.
+    return io.StringIO(decoded(read_bytes(path), path), newline=None).read()
 
-    if path.stat().st_size > MAX_TEXT_MEGABYTES * 1e6:
-        raise FillerdetError(f"{path}: larger than the {MAX_TEXT_MEGABYTES} MB limit for labels")
-    text = from_path(
-        path, cp_isolation=["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1
-    ).best()
-    if text is None:
-        raise FillerdetError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
-    return io.StringIO(str(text), newline=None).read()
+
+def parsed_json(text: str, where: StrPath) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError as error:
+        raise FillerdetError(f"{where}: its JSON is nested too deeply") from error
+    except ValueError as error:
+        raise FillerdetError(f"{where}: not JSON ({error})") from error
+
+
+def relative_path(path: StrPath, folder: StrPath) -> str:
+    """With forward slashes. Between two drives there is none, so it is the whole path."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:
+        return Path(path).absolute().as_posix()
+
+
+def file_identity(path: StrPath) -> tuple[str, int, int]:
+    """It changes whenever the file is saved again."""
+    status = os.stat(path)
+    return os.path.realpath(path), status.st_size, status.st_mtime_ns
+
+
+def check_not_input(path: Path, inputs: Iterable[StrPath]) -> None:
+    if os.path.isfile(path) and any(os.path.exists(source) and path.samefile(source) for source in inputs):
+        raise FillerdetError(f"{path}: is an input, so it is not replaced")
+
+
+def holds_data(path: Path) -> bool:
+    return os.path.isfile(path) and path.stat().st_size > 0
+
+
+def check_free(path: Path, overwrite: bool) -> None:
+    if not overwrite and holds_data(path):
+        raise FillerdetError(f"{path}: exists and may hold edits; add --overwrite to replace it")
+
+
+def take_lock(file: BinaryIO) -> None:
+    """The system drops it when its process dies. Windows needs none, as it deletes no open file."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+@cache
+def remove_litter(folder: Path) -> None:
+    """The partial files of runs that were killed."""
+    for path in folder.glob(f"{PARTIAL_PREFIX}*{PARTIAL_SUFFIX}"):
+        with suppress(OSError):
+            with path.open("rb") as file:
+                take_lock(file)
+            path.unlink()
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def partial_file(folder: Path) -> Iterator[BinaryIO]:
+    folder.mkdir(parents=True, exist_ok=True)
+    remove_litter(folder)
+    while True:
+        path = folder / f"{PARTIAL_PREFIX}{os.urandom(6).hex()}{PARTIAL_SUFFIX}"
+        try:
+            with path.open("wb") as file:
+                with suppress(OSError):  # Some network disks have no locks.
+                    take_lock(file)
+                if path.exists():  # Another run may have taken it for litter before it was locked.
+                    yield file
+                    return
+        finally:
+            path.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: Path, overwrite: bool = True) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once the block ends without an error."""
+    check_free(path, overwrite)
     try:
-        if path.exists() and not path.is_file():
+        existed = path.exists()
+        if existed and not path.is_file():
             with path.open("wb") as device:  # Such as /dev/stdout, which must stay what it is.
                 yield device
             return
         target = path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{os.urandom(6).hex()}.partial")
-        try:
-            with partial.open("wb") as file:
-                if target.exists():
-                    shutil.copymode(target, partial)
-                yield file
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        with partial_file(target.parent) as file:
+            if existed:
+                shutil.copymode(target, file.name)
+            yield file
+            file.flush()
+            if sys.platform == "win32":  # It renames no open file.
+                file.close()
+            if not existed:
+                target.touch(exist_ok=overwrite)
+            os.replace(file.name, target)
+    except FileExistsError as error:
+        cause = "was written by another run meanwhile" if path.is_file() else "cannot write (a file is in the way)"
+        raise FillerdetError(f"{path}: {cause}") from error
     except OSError as error:
         raise FillerdetError(f"{path}: cannot write ({error.strerror})") from error
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
+def write_whole(path: Path, content: bytes, overwrite: bool = True) -> None:
+    with replacing(path, overwrite) as file:
         file.write(content)

@@ -93,3 +93,8 @@ def difference(intervals: Iterable[Interval], others: Iterable[Interval]) -> lis
         for interval, indices in zip(whole, overlapping(whole, holes), strict=True)
         for part in gaps((holes[index] for index in indices), interval)
     ]
+
+
+def intersection(intervals: Iterable[Interval], others: Iterable[Interval]) -> list[Interval]:
+    whole = union(intervals)
+    return difference(whole, difference(whole, others))

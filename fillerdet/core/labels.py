@@ -10,6 +10,9 @@ FILLERS = ("uh", "um")
 NONVERBAL = "nonverbal"
 LABELS = (*FILLERS, NONVERBAL)
 
+# Of words: "you know", a word said twice, what a correction takes back, and a cut-off word.
+MARKER, REPEAT, REPAIR, FRAGMENT = WORD_LABELS = "marker", "repeat", "repair", "fragment"
+
 # Uh and um together. In a corpus, a filler that may be either.
 FILLER_GROUP = "filler"
 # Known to be none of the classes.

@@ -40,7 +40,7 @@ def clip_annotations(root: Path, media: Sequence[Path], vocabulary: Vocabulary, 
         if marks and group_of(meaning) == FILLER_GROUP and marks[0].end - marks[0].start > LONGEST_FILLER_SECONDS:
             log.note(f"Clips too long for one filler (over {LONGEST_FILLER_SECONDS} s), left out", path)
         else:
-            annotations.append(Annotation(path, marks))
+            annotations.append(Annotation(path=path, marks=marks))
     return annotations
 
 

@@ -1,27 +1,40 @@
 """Telling which layout a corpus has, and gathering what it says of each recording."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from fillerdet.audio.finding import files_under, is_media
 from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import Detection
+from fillerdet.core.intervals import Interval
 from fillerdet.corpus.clips import clip_annotations
-from fillerdet.corpus.finder import AudioFinder
 from fillerdet.corpus.manifest import Manifest
 from fillerdet.corpus.podcastfillers import TABLE_NAME, podcastfillers_annotations
 from fillerdet.corpus.reviews import with_reviews
 from fillerdet.corpus.split import split_named
 from fillerdet.corpus.types import Annotation
-from fillerdet.formats.label_files import READERS
-from fillerdet.formats.marks import LabelSet, ReadingLog
+from fillerdet.formats.finder import AudioFinder
+from fillerdet.formats.label_files import READERS, TABLE_SUFFIXES
+from fillerdet.formats.marks import LabelSet, Mark, ReadingLog
+from fillerdet.formats.result import is_result, read_result
 from fillerdet.formats.review import is_review
 from fillerdet.formats.table import Table, read_table
 from fillerdet.text.vocabulary import Vocabulary
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
 BACKGROUND_FOLDER = "background"
 COLUMNS_NEEDED = "a manifest needs a header with the columns file, start, end (or duration) and label"
+
+
+def as_label_set(detection: Detection, path: Path) -> LabelSet:
+    numbered = enumerate(detection.events, start=1)
+    marks = [
+        Mark(event.start, event.end, event.label, f"{path} event {n}", speaker=event.speaker) for n, event in numbered
+    ]
+    return LabelSet(
+        os.path.abspath(detection.path) if detection.path else "", marks, extent=Interval(0, detection.duration)
+    )
 
 
 class Layout:
@@ -48,13 +61,13 @@ class Layout:
         found = self.from_manifests(others) or self.from_label_files(others)
         found = with_reviews(found, list(filter(is_review, candidates)), self.finder, self.log)
         if found or self.log.problems:
-            labelled = {annotation.audio for annotation in found}
+            labelled = {annotation.path for annotation in found}
             for unlabelled in (each for each in self.media if each not in labelled):
                 self.log.note("Recordings without labels, left out", unlabelled.relative_to(self.root))
         elif not (self.path.is_dir() and (found := clip_annotations(self.root, self.media, self.vocabulary, self.log))):
             raise FillerdetError(self.why_empty(candidates))
         for annotation in found:
-            annotation.split = annotation.split or self.split_by_folder(annotation.audio)
+            annotation.split = annotation.split or self.split_by_folder(annotation.path)
         return found
 
     def split_by_folder(self, audio: Path) -> str:
@@ -86,9 +99,7 @@ class Layout:
         suffixes = TABLE_SUFFIXES if self.path.is_dir() else (*TABLE_SUFFIXES, ".txt")
         paths = [each for each in candidates if each.suffix.lower() in suffixes and not self.namesake(each)]
         paths += [
-            each
-            for each in candidates
-            if each == self.path and each.suffix.lower() == ".json" and not READERS[".json"](each)
+            each for each in candidates if each == self.path and each.suffix.lower() == ".json" and not is_result(each)
         ]
         tables = [table for table in map(read_table, paths) if table and table.has_events and "file" in table.units]
         if len(tables) > 1 and not all(split_named(table.path.stem) for table in tables):
@@ -114,6 +125,8 @@ class Layout:
         return self.finder.find(label_file.stem, label_file, str(label_file))
 
     def label_sets(self, path: Path) -> list[LabelSet]:
+        if path.suffix.lower() == ".json":
+            return [as_label_set(detection, path) for detection in read_result(path)] if is_result(path) else []
         if path.suffix.lower() in READERS:
             return READERS[path.suffix.lower()](path)
         table = read_table(path) if path.suffix.lower() in TABLE_SUFFIXES and self.namesake(path) else None
@@ -124,7 +137,7 @@ class Layout:
 
     def from_label_files(self, candidates: Sequence[Path]) -> list[Annotation]:
         found: dict[Path, Annotation] = {}
-        for path in (each for each in candidates if each.suffix.lower() in (*READERS, *TABLE_SUFFIXES)):
+        for path in (each for each in candidates if each.suffix.lower() in (*READERS, *TABLE_SUFFIXES, ".json")):
             try:
                 if not (label_sets := self.label_sets(path)):
                     self.log.note("Files that hold no times, not read", path.relative_to(self.root))
@@ -150,6 +163,6 @@ class Layout:
             return
         if audio in found:
             self.log.note("Recordings with several label files, merged", audio.name)
-        annotation = found.setdefault(audio, Annotation(audio, tiers=set(), extent=label_set.extent))
+        annotation = found.setdefault(audio, Annotation(path=audio, tiers=set(), extent=label_set.extent))
         annotation.marks += label_set.marks
         annotation.tiers |= label_set.tiers

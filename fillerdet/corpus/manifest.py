@@ -4,9 +4,9 @@ from functools import cache
 from pathlib import Path
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.corpus.finder import AudioFinder
 from fillerdet.corpus.split import split_named
 from fillerdet.corpus.types import Annotation
+from fillerdet.formats.finder import AudioFinder
 from fillerdet.formats.marks import ReadingLog
 from fillerdet.formats.table import Row, Table
 
@@ -32,7 +32,7 @@ class Manifest:
             self.missing.add(name)
             return None
         annotation = self.annotations.setdefault(
-            audio, Annotation(audio, tiers=set() if "tier" in table.units else {""})
+            audio, Annotation(path=audio, tiers=set() if "tier" in table.units else {""})
         )
         split = split_named(cells.get("split", "")) or cells.get("split", "").lower()
         if split and annotation.split not in ("", split):

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from fillerdet.core.events import ACCEPTED, PENDING, ReviewItem
 from fillerdet.core.labels import FILLERS, MAYBE, NONVERBAL, SPEECH
-from fillerdet.corpus.finder import AudioFinder
 from fillerdet.corpus.types import Annotation
+from fillerdet.formats.finder import AudioFinder
 from fillerdet.formats.marks import Mark, ReadingLog
-from fillerdet.formats.review import ACCEPTED, PENDING, ReviewItem, read_review
+from fillerdet.formats.review import read_review
 
 
 def meaning_of(item: ReviewItem) -> str:
@@ -21,11 +22,11 @@ def with_reviews(
     annotations: Sequence[Annotation], paths: Sequence[Path], finder: AudioFinder, log: ReadingLog
 ) -> list[Annotation]:
     """A review outranks other labels of its recording, which are usually the result that it corrects."""
-    by_audio = {annotation.audio: annotation for annotation in annotations}
+    by_audio = {annotation.path: annotation for annotation in annotations}
     for path in paths:
         review = read_review(path)
-        if not (audio := finder.find(review.audio, path, str(path))):
-            log.problems.append(f"{path}: there is no recording {review.audio!r}")
+        if not (audio := finder.find(Path(review.path or "").name, path, str(path))):
+            log.problems.append(f"{path}: there is no recording {Path(review.path or '').name!r}")
             continue
         decided = [item for item in review.items if item.status != PENDING]
         if not decided:
@@ -35,5 +36,5 @@ def with_reviews(
             log.note("Recordings whose review is read in place of their other labels", audio.name)
         marks = [Mark(item.start, item.end, meaning_of(item), f"{path} event {item.id}") for item in decided]
         judged = FILLERS if any(item.label in FILLERS for item in decided) else ()
-        by_audio[audio] = Annotation(audio, marks, exhaustive=False, judged=judged)
+        by_audio[audio] = Annotation(path=audio, marks=marks, exhaustive=False, judged=judged)
     return list(by_audio.values())

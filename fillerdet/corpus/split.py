@@ -2,11 +2,12 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.labels import FILLER_GROUP
+from fillerdet.core.resume import digest
 from fillerdet.corpus.types import DEV, TEST, TRAIN, Corpus, Recording
 
 SPLIT_SPELLINGS = {
@@ -34,11 +35,16 @@ def speaker_groups(recordings: Sequence[Recording]) -> list[list[Recording]]:
     return list({id(group): group for group in groups.values()}.values())
 
 
-def chosen_split(corpus: Corpus, asked: str | None) -> tuple[str, Sequence[Recording]]:
-    """The name and the recordings of the split to evaluate on."""
-    named = list(dict.fromkeys(each.split for each in corpus.recordings if each.split))
+def chosen_split(
+    corpus: Corpus, asked: str | None, trained_on: Collection[str] = ()
+) -> tuple[str, Sequence[Recording]]:
+    """The name and the recordings of the split to evaluate on. `trained_on` are the `recording_key`s of a model's."""
+    named = list(dict.fromkeys(recording.split for recording in corpus.recordings if recording.split))
     if asked is None:
         name = next((split for split in (DEV, TEST) if split in named), "all")
+        unseen = [recording for recording in corpus.recordings if recording_key(recording) not in trained_on]
+        if name == "all" and 0 < len(unseen) < len(corpus.recordings):
+            return "what the model did not train on", unseen
     else:
         name = split_named(asked) or asked.strip().lower()
     # What training held out can be asked for, though the corpus does not name it.
@@ -48,6 +54,11 @@ def chosen_split(corpus: Corpus, asked: str | None) -> tuple[str, Sequence[Recor
             f"{corpus.folder}: no recording is in the split {name}; choose from {', '.join([*named, 'all'])}"
         )
     return name, recordings
+
+
+def recording_key(recording: Recording) -> str:
+    """It knows a recording again, and gives away nothing of its name."""
+    return digest(repr((recording.path.stem, round(recording.duration))).encode())[:10]
 
 
 def with_splits(corpus: Corpus) -> Corpus:

@@ -5,24 +5,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fillerdet.core.labels import Span
-from fillerdet.formats.marks import Mark
+from fillerdet.formats.marks import LabelSet, Mark
 
 TRAIN, DEV, TEST = "train", "dev", "test"
 
 
-@dataclass
-class Annotation:
-    """Everything that was written about one recording.
+@dataclass(kw_only=True)
+class Annotation(LabelSet):
+    """Everything that was written about the recording at `path`.
 
-    `tiers` includes the empty ones. `extent` is the part that a label file covers, where it says.
     `exhaustive` is false where only the marks themselves were listened to. `judged` are
     classes that count as marked even if no mark has them.
     """
 
-    audio: Path
-    marks: list[Mark] = field(default_factory=list)
-    tiers: set[str] = field(default_factory=lambda: {""})
-    extent: tuple[float, float] | None = None
+    path: Path
     exhaustive: bool = True
     judged: tuple[str, ...] = ()
     written: list[Mark] = field(default_factory=list)

@@ -1,22 +1,23 @@
 """Detection in audio that is still arriving."""
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fillerdet.audio.array import checked_array
 from fillerdet.audio.channels import listed_once, same_sound
 from fillerdet.audio.conform import Conformer
 from fillerdet.audio.limits import check_limits
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.events import Event
+from fillerdet.core.files import StrPath
 from fillerdet.core.labels import chosen_labels, group_of
+from fillerdet.crnn.method import score_channels
 from fillerdet.crnn.model import Model, load_model
 from fillerdet.crnn.spans import EventFinder
 from fillerdet.crnn.windows import Window, WindowSplitter
-from fillerdet.detection.detector import score_channels
 
 STEP_FRAMES = 5
 # How long a score must stay down before its event counts as over.
@@ -36,7 +37,7 @@ class LiveDetector:
         *,
         labels: str | Iterable[str] | None = None,
         threshold: float | None = None,
-        model: Model | str | os.PathLike[str] | None = None,
+        model: Model | StrPath | None = None,
     ) -> None:
         check_limits("live audio", sample_rate, channels, 0)
         self.model, self.rate, self.channels = load_model(model), sample_rate, channels
@@ -57,7 +58,7 @@ class LiveDetector:
         """The events that are now known to be over. Times count from the first block."""
         if self.finished:
             raise FillerdetError("this LiveDetector has finished; make a new one")
-        samples = np.asarray(block, np.float32)
+        samples = checked_array(block).astype(np.float32, copy=False)
         samples = samples[:, None] if samples.ndim == 1 else samples
         if samples.ndim != 2 or samples.shape[1] != self.channels:
             raise FillerdetError(f"a block must have the shape (samples, {self.channels}), not {samples.shape}")

@@ -4,13 +4,13 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import IO, Any
+from typing import IO
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import Detection
+from fillerdet.detection.detector import Detector
+from fillerdet.detection.tracks import Keep, OnSeconds, Track
 
 
 def send(message: object, pipe: IO[bytes] | None) -> None:
@@ -20,20 +20,22 @@ def send(message: object, pipe: IO[bytes] | None) -> None:
 
 
 class Workers:
-    """`detect` with these options, in as many processes as there are threads that call it at once."""
+    """The detector's tracks, in as many processes as there are threads that call it at once."""
 
-    def __init__(self, model: str | None, options: dict[str, Any]) -> None:
-        self.model, self.options = model, options
+    def __init__(self, detector: Detector, keep: Keep) -> None:
+        self.setup = detector, keep
         self.idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
 
-    def __call__(self, path: str, on_progress: Callable[[float, float], None], threads: int) -> Detection:
+    def __call__(self, path: str, threads: int, on_progress: OnSeconds) -> Track:
         try:
-            worker = self.idle.get_nowait()
+            worker, is_new = self.idle.get_nowait(), False
         except Empty:
-            worker = started()
+            worker, is_new = started(), True
         assert worker.stdout
         try:
-            send((path, self.model, self.options | {"threads": threads}), worker.stdin)
+            if is_new:
+                send(self.setup, worker.stdin)
+            send((path, threads), worker.stdin)
             while isinstance(answer := pickle.load(worker.stdout), tuple):
                 on_progress(*answer)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
@@ -69,19 +71,16 @@ def stop(worker: "subprocess.Popen[bytes]") -> None:
 
 def serve() -> None:
     """Ends when its pipes close, so none outlives a killed run."""
-    from fillerdet.crnn.model import load_model
-    from fillerdet.detection.detector import detect
 
     def report(*progress: float) -> None:
         send(progress, sys.stdout.buffer)
 
-    model = None
     with suppress(EOFError, BrokenPipeError):
+        detector, keep = pickle.load(sys.stdin.buffer)
         while True:
-            path, folder, options = pickle.load(sys.stdin.buffer)
+            path, threads = pickle.load(sys.stdin.buffer)
             try:
-                model = model or load_model(folder)
-                send(detect(path, model=model, on_progress=report, **options), sys.stdout.buffer)
+                send(detector.track(path, keep=keep, threads=threads, on_progress=report), sys.stdout.buffer)
             except FillerdetError as error:
                 send(error, sys.stdout.buffer)
     os._exit(0)  # Python would try the closed pipe again, with a traceback.

@@ -1,14 +1,19 @@
 """Writing a video stream without the frames that were cut."""
 
-from collections.abc import Iterator
+import struct
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import av
+from av.codec.context import Flags
 from av.container import InputContainer, OutputContainer
 from av.video.frame import PictureType
 
+from fillerdet.audio.damage import container_kind
 from fillerdet.audio.decoder import origin_of
-from fillerdet.audio.media import is_cover
+from fillerdet.audio.media import MediaFile, is_cover
+from fillerdet.core.progress import OnNote
+from fillerdet.editing.pauses import FADE_SECONDS
 from fillerdet.editing.sound import can_encode
 from fillerdet.editing.timemap import TimeMap
 
@@ -21,28 +26,89 @@ ENCODERS = {
     "ffv1": {},
 }
 PRORES_PROFILES = {"Proxy": "0", "LT": "1", "Standard": "2", "HQ": "3", "4444": "4", "XQ": "5"}
+# FFmpeg's numbers for the interlaced orders of fields.
+TOP_FIRST, BOTTOM_FIRST = (2, 4), (3, 5)
+HDR_PARAMETERS = {
+    "hevc": ("x265-params", "master-display", "max-cll"),
+    "h264": ("x264-params", "mastering-display", "cll"),
+}
+MOVING_HDR = {"DYNAMIC_HDR_PLUS": "HDR10+", "DOVI_RPU_BUFFER": "Dolby Vision", "DOVI_METADATA": "Dolby Vision"}
 COLOUR_SETTINGS = ("color_primaries", "color_range", "color_trc", "colorspace")
+
+
+def stores_display_times(container: InputContainer) -> bool:
+    """AVI numbers its frames as they are stored, and FFmpeg passes that off as when they are shown."""
+    return container_kind(container) != "avi"
 
 
 def frame_times(container: InputContainer) -> list[float]:
     """When each frame of the first picture is shown. Empty if there is none."""
-    stream = next((each for each in container.streams.video if not is_cover(each)), None)
+    stream = next((stream for stream in container.streams.video if not is_cover(stream)), None)
     if stream is None or stream.time_base is None:
         return []
-    stamps = {packet.dts if packet.pts is None else packet.pts for packet in container.demux(stream)}
+    has_pts = stores_display_times(container)
+    stamps = {packet.pts if has_pts and packet.pts is not None else packet.dts for packet in container.demux(stream)}
     return sorted(float(stamp * stream.time_base) - origin_of(container) for stamp in stamps if stamp is not None)
 
 
+def can_copy(path: str, output: OutputContainer) -> bool:
+    """Not where its times are wrong, nor where it begins with frames that only MP4 and MOV can hide."""
+    with MediaFile(path) as media:
+        picture = next(stream for stream in media.container.streams.video if not is_cover(stream))
+        if not stores_display_times(media.container) and picture.codec_context.has_b_frames:
+            return output.format.name == "avi"
+        return output.format.name in ("mov", "mp4", "ipod") or not next(media.container.demux(picture)).is_discard
+
+
+def hdr_options(frame: av.VideoFrame, codec: str, on_note: OnNote) -> dict[str, str]:
+    """The encoder's settings that carry the mastering display and the light levels over."""
+    side_data = {kind.name: bytes(content) for kind, content in frame.side_data.items()}  # type: ignore[attr-defined]
+    for name in dict.fromkeys(MOVING_HDR[kind] for kind in side_data if kind in MOVING_HDR):
+        on_note(f"the {name} data is left out")
+    mastering, light = side_data.get("MASTERING_DISPLAY_METADATA"), side_data.get("CONTENT_LIGHT_LEVEL")
+    if not (mastering or light):
+        return {}
+    if codec not in HDR_PARAMETERS:
+        on_note("the HDR10 mastering data is left out")
+        return {}
+    option, display_name, light_name = HDR_PARAMETERS[codec]
+    parameters = [ENCODERS[codec][option]] if option in ENCODERS[codec] else []
+    if mastering:
+        ratios = [top / (bottom or 1) for top, bottom in struct.iter_unpack("ii", mastering[:80])]
+        red, green, blue, white = (
+            f"({x * 50_000:.0f},{y * 50_000:.0f})" for x, y in zip(ratios[:8:2], ratios[1:8:2], strict=True)
+        )
+        parameters.append(
+            f"{display_name}=G{green}B{blue}R{red}WP{white}L({ratios[9] * 10_000:.0f},{ratios[8] * 10_000:.0f})"
+        )
+    parameters += ["{}={},{}".format(light_name, *struct.unpack("II", light))] if light else []
+    return {option: ":".join(parameters)}
+
+
+def codec_for_picture(source: av.VideoStream, output: OutputContainer) -> str:
+    name = source.codec_context.codec.canonical_name
+    preferred = ("vp9" if name == "vp8" else name, *ENCODERS)
+    return next((codec for codec in preferred if codec in ENCODERS and can_encode(codec, output)), "h264")
+
+
 def add_picture(
-    container: InputContainer, source: av.VideoStream, output: OutputContainer, times: TimeMap
+    path: str,
+    container: InputContainer,
+    source: av.VideoStream,
+    output: OutputContainer,
+    times: TimeMap,
+    on_note: OnNote,
 ) -> tuple[av.VideoStream, Iterator[av.Packet]]:
     source.thread_type = "AUTO"
     frames = container.decode(source)
     first = next(frames, None)
-    name = source.codec_context.codec.canonical_name
-    codec = next((each for each in (name, *ENCODERS) if each in ENCODERS and can_encode(each, output)), "h264")
+    codec = codec_for_picture(source, output)
     options = {"profile": PRORES_PROFILES.get(source.profile or "", "3")} if codec == "prores" else ENCODERS[codec]
-    stream = output.add_stream(codec, source.guessed_rate or source.average_rate, dict(options))
+    stream = output.add_stream(
+        codec,
+        source.guessed_rate or source.average_rate,
+        options | (hdr_options(first, codec, on_note) if first else {}),
+    )
     assert isinstance(stream, av.VideoStream) and source.time_base
     encoder, decoder = stream.codec_context, source.codec_context
     encoder.width, encoder.height = source.width, source.height
@@ -50,6 +116,13 @@ def add_picture(
     encoder.thread_type = "AUTO"
     if decoder.pix_fmt in {each.name for each in encoder.codec.video_formats or ()}:
         encoder.pix_fmt = decoder.pix_fmt
+    if codec in ("h264", "hevc") and (source.width % 2 or source.height % 2):
+        encoder.pix_fmt = "yuv444p"
+        on_note("its sides are odd, so the picture is 4:4:4, which not every player shows")
+    if decoder.field_order in (*TOP_FIRST, *BOTTOM_FIRST) or (first and first.interlaced_frame):
+        encoder.field_order = decoder.field_order
+        if codec in ("h264", "prores"):
+            encoder.flags |= Flags.interlaced_dct | Flags.interlaced_me
     for setting in COLOUR_SETTINGS:
         setattr(encoder, setting, getattr(decoder, setting))
     if source.sample_aspect_ratio:
@@ -58,18 +131,36 @@ def add_picture(
         encoder.codec_tag = "hvc1"  # Apple's players take no other.
     if first and (matrix := first.side_data.get("DISPLAYMATRIX")):
         stream.set_display_matrix(memoryview(matrix).cast("i").tolist())
-    return stream, picture_packets(chain([first] if first else [], frames), stream, origin_of(container), times)
+    every = chain([first] if first else [], frames)
+    if stores_display_times(container):
+        timed = ((frame, frame.time - origin_of(container)) for frame in every if frame.time is not None)
+    else:
+        with MediaFile(path) as again:
+            timed = (pair for pair in zip(every, frame_times(again.container), strict=False))
+    return stream, picture_packets(timed, stream, times)
+
+
+def staying(frames: Iterable[tuple[av.VideoFrame, float]], times: TimeMap) -> Iterator[tuple[av.VideoFrame, float]]:
+    """With their times in the cut. A slide that came up during a removed stretch comes up at its join."""
+    skipped = None
+    for frame, seconds in frames:
+        if times.is_removed(seconds):
+            skipped = frame, times(seconds)
+            continue
+        if skipped and times(seconds) - skipped[1] > FADE_SECONDS:
+            yield skipped
+        skipped = None
+        yield frame, times(seconds)
+    yield from [skipped] if skipped else ()
 
 
 def picture_packets(
-    frames: Iterator[av.VideoFrame], stream: av.VideoStream, origin: float, times: TimeMap
+    frames: Iterable[tuple[av.VideoFrame, float]], stream: av.VideoStream, times: TimeMap
 ) -> Iterator[av.Packet]:
     tick, last = stream.codec_context.time_base, -1
     assert tick
-    for frame in frames:
-        if frame.time is None or times.is_removed(frame.time - origin):
-            continue
-        if (stamp := round(times.moved(frame.time - origin) / tick)) > last:
+    for frame, seconds in staying(frames, times):
+        if (stamp := round(seconds / tick)) > last:
             frame.pts, frame.time_base, frame.pict_type, last = stamp, tick, PictureType.NONE, stamp
             yield from stream.encode(frame)
     yield from stream.encode(None)

@@ -1,8 +1,10 @@
 """Writing the cut recording. Each stream is read by itself, and their packets merged in time."""
 
 import heapq
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,12 +15,20 @@ from fillerdet.audio.decoder import origin_of
 from fillerdet.audio.finding import VIDEO_EXTENSIONS, is_media
 from fillerdet.audio.media import MediaFile, is_cover
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.intervals import Interval
-from fillerdet.editing.picture import add_picture, frame_times
-from fillerdet.editing.plan import TrackPlan
-from fillerdet.editing.sound import add_sound, sound_packets
-from fillerdet.editing.tags import append_cue_points, copy_tags, fresh, moved_chapters
-from fillerdet.editing.timemap import TimeMap, on_frames
+from fillerdet.core.media import MediaInfo
+from fillerdet.editing.picture import add_picture, can_copy, frame_times
+from fillerdet.editing.plan import Mute
+from fillerdet.editing.sound import UnwritableError, add_sound, sound_packets
+from fillerdet.editing.tags import (
+    append_cue_points,
+    container_options,
+    copy_tags,
+    fresh,
+    lost_tags,
+    moved_chapters,
+    unread_parts,
+)
+from fillerdet.editing.timemap import TimeMap
 
 
 def container_for(path: Path) -> str:
@@ -35,12 +45,12 @@ def holds_video(path: Path) -> bool:
     return path.suffix[1:].lower() in VIDEO_EXTENSIONS.split()
 
 
-def time_map(removed: Sequence[Interval], plans: Sequence[TrackPlan]) -> TimeMap:
+def picture_times(tracks: Iterable[MediaInfo]) -> list[float]:
     """The first track with a picture sets the frames for all."""
-    if filmed := next((plan.track.path for plan in plans if plan.track.profile.video), None):
+    if filmed := next((track.path for track in tracks if track.video), None):
         with MediaFile(filmed) as media:
-            removed = on_frames(removed, frame_times(media.container))
-    return TimeMap(removed)
+            return frame_times(media.container)
+    return []
 
 
 def copied_packets(
@@ -72,20 +82,23 @@ def packet_seconds(packet: av.Packet) -> float:
 class Rendering:
     """One track's output. `notes` say what could not be carried over as it was."""
 
-    def __init__(self, plan: TrackPlan, times: TimeMap, target: Path) -> None:
-        self.plan, self.times, self.target = plan, times, target
+    def __init__(self, media: MediaInfo, mutes: Sequence[Mute], times: TimeMap, target: Path) -> None:
+        self.path, self.duration, self.mutes, self.times, self.target = (
+            media.path or "",
+            media.duration,
+            mutes,
+            times,
+            target,
+        )
+        self.channels_done = 0
         self.notes: list[str] = []
 
     def write(self, file: BinaryIO, on_progress: Callable[[float], None]) -> None:
-        path, kind = self.plan.track.path, container_for(self.target)
+        path, kind = self.path, container_for(self.target)
         try:
             with ExitStack() as resources:
                 source = resources.enter_context(MediaFile(path)).container
-                options = (
-                    {"rf64": "auto", "write_bext": str(int("time_reference" in source.metadata))}
-                    if kind == "wav"
-                    else {}
-                )
+                options = container_options(path, source, kind)
                 # By name, as PyAV would hide the cause of a failed write to a Python file.
                 output = resources.enter_context(
                     av.open(f"file:{file.name}", "w", format=kind, container_options=options)
@@ -95,25 +108,37 @@ class Rendering:
                 feeds = [self.add_stream(stream, source, output, resources) for stream in source.streams]
                 rate = output.streams.audio[0].rate
                 for packet in heapq.merge(*feeds, key=packet_seconds):
-                    on_progress(packet_seconds(packet) / self.plan.track.profile.duration)
+                    on_progress(packet_seconds(packet) / self.duration)
                     output.mux(packet)
+        except UnwritableError as error:
+            raise FillerdetError(f"{self.target}: for {path}, {error}") from error
         except (av.FFmpegError, ValueError) as error:
             if isinstance(error, OSError):
                 raise
             raise FillerdetError(f"{self.target}: cannot hold the streams of {path} ({error}); try .mkv") from error
         if kind == "wav" and chapters:
             append_cue_points(file, chapters, rate)
+        file.flush()
+        with MediaFile(path) as original:
+            lost = lost_tags(original.container, file.name) if os.path.isfile(file.name) else []
+            self.notes += [f"this kind of file has no place for its {', '.join(lost)}"] if lost else []
+            self.notes += [f"left out: {part}" for part in unread_parts(path, original.container)]
 
     def add_stream(
         self, source: av.stream.Stream, whole: InputContainer, output: OutputContainer, resources: ExitStack
     ) -> Iterator[av.Packet]:
-        path = self.plan.track.path
+        path = self.path
         packets: Iterator[av.Packet] = iter(())
         stream: av.stream.Stream
         if isinstance(source, av.AudioStream) and source.codec_context is not None and source.rate:
             media = resources.enter_context(MediaFile(path, whole.streams.audio.index(source) + 1))
             stream = add_sound(media, output)
-            packets = sound_packets(media, stream, self.plan.mutes, self.times)
+            own_mutes = [
+                replace(mute, channels=tuple(channel - self.channels_done for channel in mute.channels))
+                for mute in self.mutes
+            ]
+            packets = sound_packets(media, stream, own_mutes, self.times)
+            self.channels_done += media.channels
             if stream.rate != source.rate:
                 self.notes.append(f"its codec has no {source.rate} Hz, so the sound is at {stream.rate} Hz")
         elif source.type == "data":  # Timecode and chapter tracks, which are written anew from the tags.
@@ -126,8 +151,13 @@ class Rendering:
         else:
             own = resources.enter_context(MediaFile(path)).container
             original = own.streams[source.index]
-            if isinstance(original, av.VideoStream) and not is_cover(source) and self.times.removed:
-                stream, packets = add_picture(own, original, output, self.times)
+            is_moving = not is_cover(source) and source.type == "video"
+            if (
+                isinstance(original, av.VideoStream)
+                and is_moving
+                and (self.times.removed or not can_copy(path, output))
+            ):
+                stream, packets = add_picture(path, own, original, output, self.times, self.notes.append)
             elif is_cover(source) and output.format.name not in ("mp3", "flac", "ipod", "mp4", "mov", "aiff"):
                 self.notes.append("the cover art is left out")
                 return packets
@@ -135,11 +165,12 @@ class Rendering:
                 try:
                     stream = output.add_stream_from_template(original, opaque=True)
                 except ValueError:
-                    if source.type == "video":
-                        raise
-                    self.notes.append(f"stream {source.index} ({source.type}) is left out")
-                    return packets
-                packets = copied_packets(own, original, stream, self.times)
+                    if not (isinstance(original, av.VideoStream) and is_moving):
+                        self.notes.append(f"stream {source.index} ({source.type}) is left out")
+                        return packets
+                    stream, packets = add_picture(path, own, original, output, self.times, self.notes.append)
+                else:
+                    packets = copied_packets(own, original, stream, self.times)
         stream.metadata.update(fresh(source.metadata))
         stream.disposition = source.disposition.value  # type: ignore[assignment]
         return packets

@@ -1,55 +1,101 @@
-"""The edit in whole frames over the original media, for an editor's timeline."""
+"""The edit over the original media, for an editor: in whole frames for a timeline, and in samples for Reaper."""
 
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 
-from fillerdet.core.events import Detection
-from fillerdet.editing.plan import Mute, TrackPlan, removable
+from fillerdet.core.clock import SAMPLE_RATE
+from fillerdet.core.intervals import Interval, bounds, difference, gaps, overlapping, total_duration, union
+from fillerdet.core.labels import Span
+from fillerdet.core.media import MediaInfo
+from fillerdet.editing.pauses import FADE_SECONDS
+from fillerdet.editing.plan import KEPT, EditPlan, Mute, Planner
+from fillerdet.editing.timemap import TimeMap
+from fillerdet.formats.reaper import ReaperItem, write_project
 from fillerdet.formats.timecode import Timeline
-from fillerdet.formats.timelines import Edit, EditTrack, Piece
-
-Frames = tuple[int, int]
+from fillerdet.formats.timelines import EditTrack, Piece, TimelineEdit
 
 
-def frames_of(mute: Mute, rate: Fraction) -> Frames:
-    """Rounded outward into a pause, and inward beside a word."""
-    first, stop = math.floor(mute.start * rate), math.ceil(mute.end * rate)
-    return first + (mute.start - first / rate > mute.quiet_before), stop - (stop / rate - mute.end > mute.quiet_after)
-
-
-def outside(spans: Sequence[Frames], length: int) -> list[Frames]:
-    kept, reached = [], 0
-    for first, stop in (*sorted(each for each in spans if each[0] < each[1]), (length, length)):
-        if reached < min(first, length):
-            kept.append((reached, min(first, length)))
-        reached = max(reached, stop)
-    return kept
-
-
-def as_edit(plans: Sequence[TrackPlan], timeline: Timeline, remove: bool) -> Edit:
-    """A timeline has no room tone: a removed filler goes whole, and a muted one leaves a gap in its sound."""
-    media = [
-        Detection(plan.track.path, plan.track.profile.duration, (), video=plan.track.profile.video) for plan in plans
+def in_frames(intervals: Sequence[Interval], rate: Fraction, pauses: Sequence[Interval]) -> list[Interval]:
+    """Rounded outward into one of `pauses`, and inward beside a word."""
+    outer = [(math.floor(start * rate + 1e-6), math.ceil(end * rate - 1e-6)) for start, end in intervals]
+    slivers = [
+        (Interval(first / rate, start), Interval(end, stop / rate))
+        for (first, stop), (start, end) in zip(outer, intervals, strict=True)
     ]
-    removed = [frames_of(mute, timeline.rate) for mute in removable(plans)] if remove else []
+    parts = [sliver for pair in slivers for sliver in pair]
+    is_loud = [
+        total_duration(gaps((pauses[index] for index in near), part)) > 1e-6
+        for part, near in zip(parts, overlapping(parts, pauses), strict=True)
+    ]
+    return [
+        Interval(first + before, stop - after)
+        for (first, stop), before, after in zip(outer, is_loud[::2], is_loud[1::2], strict=True)
+    ]
+
+
+def timeline_edit(planner: Planner, plan: EditPlan, timeline: Timeline) -> tuple[TimelineEdit, TimeMap]:
+    """A timeline has no room tone: a removed filler goes whole, and a muted one leaves a gap in its sound."""
+    media = [track.detection for track in planner.conversation.tracks]
+    final = [
+        Interval(edge, edge).widened(1 / float(timeline.rate))
+        for sound in plan.verdicts
+        for edge, is_final in zip(bounds(sound.item), (sound.item.start_is_final, sound.item.end_is_final), strict=True)
+        if is_final
+    ]
+    pauses = difference(planner.pauses.pauses, [*plan.untouchable, *final])
+    removed = in_frames(union([*plan.cleared, *plan.removed]), timeline.rate, pauses) if planner.options.remove else []
     longest = max(map(timeline.length, media))
-    staying = outside(removed, longest)
+    in_place = TimeMap(gaps(gaps(removed, Interval(0, longest)), Interval(0, longest)))
 
-    def pieces(spans: Sequence[Frames]) -> list[Piece]:
-        placed, passed, index = [], 0, 0
-        for first, stop in spans:
-            while staying[index][1] <= first:
-                passed += staying[index][1] - staying[index][0]
-                index += 1
-            placed.append(Piece(first, stop - first, passed + first - staying[index][0]))
-        return placed
+    def pieces(lost: Sequence[Interval], length: int) -> list[Piece]:
+        return [
+            Piece(round(part.start), round(part.duration), round(in_place(part.start)))
+            for part in gaps(lost, Interval(0, length))
+        ]
 
-    tracks = []
-    for plan, recording in zip(plans, media, strict=True):
-        muted, length = [frames_of(mute, timeline.rate) for mute in plan.mutes], timeline.length(recording)
-        picture = pieces(outside(removed, length)) if recording.video else []
-        tracks.append(
-            EditTrack(recording, len(plan.track.profile.lanes), picture, pieces(outside(removed + muted, length)))
+    tracks = [
+        EditTrack(
+            recording,
+            pieces(removed, timeline.length(recording)) if recording.video else [],
+            pieces(removed + in_frames(mutes, timeline.rate, pauses), timeline.length(recording)),
         )
-    return Edit(timeline, tracks, sum(stop - first for first, stop in staying), longest)
+        for recording, mutes in zip(media, plan.mutes, strict=True)
+    ]
+    in_seconds = TimeMap(
+        [Interval(float(first / timeline.rate), float(stop / timeline.rate)) for first, stop in in_place.removed]
+    )
+    return TimelineEdit(timeline, tracks, longest - round(in_place.seconds_removed), longest), in_seconds
+
+
+def reaper_items(media: MediaInfo, mutes: Sequence[Mute], times: TimeMap) -> list[ReaperItem]:
+    """What the cut recording would hold: the parts that stay, and room tone in what is left of each mute."""
+    rate = media.sample_rate or SAMPLE_RATE
+    in_samples = TimeMap([Interval(*span) for span in times.in_samples(rate)])
+    muted = [Interval(round(start * rate), round(end * rate)) for start, end, *_ in mutes]
+    whole, half_fade = Interval(0, round(media.duration * rate)), round(FADE_SECONDS * rate / 2)
+    parts = [(part, part.start) for part in gaps([*in_samples.removed, *muted], whole)]
+    for mute, span, near in zip(mutes, muted, overlapping(muted, in_samples.removed), strict=True):
+        tone = Interval(round(mute.tone.start * rate) + half_fade, round(mute.tone.end * rate) - half_fade)
+        for left in gaps((in_samples.removed[index] for index in near), span) if tone.duration > 2 * half_fade else ():
+            count = math.ceil(left.duration / tone.duration)
+            edges = [round(left.start + left.duration * nth / count) for nth in range(count + 1)]
+            parts += [
+                (Interval(first, stop), tone.start) for first, stop in pairwise(edges) if stop - first > 2 * half_fade
+            ]
+    items = []
+    for part, source in sorted(parts):
+        lead, tail = (min(half_fade, room) for room in (source, whole.end - source - part.duration))
+        lead = min(lead, in_samples(part.start))
+        samples = source - lead, source + part.duration + tail, in_samples(part.start) - lead, 2 * lead, 2 * tail
+        items.append(ReaperItem(*(count / rate for count in samples)))
+    return items
+
+
+def reaper_project(tracks: Sequence[MediaInfo], plan: EditPlan, times: TimeMap) -> str:
+    kept = [edit for edit in plan.edits if edit.action == KEPT]
+    markers = [Span(times(edit.start), times(edit.end), f"{edit.label}: {edit.reason}") for edit in kept]
+    return write_project(
+        [(media, reaper_items(media, mutes, times)) for media, mutes in zip(tracks, plan.mutes, strict=True)], markers
+    )

@@ -1,6 +1,7 @@
 """Writing one audio stream, edited, in a form as close to its source's as the container allows."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 
 import av
@@ -16,13 +17,21 @@ PCM_CONTAINERS = {"wav": "le", "w64": "le", "aiff": "be"}
 LOSSLESS = {"flac", "alac", "wavpack"}
 # FFmpeg's own Vorbis encoder is poor, and PyAV ships no other.
 REPLACED = {"vorbis": "opus"}
-DEFAULT_CODECS = {"ogg": "opus", "webm": "opus", "matroska": "aac"}
+DEFAULT_CODECS = {"ogg": "opus", "webm": "opus", "matroska": "aac", "mpegts": "aac"}
+# FFmpeg cannot say what a transport stream holds.
+TRANSPORT_CODECS = {"aac", "ac3", "eac3", "mp2", "mp3", "opus", "h264", "hevc"}
+MOST_BITS_A_CHANNEL = {"opus": 256_000}
 LEAST_BITS_A_CHANNEL = 64_000
+
+
+class UnwritableError(ValueError):
+    """The output cannot hold a stream. The message says why, and what can."""
 
 
 def can_encode(codec: str, output: OutputContainer) -> bool:
     try:
-        return not av.Codec(codec, "w").experimental and codec in output.supported_codecs
+        held = TRANSPORT_CODECS if output.format.name == "mpegts" else output.supported_codecs
+        return not av.Codec(codec, "w").experimental and codec in held
     except ValueError:
         return False
 
@@ -48,24 +57,58 @@ def codec_for(source: av.AudioStream, output: OutputContainer) -> str:
     return DEFAULT_CODECS.get(output.format.name, output.default_audio_codec)
 
 
+def bit_rate_of(media: MediaFile) -> int:
+    """Ogg and Matroska state none, so there the packets are counted."""
+    if media.stream.bit_rate or not media.expected_seconds:
+        return media.stream.bit_rate or 0
+    with MediaFile(media.name) as again:
+        return round(
+            8
+            * sum(packet.size for packet in again.container.demux(again.container.streams[media.stream.index]))
+            / media.expected_seconds
+        )
+
+
+def layout_for(source: av.AudioStream, codec: av.Codec, rate: int) -> str:
+    """The source's own, or else the usual one for as many channels, as long as the encoder takes it."""
+    has_names = any(channel.name != "NONE" for channel in source.layout.channels)
+    usual = [f"{source.channels}c", *(["5.1(side)"] if source.channels == 6 else [])]
+    for layout in (
+        [source.layout.name, *usual]
+        if has_names or (codec.name.startswith("pcm_") and source.channels > 2)
+        else [*usual, source.layout.name]
+    ):
+        with suppress(av.FFmpegError, ValueError):
+            encoder = codec.create("audio")
+            encoder.sample_rate, encoder.layout, encoder.format = (
+                rate,
+                layout,
+                (codec.audio_formats or [av.AudioFormat("s16")])[0],
+            )
+            encoder.open()
+            return layout
+    raise UnwritableError(
+        f"{codec.canonical_name.upper()} cannot hold its {source.channels} channels; write .wav, .flac or .mkv"
+    )
+
+
 def add_sound(media: MediaFile, output: OutputContainer) -> av.AudioStream:
     source = media.stream
     codec = av.Codec(codec_for(source, output), "w")
     rates = sorted(codec.audio_rates or [source.rate])
-    layout = source.layout.name
-    if not any(channel.name != "NONE" for channel in source.layout.channels) and source.channels <= 2:
-        layout = ("mono", "stereo")[source.channels - 1]
-    stream = output.add_stream(
-        codec.name, next((each for each in rates if each >= source.rate), rates[-1]), layout=layout
-    )
+    rate = next((rate for rate in rates if rate >= source.rate), rates[-1])
+    stream = output.add_stream(codec.name, rate, layout=layout_for(source, codec, rate))
     assert isinstance(stream, av.AudioStream)
-    source_codec = source.codec_context.codec.canonical_name
     if codec.canonical_name in LOSSLESS:
-        formats = sorted(codec.audio_formats or (), key=lambda each: each.bits)
-        stream.format = next((each for each in formats if each.bits >= depth_of(source)), formats[-1])
+        formats = sorted(codec.audio_formats or (), key=lambda form: form.bits)
+        stream.format = next((form for form in formats if form.bits >= depth_of(source)), formats[-1])
     elif not codec.name.startswith("pcm_"):
-        own = (source.bit_rate or 0) if source_codec == codec.canonical_name else 96_000 * source.channels
-        stream.bit_rate = max(own, min(LEAST_BITS_A_CHANNEL, 4 * source.rate) * source.channels)
+        is_same = source.codec_context.codec.canonical_name == codec.canonical_name
+        wanted = max(
+            bit_rate_of(media) if is_same else 96_000 * source.channels,
+            min(LEAST_BITS_A_CHANNEL, 4 * source.rate) * source.channels,
+        )
+        stream.bit_rate = min(wanted, MOST_BITS_A_CHANNEL.get(codec.canonical_name, wanted) * source.channels)
     return stream
 
 

@@ -3,10 +3,12 @@
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 
-from fillerdet.editing.plan import FADE_SECONDS, Mute
+from fillerdet.editing.pauses import FADE_SECONDS
+from fillerdet.editing.plan import Mute
 from fillerdet.editing.timemap import TimeMap
 
 BLOCK_SAMPLES = 1 << 16
@@ -48,24 +50,26 @@ class Splicer:
             (
                 round(mute.start * rate) - self.half_fade,
                 round(mute.end * rate) + self.half_fade,
-                *(round(each * rate) for each in mute.tone),
+                round(mute.tone.start * rate),
+                round(mute.tone.end * rate),
+                np.isin(np.arange(channels), mute.channels),
             )
             for mute in mutes
         ]
-        self.mute_stops = [stop for _, stop, _, _ in self.mutes]
-        self.memory = max((stop - tone for _, stop, tone, _ in self.mutes), default=0)
+        self.mute_stops = list(accumulate((stop for _, stop, *_ in self.mutes), max))
+        self.memory = max((stop - tone for _, stop, tone, *_ in self.mutes), default=0)
 
     def muted(self, start: int, stop: int) -> np.ndarray:
         self.buffer.let_go(start - max(0, self.memory) - 2 * self.half_fade)
         samples = self.buffer.read(start, stop)
         index = bisect_right(self.mute_stops, start)
         while index < len(self.mutes) and self.mutes[index][0] < start + len(samples):
-            first, last, tone_start, tone_stop = self.mutes[index]
+            first, last, tone_start, tone_stop, is_muted = self.mutes[index]
             positions = np.arange(max(first, start), min(last, start + len(samples)))
             tone = self.buffer.read(tone_start, tone_stop)
             # Played back and forth, the tone has no seam.
             loop = np.concatenate([tone, tone[::-1]]) if len(tone) else np.zeros((1, self.buffer.channels))
-            share = rising(np.minimum(positions - first, last - 1 - positions), 2 * self.half_fade)
+            share = rising(np.minimum(positions - first, last - 1 - positions), 2 * self.half_fade) * is_muted
             samples[positions - start] += share * (loop[(positions - first) % len(loop)] - samples[positions - start])
             index += 1
         return samples

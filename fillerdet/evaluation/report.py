@@ -6,12 +6,13 @@ from typing import Any
 
 from fillerdet.core.clock import format_time
 from fillerdet.core.labels import FILLER_GROUP, group_of
+from fillerdet.core.stored import StoredFormat
 from fillerdet.evaluation.mistakes import confusion, members, worst_mistakes
 from fillerdet.evaluation.results import EvaluatedRecording, total
 from fillerdet.evaluation.tables import by_source, class_figures, precision_recall, reliability
 from fillerdet.formats.escaping import aligned
 
-FORMAT_NAME, FORMAT_VERSION = "fillerdet-evaluation", 1
+EVALUATION_FORMAT = StoredFormat("evaluation", 1)
 
 Report = dict[str, Any]
 
@@ -22,8 +23,7 @@ def build_report(
     groups = {group: members(group, labels) for group in map(group_of, labels)}
     classes = {label: [label] for label in labels} | {group: each for group, each in groups.items() if len(each) > 1}
     return {
-        "format": FORMAT_NAME,
-        "version": FORMAT_VERSION,
+        **EVALUATION_FORMAT.header,
         "thresholds": {group: thresholds[group] for group in groups},
         "sources": by_source(evaluated) if FILLER_GROUP in groups else {},
         "classes": {

@@ -1,16 +1,17 @@
 """A model's log beside the reference."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from fillerdet.candidates.method import Candidates
+from fillerdet.core.errors import DamagedAudioError
 from fillerdet.core.events import Event
 from fillerdet.core.labels import group_of
 from fillerdet.core.parallel import core_count, threaded_map
+from fillerdet.core.progress import OnProgress
 from fillerdet.corpus.types import Recording
-from fillerdet.crnn.model import Model, ModelSettings
-from fillerdet.detection.detector import detect
+from fillerdet.detection.conversation import Conversation
+from fillerdet.detection.detector import Detector
 from fillerdet.evaluation.scoring import Comparison
 
 
@@ -28,26 +29,22 @@ class EvaluatedRecording:
 
 
 def evaluate_recordings(
-    recordings: Sequence[Recording],
-    model: Model,
-    thresholds: Mapping[str, float],
-    meter: Callable[[str, float], None],
-    method: Candidates | None = None,
+    recordings: Sequence[Recording], detector: Detector, thresholds: Mapping[str, float], on_progress: OnProgress
 ) -> list[EvaluatedRecording]:
+    """`detector` lists every label, at any confidence."""
+
     def run(recording: Recording) -> EvaluatedRecording:
-        detection = detect(recording.path, labels="all", threshold=0, model=model, method=method, threads=1)
+        (detection,) = Conversation([detector.track(recording.path, threads=1)]).detections()
+        if detection.damage:
+            raise DamagedAudioError(detection)
         kept = [event for event in detection.events if event.confidence >= thresholds[group_of(event.label)]]
         return EvaluatedRecording(replace(recording, duration=detection.duration), detection.events, kept)
 
     evaluated = []
     for result in threaded_map(run, recordings, core_count(), ahead=16):
         evaluated.append(result)
-        meter(result.recording.path.name, len(evaluated) / len(recordings))
+        on_progress(result.recording.path.name, len(evaluated) / len(recordings))
     return evaluated
-
-
-def thresholds_of(settings: ModelSettings, threshold: float | None = None) -> dict[str, float]:
-    return {group: rule.threshold if threshold is None else threshold for group, rule in settings.rules.items()}
 
 
 def total(evaluated: Sequence[EvaluatedRecording], labels: Collection[str]) -> "Counter[str]":

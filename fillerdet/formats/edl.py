@@ -4,8 +4,9 @@ from fillerdet.core.errors import FillerdetError
 from fillerdet.core.events import Detection
 from fillerdet.core.labels import FILLERS
 from fillerdet.formats.escaping import media_path, one_line
+from fillerdet.formats.marks import label_with_speaker
 from fillerdet.formats.timecode import Timeline, TimelineOptions, timeline_for
-from fillerdet.formats.timelines import Edit, media_start
+from fillerdet.formats.timelines import TimelineEdit, media_start
 
 # Where Resolve starts a new timeline. It drops markers that lie before the start.
 RESOLVE_START_HOUR = 1
@@ -19,18 +20,20 @@ def write_markers(detection: Detection, options: TimelineOptions) -> str:
         first, frames = timeline.span(event, detection)
         times = f"{timeline.timecode(first)} {timeline.timecode(first + 1)}"
         colour = "Red" if event.label in FILLERS else "Blue"
-        name = one_line(event.label).replace("|", "\N{BROKEN BAR}")  # A bar would start a new field.
+        name = label_with_speaker(one_line(event.label), event).replace(
+            "|", "\N{BROKEN BAR}"
+        )  # A bar would start a new field.
         lines += [f"{number:03}  001      V     C        {times} {times}  "]
         lines += [f" |C:ResolveColor{colour} |M:{name} |D:{frames}", ""]
     return "\n".join(lines) + "\n"
 
 
-def write_edit(edit: Edit) -> str:
+def write_edit(edit: TimelineEdit) -> str:
     if len(edit.tracks) > 1:
         raise FillerdetError("an EDL holds one recording; for several tracks, write .fcpxml, .xml or .otio")
     timeline, (track,) = edit.timeline, edit.tracks
     source = Timeline(timeline.rate, timeline.drop_frame, media_start(track.media, timeline))
-    name, sound = one_line(media_path(track.media).name), "A" if track.channels == 1 else "AA"
+    name, sound = one_line(media_path(track.media).name), "A" if sum(track.media.channels) == 1 else "AA"
     both = {"A": "B", "AA": "AA/V"}[sound]
     tracks = {both: track.sound} if track.picture == track.sound else {"V": track.picture, sound: track.sound}
     lines = [f"TITLE: {name}", f"FCM: {'DROP FRAME' if timeline.drop_frame else 'NON-DROP FRAME'}", ""]

@@ -3,11 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
-from fillerdet.core.events import Detection
+from fillerdet.core.media import MediaInfo
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
@@ -34,15 +35,31 @@ def delimited(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
     return buffer.getvalue()
 
 
-def aligned(rows: Sequence[Sequence[object]]) -> str:
-    """A table for a terminal: the first column to the left, the others to the right."""
+def records_as_csv(columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> str:
+    """What is not known is an empty cell."""
+
+    def safe(column: str, value: Any) -> Any:
+        return value if not isinstance(value, str) else path_cell(value) if column == "file" else cell(value)
+
+    return delimited(
+        [[*map(cell, columns)], *([safe(column, record[column]) for column in columns] for record in records)]
+    )
+
+
+def aligned(rows: Sequence[Sequence[object]], left: Collection[int] = (0,)) -> str:
+    """A table for a terminal: the columns in `left` to the left, the others to the right."""
     cells = [[one_line(str(value)) for value in row] for row in rows]
-    first, *others = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]).rstrip() for row in cells)
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join(
+            (text.ljust if index in left else text.rjust)(widths[index]) for index, text in enumerate(row)
+        ).rstrip()
+        for row in cells
+    )
 
 
-def media_path(detection: Detection) -> Path:
-    return Path(detection.path or "audio").absolute()
+def media_path(media: MediaInfo) -> Path:
+    return Path(media.path or "audio").absolute()
 
 
 def element(
@@ -65,3 +82,7 @@ def clock_time(seconds: float, separator: str = ".") -> str:
     """01:02:03.456"""
     whole, milliseconds = divmod(round(seconds * 1000), 1000)
     return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{separator}{milliseconds:03}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" + ("" if count == 1 else "es" if noun.endswith("ch") else "s")

@@ -4,18 +4,24 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 from fillerdet.core.events import Detection
+from fillerdet.core.media import MediaInfo
 from fillerdet.formats.escaping import element, media_path, xml_document
 from fillerdet.formats.timecode import Timeline, TimelineOptions, timeline_for
-from fillerdet.formats.timelines import Edit, media_start, note, picture_size
+from fillerdet.formats.timelines import TimelineEdit, media_start, note, picture_size, pixel_aspect
 
 
 def time_of(timeline: Timeline, frames: int) -> str:
     return f"{frames * timeline.rate.denominator}/{timeline.rate.numerator}s"
 
 
-def extent_of(detection: Detection, timeline: Timeline) -> dict[str, str]:
+def asset_start(media: MediaInfo, timeline: Timeline) -> int:
+    """Final Cut refuses a clip outside the range that it reads from the file itself."""
+    return 0 if media.video and not media.video.has_timecode_track else media_start(media, timeline)
+
+
+def extent_of(detection: MediaInfo, timeline: Timeline) -> dict[str, str]:
     start, duration = (
-        time_of(timeline, each) for each in (media_start(detection, timeline), timeline.length(detection))
+        time_of(timeline, each) for each in (asset_start(detection, timeline), timeline.length(detection))
     )
     return {"name": media_path(detection).stem, "start": start, "duration": duration}
 
@@ -25,12 +31,13 @@ def counting_of(timeline: Timeline) -> dict[str, str]:
 
 
 def new_project(
-    media: Sequence[Detection], lead: Detection, timeline: Timeline, frames: int
+    media: Sequence[MediaInfo], lead: MediaInfo, timeline: Timeline, frames: int
 ) -> tuple[Element, Element]:
     """The document and its empty storyline. The media's ids count from r2."""
     root = element(None, "fcpxml", version="1.8")
-    resources = element(root, "resources")
-    element(resources, "format", id="r1", frameDuration=time_of(timeline, 1), **picture_size(lead))
+    resources, aspect = element(root, "resources"), pixel_aspect(lead)
+    pixels = {} if aspect == 1 else {"paspH": aspect.numerator, "paspV": aspect.denominator}
+    element(resources, "format", id="r1", frameDuration=time_of(timeline, 1), **picture_size(lead), **pixels)
     for number, each in enumerate(media, start=2):
         streams = {"hasAudio": 1, **({"hasVideo": 1, "format": "r1"} if each.video else {})}
         element(
@@ -45,7 +52,7 @@ def new_project(
 
 def write_markers(detection: Detection, options: TimelineOptions) -> str:
     timeline = timeline_for(detection, options)
-    origin, offset = media_start(detection, timeline), time_of(timeline, timeline.start)
+    origin, offset = asset_start(detection, timeline), time_of(timeline, timeline.start)
     root, spine = new_project([detection], detection, timeline, timeline.length(detection))
     clip = element(
         spine, "asset-clip", ref="r2", offset=offset, **extent_of(detection, timeline), **counting_of(timeline)
@@ -57,7 +64,7 @@ def write_markers(detection: Detection, options: TimelineOptions) -> str:
     return xml_document(root)
 
 
-def write_edit(edit: Edit) -> str:
+def write_edit(edit: TimelineEdit) -> str:
     """One recording with nothing muted lies on the storyline. Otherwise each track is a lane on a gap."""
     timeline, tracks = edit.timeline, edit.tracks
     root, spine = new_project([track.media for track in tracks], edit.lead, timeline, edit.frames)
@@ -69,7 +76,7 @@ def write_edit(edit: Edit) -> str:
     start = time(timeline.start)
     parent = spine if plain else element(spine, "gap", offset=start, start=start, duration=time(edit.frames))
     for number, track in enumerate(tracks, start=1):
-        origin = media_start(track.media, timeline)
+        origin = asset_start(track.media, timeline)
         for kind, pieces in ({"audio": track.sound} if plain else track.pieces).items():
             lane = {} if plain else {"lane": number if kind == "video" else -number, "srcEnable": kind}
             for first, frames, place in pieces:

@@ -11,6 +11,7 @@ CSV_HEADER = ("file", "start", "end", "label", "confidence")
 
 
 def write_csv(detections: Sequence[Detection]) -> str:
+    has_speakers = any(detection.speakers for detection in detections)
     rows = [
         (
             path_cell(each.path or ""),
@@ -18,11 +19,12 @@ def write_csv(detections: Sequence[Detection]) -> str:
             f"{event.end:.3f}",
             cell(event.label),
             f"{event.confidence:.3f}",
+            *[cell(event.speaker or "")] * has_speakers,
         )
         for each in detections
         for event in each.events
     ]
-    return delimited([CSV_HEADER, *rows])
+    return delimited([(*CSV_HEADER, *["speaker"] * has_speakers), *rows])
 
 
 def write_table(detections: Sequence[Detection]) -> str:
@@ -39,10 +41,13 @@ def table_of(detection: Detection) -> str:
     lines = [one_line(detection.path or "array")]
     if detection.events:
         clock, name = len(format_time(detection.duration)), max(5, *map(len, detection.labels))
-        lines.append(f"  {'start':>{clock}}  {'end':>{clock}}  {'label':{name}}  confidence")
+        who = max((len(speaker) for speaker in (*detection.speakers, "speaker")), default=0) * bool(detection.speakers)
+        lines.append(f"  {'start':>{clock}}  {'end':>{clock}}  {'label':{name}}  confidence" + "  speaker" * bool(who))
         for event in detection.events:
             times = f"{format_time(event.start):>{clock}}  {format_time(event.end):>{clock}}"
-            lines.append(f"  {times}  {one_line(event.label):{name}}  {event.confidence:10.2f}{in_context(event)}")
+            speaker = f"  {one_line(event.speaker or ''):{who}}" if who else ""
+            line = f"  {times}  {one_line(event.label):{name}}  {event.confidence:10.2f}{speaker}{in_context(event)}"
+            lines.append(line.rstrip())
     return "\n".join([*lines, f"  {summary(detection)}", ""])
 
 
@@ -56,5 +61,5 @@ def summary(detection: Detection) -> str:
     counts = ", ".join(f"{count} {one_line(label)}" for label, count in detection.counts.items())
     line = f"{counts} in {format_time(detection.duration)}"
     if set(detection.labels) & set(FILLERS):
-        line += f": {detection.fillers_per_minute:.1f} fillers a minute"
+        line += f": {detection.fillers_per_minute:.1f} fillers a minute of recording"
     return line

@@ -1,11 +1,8 @@
-"""Marker lists that an editor imports into an open project: Audacity, Reaper, Audition."""
+"""Marker lists that an editor imports into an open project: Reaper and Audition."""
 
 from fillerdet.core.events import Detection
-from fillerdet.formats.escaping import cell, clock_time, delimited, one_line
-
-
-def write_audacity(detection: Detection) -> str:
-    return "".join(f"{event.start:.6f}\t{event.end:.6f}\t{one_line(event.label)}\n" for event in detection.events)
+from fillerdet.formats.escaping import cell, clock_time, delimited
+from fillerdet.formats.marks import label_with_doubt, label_with_speaker
 
 
 def short_time(seconds: float) -> str:
@@ -15,7 +12,11 @@ def short_time(seconds: float) -> str:
 
 def write_reaper(detection: Detection) -> str:
     rows = [
-        (f"R{number}", cell(one_line(event.label)), *map(short_time, (event.start, event.end, event.duration)))
+        (
+            f"R{number}",
+            cell(label_with_speaker(label_with_doubt(event, detection), event)),
+            *map(short_time, (event.start, event.end, event.duration)),
+        )
         for number, event in enumerate(detection.events, start=1)
     ]
     return delimited([("#", "Name", "Start", "End", "Length"), *rows])
@@ -24,7 +25,7 @@ def write_reaper(detection: Detection) -> str:
 def write_audition(detection: Detection) -> str:
     rows = [
         (
-            cell(one_line(event.label)),
+            cell(label_with_speaker(label_with_doubt(event, detection), event)),
             short_time(event.start),
             short_time(event.duration),
             "decimal",

@@ -1,9 +1,15 @@
 """What a label file says, before its spellings are given a meaning."""
 
+import math
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from fillerdet.core.events import Detection, Event
 from fillerdet.core.intervals import Interval
+from fillerdet.core.labels import FILLER_GROUP, LABELS, WORD_LABELS
+from fillerdet.formats.escaping import one_line
+from fillerdet.formats.times import confidence_in
 
 
 @dataclass(frozen=True)
@@ -30,10 +36,38 @@ class ReadingLog:
 
 @dataclass
 class LabelSet:
-    """What one label file says of one recording. `audio` is the name that it gives it, if any."""
+    """What one label file says of one recording. `audio` is the name that it gives it, if any.
+
+    `tiers` includes the empty ones. `extent` is the part that the file covers, where it says.
+    """
 
     audio: str = ""
     marks: list[Mark] = field(default_factory=list)
     tiers: set[str] = field(default_factory=lambda: {""})
-    extent: tuple[float, float] | None = None
-    duration: float | None = None
+    extent: Interval | None = None
+
+
+DOUBT = re.compile(r"(.*\S)\? ?([01][.,]\d{1,3})", re.DOTALL)
+
+
+def label_with_doubt(event: Event, detection: Detection) -> str:
+    """For formats with no field for confidence: "um? 0.58" where it is too low to cut unreviewed."""
+    doubt = f"? {math.floor(event.confidence * 100 + 1e-6) / 100:.2f}" if detection.is_doubtful(event) else ""
+    return one_line(event.label) + doubt
+
+
+def label_with_speaker(label: str, event: Event) -> str:
+    """For formats with no field for the speaker."""
+    return f"{label} [{one_line(event.speaker)}]" if event.speaker else label
+
+
+def read_mark(
+    start: float, end: float, text: str, where: str, tier: str = "", confidence: float = 1.0, speaker: str | None = None
+) -> Mark:
+    """With the doubt and the speaker that the two functions above put in its text."""
+    label, _, named = text.strip().partition(" [")
+    if named.endswith("]") and label.partition("?")[0] in (*LABELS, *WORD_LABELS, FILLER_GROUP):
+        text, speaker = label, speaker or named[:-1]
+    if doubt := DOUBT.fullmatch(text.strip()[:200]):
+        text, confidence = doubt[1], confidence_in(doubt[2])
+    return Mark(start, end, text, where, tier, confidence, speaker)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from fillerdet.core.events import Detection
 from fillerdet.core.labels import FILLERS
+from fillerdet.core.media import MediaInfo
 from fillerdet.formats.escaping import media_path
 from fillerdet.formats.timecode import Timeline, TimelineOptions, timeline_for
-from fillerdet.formats.timelines import Edit, media_start, note, track_kinds
+from fillerdet.formats.timelines import TimelineEdit, media_start, note, track_kinds
 
 Node = dict[str, object]
 
@@ -24,7 +25,7 @@ def time_range(timeline: Timeline, first: int, frames: int) -> Node:
     return node("TimeRange.1", start_time=rational_time(timeline, first), duration=rational_time(timeline, frames))
 
 
-def clip_of(detection: Detection, timeline: Timeline, first: int, frames: int) -> Node:
+def clip_of(detection: MediaInfo, timeline: Timeline, first: int, frames: int) -> Node:
     media, origin = media_path(detection), media_start(detection, timeline)
     whole = time_range(timeline, origin, timeline.length(detection))
     reference = node("ExternalReference.1", target_url=media.as_uri(), available_range=whole)
@@ -33,7 +34,7 @@ def clip_of(detection: Detection, timeline: Timeline, first: int, frames: int) -
     )
 
 
-def document(lead: Detection, timeline: Timeline, tracks: Sequence[Node], markers: Sequence[Node]) -> Node:
+def document(lead: MediaInfo, timeline: Timeline, tracks: Sequence[Node], markers: Sequence[Node]) -> Node:
     stack = node("Stack.1", name="tracks", children=tracks, markers=markers)
     return node(
         "Timeline.1",
@@ -60,7 +61,7 @@ def write_markers(detection: Detection, options: TimelineOptions) -> str:
     return json.dumps(document(detection, timeline, tracks, markers), indent=2)
 
 
-def write_edit(edit: Edit) -> str:
+def write_edit(edit: TimelineEdit) -> str:
     tracks = []
     for track in edit.tracks:
         for kind, pieces in track.pieces.items():

@@ -2,69 +2,112 @@
 
 import json
 import math
+import os
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import Detection, Event, Video
-from fillerdet.core.files import read_text
+from fillerdet.core.events import Detection, Event
+from fillerdet.core.files import read_text, relative_path
+from fillerdet.core.media import MediaInfo, Video
+from fillerdet.core.stored import StoredFormat
+from fillerdet.core.words import Word
 
-FORMAT_NAME, FORMAT_VERSION = "fillerdet-result", 1
-
-
-def stored_event(event: Event) -> dict[str, Any]:
-    return {name: value for name, value in asdict(event).items() if value is not None}
+RESULT_FORMAT = StoredFormat("result", 1)
 
 
-def write_result(detections: Sequence[Detection]) -> str:
-    recordings = [
-        asdict(each)
-        | {"events": [*map(stored_event, each.events)]}
-        | {"counts": each.counts, "fillers_per_minute": round(each.fillers_per_minute, 2)}
-        for each in detections
-    ]
-    return json.dumps({"format": FORMAT_NAME, "version": FORMAT_VERSION, "recordings": recordings}, indent=2) + "\n"
+def without_none(value: Any) -> dict[str, Any]:
+    return {name: part for name, part in vars(value).items() if part is not None}
+
+
+def stored_recording(detection: Detection, folder: Path | None) -> dict[str, Any]:
+    stored: dict[str, Any] = {
+        "path": detection.path,
+        "duration": detection.duration,
+        "events": [*map(without_none, detection.events)],
+    }
+    stored |= {"labels": detection.labels, **detection.facts, "video": detection.video and asdict(detection.video)}
+    stored |= {"counts": detection.counts, "fillers_per_minute": round(detection.fillers_per_minute, 2)}
+    stored |= {"speakers": detection.speakers, "cut_thresholds": detection.cut_thresholds}
+    if folder and detection.path and not os.path.isabs(detection.path):
+        stored["path_from_here"] = relative_path(detection.path, folder)
+    if detection.words is not None:
+        stored["words"] = [*map(without_none, detection.words)]
+    return stored
+
+
+def write_result(detections: Sequence[Detection], folder: Path | None = None) -> str:
+    """`folder` is where the file will lie."""
+    recordings = [stored_recording(detection, folder) for detection in detections]
+    return json.dumps(RESULT_FORMAT.header | {"recordings": recordings}, indent=2) + "\n"
+
+
+def is_result(path: Path) -> bool:
+    return path.is_file() and bool(re.search(r'"format"\s*:\s*"fillerdet-result"', read_text(path)))
 
 
 def read_result(path: Path) -> list[Detection]:
-    try:
-        stored = json.loads(read_text(path))
-    except ValueError as error:
-        raise FillerdetError(f"{path}: not JSON ({error}); `detect --format json` writes a result") from error
-    if not isinstance(stored, dict) or stored.get("format") != FORMAT_NAME:
-        raise FillerdetError(f"{path}: not a fillerdet result; `detect --format json` writes one")
-    try:
-        if stored["version"] > FORMAT_VERSION:
-            raise FillerdetError(f"{path}: this result needs a newer fillerdet")
-        return [stored_detection(recording) for recording in stored["recordings"]]
-    except KeyError as error:
-        raise FillerdetError(f"{path}: the field {error} is missing") from error
-    except (TypeError, ValueError, AttributeError) as error:
-        raise FillerdetError(f"{path}: {error}") from error
+    with RESULT_FORMAT.reading(path) as stored:
+        return [stored_detection(recording, path.parent) for recording in stored["recordings"]]
 
 
-def read_event(stored: dict[str, Any]) -> Event:
+def optional_text(stored: dict[str, Any], name: str) -> str | None:
+    return None if stored.get(name) is None else str(stored[name])
+
+
+def stored_event(stored: dict[str, Any], duration: float) -> Event:
     """People edit results, so an added event may lack a confidence."""
-    before, after = (None if stored.get(side) is None else str(stored[side]) for side in ("before", "after"))
-    confidence = float(stored.get("confidence", 1))
-    return Event(float(stored["start"]), float(stored["end"]), str(stored["label"]), confidence, before, after)
+    start, end, confidence = float(stored["start"]), float(stored["end"]), float(stored.get("confidence", 1))
+    if not 0 <= start < end <= duration:
+        raise ValueError(f"the event from {start} to {end} is not a span within 0 to {duration} s")
+    if not 0 <= confidence <= 1:
+        raise ValueError(f"the event at {start} has the confidence {confidence}, which is not from 0 to 1")
+    texts = (optional_text(stored, name) for name in ("before", "after", "speaker", "text"))
+    return Event(start, end, str(stored["label"]), confidence, *texts)
 
 
-def stored_detection(stored: dict[str, Any]) -> Detection:
-    duration = float(stored["duration"])
-    if not 0 <= duration < math.inf:
+def stored_media(stored: dict[str, Any], path: str | None) -> MediaInfo:
+    if not 0 <= (duration := float(stored["duration"])) < math.inf:
         raise ValueError(f"the duration {duration} is no time")
-    events = [read_event(each) for each in stored["events"]]
-    for number, event in enumerate(events, start=1):
-        if not 0 <= event.start < event.end <= duration:
-            raise ValueError(f"event {number}, {event.start} to {event.end}, is not a span within 0 to {duration} s")
-    return Detection(
-        path=stored["path"] and str(stored["path"]),
-        duration=duration,
-        events=tuple(sorted(events)),
-        labels=tuple(dict.fromkeys([*map(str, stored["labels"]), *(event.label for event in events)])),
-        damage=stored.get("damage"),
+    return MediaInfo(
+        path,
+        duration,
+        damage=optional_text(stored, "damage"),
         video=Video(**stored["video"]) if stored.get("video") else None,
+        sample_rate=stored.get("sample_rate") and int(stored["sample_rate"]),
+        channels=tuple(map(int, stored.get("channels", ()))),
+        time_reference=float(stored.get("time_reference", 0)),
+    )
+
+
+def located(stored: dict[str, Any], folder: Path) -> str | None:
+    """The recording's path from here. It was written as typed, perhaps in another folder."""
+    if not (typed := optional_text(stored, "path")):
+        return None
+    places = [
+        os.path.normpath(folder / str(stored.get("path_from_here", typed))),
+        os.path.normpath(folder / typed),
+        typed,
+    ]
+    found = next(filter(os.path.exists, places), typed)
+    return typed if os.path.exists(typed) and os.path.samefile(typed, found) else found
+
+
+def stored_detection(stored: dict[str, Any], folder: Path) -> Detection:
+    media = stored_media(stored, located(stored, folder))
+    events = sorted(stored_event(event, media.duration) for event in stored["events"])
+    speakers = [*map(str, stored.get("speakers", ())), *(event.speaker for event in events if event.speaker)]
+    words = [
+        Word(float(word["start"]), float(word["end"]), str(word["text"]), optional_text(word, "speaker"))
+        for word in stored.get("words", ())
+    ]
+    return Detection(
+        **media.facts,
+        events=tuple(events),
+        labels=tuple(dict.fromkeys([*map(str, stored["labels"]), *(event.label for event in events)])),
+        speakers=tuple(dict.fromkeys(speakers)),
+        words=tuple(words) if "words" in stored else None,
+        cut_thresholds={str(group): float(least) for group, least in stored.get("cut_thresholds", {}).items()},
     )

@@ -2,59 +2,43 @@
 
 import json
 import os
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import Detection, Event, Video
-from fillerdet.core.files import read_text, replacing
+from fillerdet.core.events import ACCEPTED, PENDING, REJECTED, STATUSES, Detection, ReviewItem
+from fillerdet.core.files import StrPath, relative_path, replacing
+from fillerdet.core.media import MediaInfo
+from fillerdet.core.stored import StoredFormat
+from fillerdet.formats.result import stored_event, stored_media, without_none
 
-FORMAT_NAME, FORMAT_VERSION = "fillerdet-review", 1
+REVIEW_FORMAT = StoredFormat("review", 2)
 SUFFIX = ".review.json"
-PENDING, ACCEPTED, REJECTED = STATUSES = "pending", "accepted", "rejected"
 
 
 @dataclass(frozen=True)
-class ReviewItem:
-    id: str
-    start: float
-    end: float
-    label: str
-    confidence: float
-    status: str = PENDING
+class Review(MediaInfo):
+    """`outline` is how the loudness moved at some places, which tells the recording from a later edit of it."""
+
+    items: tuple[ReviewItem, ...]
+    labels: tuple[str, ...]
+    _: KW_ONLY
+    cut_thresholds: Mapping[str, float] = field(default_factory=dict, hash=False)
+    outline: str = ""
 
     @property
-    def event(self) -> Event:
-        return Event(self.start, self.end, self.label, self.confidence)
+    def decisions(self) -> list[ReviewItem]:
+        return [item for item in self.items if item.status != PENDING]
 
-
-@dataclass(frozen=True)
-class Review:
-    """`audio` is the recording's path from the review's folder."""
-
-    audio: str
-    duration: float
-    labels: tuple[str, ...]
-    items: tuple[ReviewItem, ...]
-    video: Video | None = None
-
-    def changed(self, items: Iterable[ReviewItem], removed: Iterable[str]) -> "Review":
-        by_id = {item.id: item for item in (*self.items, *items)}
-        for each in removed:
-            by_id.pop(each, None)
-        return replace(self, items=tuple(sorted(by_id.values(), key=lambda item: item.event)))
-
-    def detection(self, path: Path) -> Detection:
-        """All that is not rejected, given where the review lies. What a person accepted is certain."""
-        standing = (item for item in self.items if item.status != REJECTED)
-        events = sorted(
-            replace(item.event, confidence=1.0) if item.status == ACCEPTED else item.event for item in standing
-        )
+    @property
+    def detection(self) -> Detection:
+        """All that is not rejected."""
+        events = sorted(item.event for item in self.items if item.status != REJECTED)
         labels = tuple(dict.fromkeys([*self.labels, *(event.label for event in events)]))
+        speakers = tuple(dict.fromkeys(event.speaker for event in events if event.speaker))
         return Detection(
-            os.path.normpath(path.parent / self.audio), self.duration, tuple(events), labels, video=self.video
+            **self.facts, events=tuple(events), labels=labels, speakers=speakers, cut_thresholds=self.cut_thresholds
         )
 
 
@@ -62,44 +46,41 @@ def is_review(path: Path) -> bool:
     return path.name.lower().endswith(SUFFIX)
 
 
-def review_path(audio: str | Path) -> Path:
+def review_path(audio: StrPath) -> Path:
     return Path(f"{audio}{SUFFIX}")
 
 
-def new_review(detection: Detection, path: Path) -> Review:
-    numbered = enumerate(detection.events, start=1)
-    items = tuple(
-        ReviewItem(str(number), each.start, each.end, each.label, each.confidence) for number, each in numbered
-    )
-    audio = Path(os.path.relpath(detection.path or "", path.parent)).as_posix()
-    return Review(audio, detection.duration, detection.labels, items, detection.video)
-
-
-def checked_item(stored: dict[str, Any], duration: float) -> ReviewItem:
-    start, end, confidence = (float(stored[name]) for name in ("start", "end", "confidence"))
-    item = ReviewItem(str(stored["id"]), start, end, str(stored["label"]), confidence, stored["status"])
-    if not 0 <= start < end <= duration or not 0 <= confidence <= 1 or item.status not in STATUSES:
-        raise ValueError(f"event {item.id} has no span within the recording, no confidence or no status")
-    return item
+def stored_item(stored: dict[str, Any], duration: float) -> ReviewItem:
+    if (status := stored["status"]) not in STATUSES:
+        raise ValueError(f"event {stored['id']} has the status {status}")
+    # Version 1 did not note which edges a person had moved, so all that they accepted are final.
+    finals: dict[str, Any] = {
+        name: bool(stored.get(name, status == ACCEPTED)) for name in ("start_is_final", "end_is_final")
+    }
+    return ReviewItem(**vars(stored_event(stored, duration)), id=str(stored["id"]), status=status, **finals)
 
 
 def read_review(path: Path) -> Review:
-    try:
-        stored = json.loads(read_text(path))
-        if stored["format"] != FORMAT_NAME:
-            raise ValueError(f"its format is {stored['format']}")
-        if stored["version"] > FORMAT_VERSION:
-            raise FillerdetError(f"{path}: this review needs a newer fillerdet")
-        duration = float(stored["duration"])
-        items = tuple(checked_item(each, duration) for each in stored["items"])
-        video = Video(**stored["video"]) if stored["video"] else None
-        return Review(str(stored["audio"]), duration, tuple(stored["labels"]), items, video)
-    except (KeyError, TypeError, ValueError) as error:
-        raise FillerdetError(f"{path}: not a whole review ({error})") from error
+    with REVIEW_FORMAT.reading(path) as stored:
+        # A review that was renamed with its recording still has the old name inside.
+        beside = str(path)[: -len(SUFFIX)]
+        audio = (
+            beside if is_review(path) and os.path.isfile(beside) else os.path.normpath(path.parent / stored["audio"])
+        )
+        media = stored_media(stored, audio)
+        return Review(
+            **media.facts,
+            items=tuple(stored_item(item, media.duration) for item in stored["items"]),
+            labels=tuple(map(str, stored["labels"])),
+            cut_thresholds={str(group): float(least) for group, least in stored.get("cut_thresholds", {}).items()},
+            outline=str(stored.get("outline", "")),
+        )
 
 
 def write_review(review: Review, path: Path) -> None:
+    stored = REVIEW_FORMAT.header | {"audio": relative_path(review.path or "", path.parent)} | asdict(review)
+    stored |= {"items": [without_none(item) for item in sorted(review.items)]}
     with replacing(path) as file:
-        file.write(json.dumps({"format": FORMAT_NAME, "version": FORMAT_VERSION, **asdict(review)}, indent=1).encode())
+        file.write(json.dumps({name: value for name, value in stored.items() if name != "path"}, indent=1).encode())
         file.flush()
         os.fsync(file.fileno())

@@ -2,16 +2,15 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import read_text
-from fillerdet.formats.marks import Mark, ReadingLog
+from fillerdet.core.files import parsed_json, read_text
+from fillerdet.formats.marks import Mark, ReadingLog, read_mark
 from fillerdet.formats.times import TimeReader, confidence_in
 
 # For each column, its spellings, the surest first. The long ones are PodcastFillers'.
@@ -53,6 +52,8 @@ class Table:
     path: Path
     units: dict[str, str]
     rows: list[Row]
+    places: dict[str, int] = field(default_factory=dict)
+    delimiter: str = ""
 
     @property
     def has_events(self) -> bool:
@@ -72,10 +73,11 @@ class Table:
             except FillerdetError as error:
                 log.problems.append(str(error))
                 continue
+            confidence = confidence_in(cells.get("confidence", ""))
             end = round(start + end, 6) if last == "duration" else end
             yield (
                 (where, cells),
-                Mark(start, end, label, where, cells.get("tier", ""), confidence_in(cells.get("confidence", ""))),
+                read_mark(start, end, label, where, cells.get("tier", ""), confidence, cells.get("speaker") or None),
             )
 
 
@@ -135,7 +137,8 @@ def delimited_table(path: Path, text: str, prose: bool, delimiter: str, header_l
         if any("\n" in cells[index] for index in single_line if index < len(cells)):
             raise FillerdetError(f"{where}: a value runs over several lines; is a quote left open?")
         rows.append((where, {column: cells[index] for column, (index, _) in columns.items() if index < len(cells)}))
-    return Table(path, {column: unit for column, (_, unit) in columns.items()}, rows)
+    places = {column: index for column, (index, _) in columns.items()}
+    return Table(path, {column: unit for column, (_, unit) in columns.items()}, rows, places, delimiter)
 
 
 def json_table(path: Path, text: str) -> Table:
@@ -148,10 +151,7 @@ def json_table(path: Path, text: str) -> Table:
         pieces.pop(0)
     records = []
     for line, piece in pieces:
-        try:
-            parsed = json.loads(piece)
-        except ValueError as error:
-            raise FillerdetError(f"{path}:{line}: not JSON ({error})") from error
+        parsed = parsed_json(piece, f"{path}:{line}")
         records += (
             [(f"{path} item {n}", each) for n, each in enumerate(parsed, 1)]
             if is_array

@@ -8,28 +8,22 @@ from statistics import median
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.labels import SPEECH
-from fillerdet.corpus.types import Annotation
-from fillerdet.formats.marks import Mark, ReadingLog
+from fillerdet.formats.marks import LabelSet, Mark, ReadingLog
+from fillerdet.text.languages import is_english
 from fillerdet.text.vocabulary import MARKED, Vocabulary, spelling
 
 ARPABET = (
     "aa ae ah ao aw ax axr ay b ch d dh dx eh er ey f g hh ih ix iy jh k l m n ng ow oy p r s sh t th uh uw v w y z zh"
 )
+# Latin, IPA and SAMPA. In Japanese or Chinese a single sign is a word.
+PHONETIC_SIGN = r"[!-/:-\u02ff\u03b2\u03b8\u03c7\u1d00-\u1dbf]"
 PHONE = re.compile(
-    rf"({ARPABET.replace(' ', '|')})[012]?(_[beis])?|[^\s\d][^\sa-z]{{0,2}}|[aeiou][iuy]|[td][sz]", re.IGNORECASE
+    rf"({ARPABET.replace(' ', '|')})[012]?(_[beis])?|{PHONETIC_SIGN}[^\sa-z]{{0,2}}|[aeiou][iuy]|[td][sz]",
+    re.IGNORECASE,
 )
 PHONE_TIER_NAME = re.compile(r"(?<![a-z])(phones?|phonemes?|phonetic|phon|mau|pho)(?![a-z])", re.IGNORECASE)
-WORD_TIER_NAME = re.compile("word|ort", re.IGNORECASE)
+WORD_TIER_NAME = re.compile("word|wort|(?<![a-z])ort", re.IGNORECASE)
 LONGEST_TYPICAL_PHONE_SECONDS = 0.16
-
-# Common in English, and rare in the languages where um or er is a word.
-ENGLISH_WORDS = """
-    the and i you it that to this what have has had not but they she my your with are be been like just yeah yes okay
-    ok well know think about there then when would could should can how why who if or from one very really some going
-    get got im its dont thats did does were our out up because right good hello hi say said see go here now thing
-"""
-ENGLISH = set(ENGLISH_WORDS.split())
-ENGLISH_SHARE = 0.12
 
 
 class TierKind(Enum):
@@ -41,14 +35,12 @@ class TierKind(Enum):
     OTHER = "no known labels"
 
 
-def is_english(words: Sequence[str]) -> bool:
-    return sum(spelling(word) in ENGLISH for word in words) >= ENGLISH_SHARE * len(words)
-
-
 def tier_kind(name: str, marks: Sequence[Mark], vocabulary: Vocabulary) -> TierKind:
     heard = [mark for mark in marks if vocabulary.meaning(mark.text) != SPEECH]
     unknown = [mark for mark in heard if not vocabulary.meaning(mark.text) and not MARKED.match(mark.text)]
-    if PHONE_TIER_NAME.search(name) and (unknown or any(mark.text.strip().isupper() for mark in heard)):
+    # WebMAUS calls its words ORT-MAU.
+    is_named_for_phones = PHONE_TIER_NAME.search(name) and not WORD_TIER_NAME.search(name)
+    if is_named_for_phones and (unknown or any(mark.text.strip().isupper() for mark in heard)):
         return TierKind.PHONES
     distinct = {spelling(mark.text) for mark in unknown}
     lengths = [mark.end - mark.start for mark in unknown]
@@ -65,14 +57,14 @@ def tier_kind(name: str, marks: Sequence[Mark], vocabulary: Vocabulary) -> TierK
 
 
 def chosen_tiers(
-    annotations: Sequence[Annotation], asked: Collection[str], vocabulary: Vocabulary, log: ReadingLog
+    label_sets: Sequence[LabelSet], asked: Collection[str], vocabulary: Vocabulary, log: ReadingLog
 ) -> dict[str, TierKind]:
     """The tiers to read. Formats without tiers have one, named ""."""
     marks: dict[str, list[Mark]] = defaultdict(list)
-    for annotation in annotations:
-        for name in sorted(annotation.tiers):
+    for label_set in label_sets:
+        for name in sorted(label_set.tiers):
             marks.setdefault(name, [])
-        for mark in annotation.marks:
+        for mark in label_set.marks:
             marks[mark.tier].append(mark)
     kinds = {name: tier_kind(name, each, vocabulary) for name, each in marks.items()}
     wanted = {name.casefold() for name in asked}

@@ -1,11 +1,13 @@
 """Video frames and SMPTE timecode, in exact arithmetic."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import Detection, Event
+from fillerdet.core.intervals import Interval
+from fillerdet.core.media import MediaInfo
 
 DEFAULT_RATE = "24"
 NTSC_RATES = tuple(Fraction(nominal * 1000, 1001) for nominal in (24, 30, 48, 60, 120))
@@ -38,13 +40,13 @@ class Timeline:
         """Frame numbers that drop-frame timecode leaves out in nine minutes of every ten."""
         return self.timebase // 15 if self.drop_frame else 0
 
-    def length(self, detection: Detection) -> int:
+    def length(self, media: MediaInfo) -> int:
         """Whole frames only: Final Cut refuses a clip that overruns its media."""
-        return max(1, int((detection.duration + 0.001) * self.rate))
+        return max(1, int((media.duration + 0.001) * self.rate))
 
-    def span(self, event: Event, detection: Detection) -> tuple[int, int]:
+    def span(self, event: Interval, media: MediaInfo) -> tuple[int, int]:
         """The first frame, counted from the media's start, and the number of frames."""
-        length = self.length(detection)
+        length = self.length(media)
         first = min(round(event.start * self.rate), length - 1)
         return first, max(1, min(round(event.end * self.rate), length) - first)
 
@@ -71,8 +73,8 @@ def parse_rate(text: str) -> Fraction:
     return nearest if abs(nearest / rate - 1) < 0.01 else Fraction(round(rate))
 
 
-def timeline_for(detection: Detection, options: TimelineOptions, default_hour: int = 0) -> Timeline:
-    video = detection.video
+def timeline_for(media: MediaInfo, options: TimelineOptions, default_hour: int = 0) -> Timeline:
+    video = media.video
     fps = (options.fps or (str(video.frame_rate) if video else DEFAULT_RATE)).lower()
     number = fps.removesuffix("ndf").removesuffix("df")
     rate, counting = parse_rate(number.strip()), fps[len(number) :]
@@ -92,4 +94,14 @@ def timeline_for(detection: Detection, options: TimelineOptions, default_hour: i
         raise FillerdetError(f"the timecode {timecode} does not exist at {float(rate):.5g} frames a second")
     minutes += 60 * hours
     start = (60 * minutes + seconds) * timeline.timebase + frames - timeline.skipped * (minutes - minutes // 10)
+    if media.time_reference and not (options.timecode or video):
+        start = math.ceil(media.time_reference * rate - 1e-6)
     return replace(timeline, start=start)
+
+
+def timeline_options(fps: str | float | None, timecode: str | None) -> TimelineOptions:
+    """Checked as far as they can be without the video."""
+    options = TimelineOptions(None if fps is None else str(fps), timecode)
+    if fps is not None:
+        timeline_for(MediaInfo(None, 0), options)
+    return options

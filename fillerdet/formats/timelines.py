@@ -1,9 +1,12 @@
 """What the editors' timeline formats share."""
 
+import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
-from fillerdet.core.events import Detection, Event
+from fillerdet.core.events import Event
+from fillerdet.core.media import MediaInfo
 from fillerdet.formats.timecode import Timeline, TimelineOptions, timeline_for
 
 
@@ -16,8 +19,7 @@ class Piece(NamedTuple):
 
 
 class EditTrack(NamedTuple):
-    media: Detection
-    channels: int
+    media: MediaInfo
     picture: Sequence[Piece]
     sound: Sequence[Piece]
 
@@ -26,7 +28,7 @@ class EditTrack(NamedTuple):
         return {"video": self.picture, "audio": self.sound} if self.picture else {"audio": self.sound}
 
 
-class Edit(NamedTuple):
+class TimelineEdit(NamedTuple):
     """`frames` is the timeline's length, and `uncut_frames` the longest recording's."""
 
     timeline: Timeline
@@ -35,28 +37,38 @@ class Edit(NamedTuple):
     uncut_frames: int
 
     @property
-    def lead(self) -> Detection:
+    def lead(self) -> MediaInfo:
         """The recording that gives the timeline its name and picture size."""
         return next((track.media for track in self.tracks if track.picture), self.tracks[0].media)
 
 
 def note(event: Event) -> str:
-    return f"confidence {event.confidence:.2f}"
+    return f"confidence {event.confidence:.2f}" + (f", {event.speaker}" if event.speaker else "")
 
 
-def picture_size(detection: Detection) -> dict[str, int]:
-    video = detection.video
-    return {"width": video.width, "height": video.height} if video else {"width": 1920, "height": 1080}
+def picture_size(media: MediaInfo) -> dict[str, int]:
+    """As it is shown, so upright for a phone's portrait video."""
+    if not (video := media.video):
+        return {"width": 1920, "height": 1080}
+    sides = (video.height, video.width) if video.rotation % 180 == 90 else (video.width, video.height)
+    return dict(zip(("width", "height"), sides, strict=True))
 
 
-def track_kinds(detection: Detection) -> tuple[str, ...]:
-    return ("video", "audio") if detection.video else ("audio",)
+def pixel_aspect(media: MediaInfo) -> Fraction:
+    if not media.video:
+        return Fraction(1)
+    return Fraction(media.video.pixel_aspect) ** (-1 if media.video.rotation % 180 == 90 else 1)
 
 
-def media_start(detection: Detection, timeline: Timeline) -> int:
+def track_kinds(media: MediaInfo) -> tuple[str, ...]:
+    return ("video", "audio") if media.video else ("audio",)
+
+
+def media_start(media: MediaInfo, timeline: Timeline) -> int:
     """The media's own first frame, which an option for the timeline's start does not move."""
-    own = detection.video and detection.video.timecode
-    return round(timeline.rate * start_seconds(timeline_for(detection, TimelineOptions()))) if own else 0
+    if media.video and media.video.timecode:
+        return round(timeline.rate * start_seconds(timeline_for(media, TimelineOptions())))
+    return math.ceil(media.time_reference * timeline.rate - 1e-6)
 
 
 def start_seconds(timeline: Timeline) -> float:

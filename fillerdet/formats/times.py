@@ -1,5 +1,6 @@
 """Times and confidences as people and spreadsheets write them."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -10,6 +11,7 @@ UNIT_SECONDS = {"": 1.0, "s": 1.0, "sec": 1.0, "secs": 1.0, "seconds": 1.0, "ms"
 TIME = re.compile(r"\+?(?:(?:(\d+):)?(\d+):)?(-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?([a-z]*)")
 GROUPED = re.compile(r"\d{1,3}(?:([,. '])\d{3})+(?!\1)[.,]\d+|\d{1,3}(?:[ ']\d{3})+")
 THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+LONGEST_TIME = 60
 
 
 class TimeReader:
@@ -20,6 +22,8 @@ class TimeReader:
         self.decimal_marks = {marks[-1] for text in clear if (marks := re.findall("[.,]", text))}
 
     def __call__(self, text: str, where: str, unit: str = "") -> float:
+        if len(text) > LONGEST_TIME:
+            raise FillerdetError(f"{where}: {text[:20]!r}... is too long to be a time")
         number = " ".join(
             unicodedata.normalize("NFKC", text).lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split()
         )
@@ -38,10 +42,13 @@ class TimeReader:
             raise FillerdetError(f"{where}: {text!r} is not a time; write seconds, as 62.5 or 1:02.5")
         hours, minutes, seconds, own_unit = fields.groups()
         scale = 1 if minutes else UNIT_SECONDS[own_unit or unit]
-        return round(3600 * int(hours or 0) + 60 * int(minutes or 0) + float(seconds) * scale, 6)
+        value = 3600 * int(hours or 0) + 60 * int(minutes or 0) + float(seconds) * scale
+        if not math.isfinite(value):
+            raise FillerdetError(f"{where}: {text!r} is too large to be a time")
+        return value if scale == 1 and not minutes else round(value, 6)
 
 
 def confidence_in(text: str) -> float:
     """A row that someone added has none, and is sure."""
-    number = re.fullmatch(r"(\d*[.,]?\d+) ?(%?)", text.strip())
+    number = re.fullmatch(r"(\d{0,3}[.,]?\d{1,20}(?:[eE]-\d\d?)?) ?(%?)", text.strip())
     return float(number[1].replace(",", ".")) / (100 if number[2] else 1) if number else 1.0

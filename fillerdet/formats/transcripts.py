@@ -1,84 +1,77 @@
 """Word times that the user already has."""
 
-import json
+import os
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from fillerdet.audio.finding import comparable_name, files_under, is_media
 from fillerdet.core.errors import FillerdetError, ManyErrors
-from fillerdet.core.files import read_text
+from fillerdet.core.files import StrPath, file_identity, parsed_json, read_text
 from fillerdet.core.words import Transcript, Word
-from fillerdet.formats.label_sets import label_set_for, read_label_sets
+from fillerdet.formats.annotation import OUR_TIER
+from fillerdet.formats.label_files import Namesakes, read_label_sets, source_for
 from fillerdet.formats.marks import LabelSet, Mark, ReadingLog
+from fillerdet.formats.result import is_result, read_result
 from fillerdet.formats.tiers import WORD_TIER_NAME, TierKind, tier_kind
-from fillerdet.formats.times import TimeReader
+from fillerdet.formats.word_json import json_marks
 from fillerdet.text.vocabulary import Vocabulary
-
-# The likeliest to hold word times comes first.
-SUFFIXES = (".json", ".ctm", ".textgrid")
-NEEDED = "word times are read from Whisper or WhisperX JSON, CTM and TextGrid"
 
 PRONUNCIATION_NUMBER = re.compile(r"(?<=\w)\(\d+\)$")
 
 
-class Transcripts:
-    """One file, which may cover several recordings, or a folder with a file named like each."""
+# The likeliest to hold word times comes first.
+SUFFIXES = (".json", ".ctm", ".textgrid", ".eaf")
+NEEDED = "word times are read from recognisers' JSON, CTM, TextGrid and ELAN"
 
-    def __init__(self, path: Path) -> None:
-        if not path.exists():
-            raise FillerdetError(f"{path}: no such file or folder")
-        self.path = path
-        self.label_sets = [] if path.is_dir() else word_label_sets(path)
-        self.files = (
-            [each for each in files_under(path) if each.suffix.lower() in SUFFIXES] if path.is_dir() else [path]
-        )
-        self.by_stem = defaultdict(list)
-        for file in self.files:
-            name = Path(file.stem)
-            self.by_stem[comparable_name(name.stem if is_media(name) else name.name)].append(file)
+TranscriptSource = StrPath | Mapping[str, Any] | Sequence[Any]
+
+
+class Transcripts:
+    """One file, which may cover several recordings, a folder with a file named like each, or words in memory."""
+
+    def __init__(self, source: TranscriptSource) -> None:
+        self.folder, self.files = None, []
+        if not isinstance(source, str | os.PathLike):
+            self.path = Path("the transcript")
+            is_listed = isinstance(source, list | tuple)
+            stored = [vars(word) if isinstance(word, Word) else word for word in source] if is_listed else source
+            self.label_sets = [LabelSet(marks=json_marks(stored, self.path))]
+        elif os.path.isdir(source):
+            self.path, self.folder = Path(source), Namesakes(Path(source), SUFFIXES)
+            self.files = self.folder.files
+        else:
+            self.path, self.files = Path(source), [Path(source)]
+            self.label_sets = word_label_sets(self.path)
 
     @cached_property
     def fingerprint(self) -> list[tuple[str, int, int]]:
-        return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in self.files]
+        return [*map(file_identity, self.files)]
 
     def check_covers(self, recordings: Sequence[str]) -> None:
-        if len(recordings) > len(self.label_sets) == 1:
+        if not self.folder and len(recordings) > len(self.label_sets) == 1:
             raise FillerdetError(f"{self.path}: is of one recording; for several, give a folder of transcripts")
 
     def of(self, recording: str | None) -> Transcript:
-        path, label_sets = self.path, self.label_sets
-        if not label_sets:
-            if not (namesake := self.namesake(Path(recording or ""))):
-                raise FillerdetError(f"{path}: has no transcript named like {recording or 'the array'}")
-            path, label_sets = namesake, word_label_sets(namesake)
-        label_set = (
-            label_sets[0]
-            if len(label_sets) == 1
-            else label_set_for(recording or "", label_sets, path, [recording or ""])
-        )
-        if not label_set:
-            raise FillerdetError(f"{path}: has no words of {recording or 'the array'}")
+        name, path = recording or "the array", self.path
+        if self.folder and not (path := self.folder.of(Path(recording or "")) or path).is_file():
+            raise FillerdetError(f"{path}: has no transcript named like {name}")
+        label_sets = word_label_sets(path) if self.folder else self.label_sets
+        by_name = {label_set.audio: label_set for label_set in label_sets}
+        if not (label_set := label_sets[0] if len(label_sets) == 1 else source_for(name, by_name, path, [name])):
+            raise FillerdetError(f"{path}: has no words of {name}")
         return Transcript(str(path), words_on(label_set, path))
-
-    def namesake(self, recording: Path) -> Path | None:
-        """Of several, the one in folders named most like the recording's."""
-        files = self.by_stem.get(comparable_name(recording.stem), [])
-        shared = {file: len(set(file.resolve().parent.parts) & set(recording.resolve().parent.parts)) for file in files}
-        nearest = [file for file in files if shared[file] == max(shared.values())]
-        if len({file.parent for file in nearest}) > 1:
-            raise FillerdetError(f"{recording}: its transcript could be {nearest[0]} or {nearest[-1]}")
-        return min(nearest, key=lambda file: SUFFIXES.index(file.suffix.lower()), default=None)
 
 
 def word_label_sets(path: Path) -> list[LabelSet]:
     if path.suffix.lower() == ".json":
-        return [LabelSet(marks=list(json_marks(path)))]
+        if not is_result(path):
+            return [LabelSet(marks=json_marks(parsed_json(read_text(path), path), path))]
+        if worded := [detection for detection in read_result(path) if detection.words is not None]:
+            return [LabelSet(each.path or "", json_marks([*map(vars, each.words or ())], path)) for each in worded]
     log = ReadingLog()
-    label_sets = read_label_sets(path, log)
+    label_sets = [] if path.suffix.lower() == ".json" else read_label_sets(path, log)
     if log.problems:
         raise ManyErrors(log.problems)
     if not label_sets:
@@ -86,10 +79,12 @@ def word_label_sets(path: Path) -> list[LabelSet]:
     return label_sets
 
 
-def words_on(label_set: LabelSet, path: Path) -> list[Word]:
-    """From every tier of words, as each speaker may have one."""
-    marks = {name: [mark for mark in label_set.marks if mark.tier == name] for name in label_set.tiers}
-    kinds = {name: tier_kind(name, each, Vocabulary()) for name, each in marks.items()}
+def word_tiers(label_set: LabelSet, origin: StrPath) -> list[str]:
+    """Every tier of words, as each speaker may have one."""
+    marks: dict[str, list[Mark]] = {name: [] for name in sorted(label_set.tiers) if not OUR_TIER.fullmatch(name)}
+    for mark in label_set.marks:
+        marks.get(mark.tier, []).append(mark)
+    kinds = {name: tier_kind(name, listed, Vocabulary()) for name, listed in marks.items()}
     usable = [name for name in kinds if kinds[name] not in (TierKind.PHONES, TierKind.SENTENCES)]
     tiers = [
         name
@@ -98,48 +93,15 @@ def words_on(label_set: LabelSet, path: Path) -> list[Word]:
     ]
     if not (tiers := tiers or (usable if len(usable) == 1 else [])):
         held = " and ".join(sorted({kind.value for kind in kinds.values()})) or "nothing"
-        raise FillerdetError(f"{path}: times {held}, not single words; {NEEDED}")
-    chosen = [mark for name in tiers for mark in marks[name]]
-    for mark in chosen:
+        raise FillerdetError(f"{origin}: times {held}, not single words; {NEEDED}")
+    return tiers
+
+
+def words_on(label_set: LabelSet, path: Path) -> list[Word]:
+    tiers, words = word_tiers(label_set, path), []
+    for mark in (mark for mark in label_set.marks if mark.tier in tiers):
         if not 0 <= mark.start <= mark.end:
             raise FillerdetError(f"{mark.where}: {mark.start:g} to {mark.end:g} is not a span of time")
-    return sorted(Word(mark.start, mark.end, PRONUNCIATION_NUMBER.sub("", mark.text.strip())) for mark in chosen)
-
-
-def json_marks(path: Path) -> Iterator[Mark]:
-    try:
-        entries = json_words(json.loads(read_text(path)))
-    except ValueError as error:
-        raise FillerdetError(f"{path}: not JSON ({error})") from error
-    except (AttributeError, LookupError, TypeError) as error:
-        raise FillerdetError(f"{path}: has no word times; run Whisper with --word_timestamps True") from error
-    time = TimeReader(str(value) for entry in entries for value in entry[:2])
-    untimed: list[str] = []
-    reached = 0.0
-    for number, (start, end, text) in enumerate(entries, start=1):
-        where = f"{path} word {number}"
-        if start is None:  # WhisperX cannot align numerals. They were said between their neighbours.
-            untimed.append(text)
-            continue
-        mark = Mark(time(str(start), where), time(str(start if end is None else end), where), text, where)
-        if untimed:
-            yield Mark(
-                min(max(reached, mark.start - 2 * len(untimed)), mark.start), mark.start, " ".join(untimed), where
-            )
-        yield mark
-        untimed, reached = [], mark.end
-    if untimed and len(untimed) == len(entries):
-        raise FillerdetError(f"{path}: has no word times; {NEEDED}")
-    if untimed:
-        yield Mark(reached, reached + len(untimed), " ".join(untimed), str(path))
-
-
-def json_words(stored: Any) -> list[tuple[Any, Any, str]]:
-    """Start, end and text, as Whisper, its API, WhisperX and transformers' pipeline write them."""
-    if isinstance(stored, dict):
-        listed = next((stored[key] for key in ("words", "word_segments", "chunks") if stored.get(key)), None)
-        stored = listed or [word for segment in stored["segments"] for word in segment["words"]]
-    words = [word for entry in stored for word in entry.get("words", [entry])]
-    times = [word.get("timestamp") or (word.get("start"), word.get("end")) for word in words]
-    texts = [str(word.get("word") or word.get("text") or "").strip() for word in words]
-    return [(at[0], at[1], text) for at, text in zip(times, texts, strict=True)]
+        speaker = mark.speaker or (mark.tier if len(tiers) > 1 else None)
+        words.append(Word(mark.start, mark.end, PRONUNCIATION_NUMBER.sub("", mark.text.strip()), speaker))
+    return sorted(words, key=lambda word: word.start)

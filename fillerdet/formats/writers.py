@@ -1,60 +1,99 @@
 """Every output format, behind one look-up."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.events import Detection
-from fillerdet.formats import annotation, edl, fcpxml, lists, markers, otio, premiere, result, subtitles
+from fillerdet.core.files import holds_data
+from fillerdet.formats import (
+    audacity,
+    eaf,
+    edl,
+    fcpxml,
+    lists,
+    markers,
+    nist,
+    otio,
+    premiere,
+    result,
+    subtitles,
+    textgrid,
+)
 from fillerdet.formats.timecode import TimelineOptions
 
 
 @dataclass(frozen=True)
+class Destination:
+    """What a writer may need to know. `path` is None for standard output."""
+
+    path: Path | None = None
+    timeline: TimelineOptions = field(default_factory=TimelineOptions)
+
+    @property
+    def existing(self) -> Path | None:
+        return self.path if self.path and holds_data(self.path) else None
+
+
+@dataclass(frozen=True)
 class Format:
-    """`combines` is whether one file can hold several recordings."""
+    """`combines` is whether one file can hold several recordings.
+
+    With `has_tiers`, we add ours to a file that exists.
+    """
 
     name: str
+    title: str
     extension: str
-    write: Callable[[Sequence[Detection], TimelineOptions], str]
+    write: Callable[[Sequence[Detection], Destination], str]
     combines: bool = False
+    has_tiers: bool = False
 
-    def encode(self, detections: Sequence[Detection], options: TimelineOptions) -> bytes:
+    def encode(self, detections: Sequence[Detection], destination: Destination) -> bytes:
         # A file name that is not valid text goes out as the bytes that it came in.
-        return self.write(detections, options).encode("utf-8", "surrogateescape")
+        return self.write(detections, destination).encode("utf-8", "surrogateescape")
 
 
-def combined(name: str, extension: str, write: Callable[[Sequence[Detection]], str]) -> Format:
-    return Format(name, extension, lambda detections, _: write(detections), combines=True)
+def combined(name: str, title: str, extension: str, write: Callable[[Sequence[Detection]], str]) -> Format:
+    return Format(name, title, extension, lambda detections, _: write(detections), combines=True)
 
 
-def single(name: str, extension: str, write: Callable[[Detection], str]) -> Format:
-    return Format(name, extension, lambda detections, _: write(detections[0]))
+def single(name: str, title: str, extension: str, write: Callable[[Detection], str]) -> Format:
+    return Format(name, title, extension, lambda detections, _: write(detections[0]))
 
 
-def framed(name: str, extension: str, write: Callable[[Detection, TimelineOptions], str]) -> Format:
-    return Format(name, extension, lambda detections, options: write(detections[0], options))
+def tiered(name: str, title: str, extension: str, write: Callable[[Detection, Path | None], str]) -> Format:
+    return Format(name, title, extension, lambda detections, to: write(detections[0], to.existing), has_tiers=True)
+
+
+def framed(name: str, title: str, extension: str, write: Callable[[Detection, TimelineOptions], str]) -> Format:
+    return Format(name, title, extension, lambda detections, to: write(detections[0], to.timeline))
+
+
+def write_json(detections: Sequence[Detection], to: Destination) -> str:
+    return result.write_result(detections, to.path and to.path.parent)
 
 
 # Where formats share an extension, it means the first of them.
 FORMATS = {
-    each.name: each
-    for each in (
-        combined("csv", ".csv", lists.write_csv),
-        combined("json", ".json", result.write_result),
-        single("audacity", ".txt", markers.write_audacity),
-        single("textgrid", ".TextGrid", annotation.write_textgrid),
-        single("eaf", ".eaf", annotation.write_eaf),
-        combined("rttm", ".rttm", annotation.write_rttm),
-        single("srt", ".srt", subtitles.write_srt),
-        single("vtt", ".vtt", subtitles.write_vtt),
-        single("reaper", ".csv", markers.write_reaper),
-        single("audition", ".csv", markers.write_audition),
-        framed("edl", ".edl", edl.write_markers),
-        framed("premiere", ".xml", premiere.write_markers),
-        framed("fcpxml", ".fcpxml", fcpxml.write_markers),
-        framed("otio", ".otio", otio.write_markers),
-        combined("table", ".txt", lists.write_table),
+    writer.name: writer
+    for writer in (
+        combined("csv", "Spreadsheet", ".csv", lists.write_csv),
+        Format("json", "fillerdet result", ".json", write_json, combines=True),
+        single("audacity", "Audacity labels", ".txt", audacity.write_audacity),
+        tiered("textgrid", "Praat TextGrid", ".TextGrid", textgrid.write_textgrid),
+        tiered("eaf", "ELAN", ".eaf", eaf.write_eaf),
+        combined("rttm", "RTTM", ".rttm", nist.write_rttm),
+        single("srt", "SubRip subtitles", ".srt", subtitles.write_srt),
+        single("vtt", "WebVTT subtitles", ".vtt", subtitles.write_vtt),
+        single("reaper", "Reaper regions", ".csv", markers.write_reaper),
+        single("audition", "Audition markers", ".csv", markers.write_audition),
+        framed("edl", "Resolve markers", ".edl", edl.write_markers),
+        framed("premiere", "Premiere markers", ".xml", premiere.write_markers),
+        framed("fcpxml", "Final Cut markers", ".fcpxml", fcpxml.write_markers),
+        framed("otio", "OpenTimelineIO markers", ".otio", otio.write_markers),
+        combined("table", "Table to read", ".txt", lists.write_table),
     )
 }
 
@@ -64,6 +103,12 @@ EDIT_WRITERS = {
     ".fcpxml": fcpxml.write_edit,
     ".otio": otio.write_edit,
 }
+
+
+def format_named(name: str) -> Format:
+    if str(name).lower() not in FORMATS:
+        raise FillerdetError(f"there is no format {name}; choose from {', '.join(FORMATS)}")
+    return FORMATS[name.lower()]
 
 
 def format_for(path: Path) -> Format:

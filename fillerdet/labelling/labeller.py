@@ -1,20 +1,21 @@
 """One recording's labels. Whatever the evidence leaves in doubt is marked so, and teaches nothing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from fillerdet.audio.media import MediaFile
-from fillerdet.candidates.method import Candidates
+from fillerdet.candidates.method import CandidatesMethod
 from fillerdet.candidates.words import split_words_and_fillers
-from fillerdet.core.clock import SAMPLE_RATE
-from fillerdet.core.events import Event
+from fillerdet.core.clock import FRAME_SECONDS
+from fillerdet.core.errors import DamagedAudioError
+from fillerdet.core.events import Event, Findings
 from fillerdet.core.labels import FILLER_GROUP, FILLERS, MAYBE, UNSURE, Span
-from fillerdet.core.parallel import core_count
-from fillerdet.crnn.model import Model
-from fillerdet.evaluation.scoring import holds_centre
+from fillerdet.crnn.method import Search
+from fillerdet.detection.detector import Detector
+from fillerdet.detection.tracks import OnSeconds
 from fillerdet.labelling.alignment import Places, places_in
 from fillerdet.labelling.raw import RawRecording
 
@@ -27,44 +28,39 @@ class Labels(NamedTuple):
     written: list[Span]
 
 
-def labels_of(
-    recording: RawRecording, model: Model, method: Candidates, on_progress: Callable[[float], None]
-) -> Labels:
-    transcript = method.transcript_of(str(recording.path))
-    duration = 0.0
+def labels_of(recording: RawRecording, detector: Detector, on_progress: OnSeconds) -> Labels:
+    method, places = detector.method, Places([], [])
+    assert isinstance(method, CandidatesMethod)
     with MediaFile(recording.path) as media:
         if len(media.readable_streams) > 1:
             raise media.error("has several audio streams; label a copy with only one")
 
-        def blocks() -> Iterator[np.ndarray]:
-            nonlocal duration
-            for block in media.blocks():
-                duration += block.shape[1] / SAMPLE_RATE
-                on_progress(min(1, duration / (media.expected_seconds or np.inf)))
-                yield block
+    def find(blocks: Iterable[np.ndarray], search: Search) -> Findings:
+        nonlocal places
+        evidence = method.evidence(blocks, search)
+        heard, heard_fillers = split_words_and_fillers(evidence.words)
+        places = places_in(recording.text, heard, len(evidence.sound) * FRAME_SECONDS)
+        unheard = (
+            place
+            for place in places.written
+            if not any(place.start <= filler.start < place.end for filler in heard_fillers)
+        )
+        return method.weighed(evidence, search, [replace(place, label=FILLER_GROUP) for place in unheard])
 
-        evidence = method.evidence(model, blocks(), transcript, core_count())
-        if media.damage:
-            raise media.error(media.damage)
-    if transcript:
-        transcript.check_fits(duration)
-
-    heard, heard_fillers = split_words_and_fillers(evidence.words)
-    places = places_in(recording.text, heard, duration)
-    vouched = [
-        replace(place, label=FILLER_GROUP)
-        for place in places.written
-        if not any(place.start <= each.start < place.end for each in heard_fillers)
-    ]
-    labels = model.settings.labels
-    events = method.events(evidence, labels, method.settings_for(model).rules_for(labels, DOUBTFUL), vouched)
-    marked = [Event(each.start, min(each.end, duration), label_of(each, places), each.confidence) for each in events]
-    return Labels(duration, marked, places.written)
+    track = detector.track(recording.path, on_progress=on_progress, find=find)
+    if track.detection.damage:
+        raise DamagedAudioError(track.detection)
+    events = [Event(item.start, item.end, corpus_label(item, places), item.confidence) for item, _ in track.sightings]
+    return Labels(
+        track.detection.duration,
+        events,
+        [replace(place, end=min(place.end, track.detection.duration)) for place in places.written],
+    )
 
 
-def label_of(event: Event, places: Places) -> str:
+def corpus_label(event: Event, places: Places) -> str:
     def is_in(spans: Sequence[Span]) -> bool:
-        return any(holds_centre(span, event) for span in spans)
+        return any(span.holds(event.middle) for span in spans)
 
     if event.label not in FILLERS:
         return event.label if event.confidence >= SURE else MAYBE + event.label

@@ -1,17 +1,16 @@
 """The corpus that labelling writes, and the notes that let a stopped run go on."""
 
-import hashlib
 import json
-import os
 import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import astuple
 from pathlib import Path
 
-from fillerdet import __version__
 from fillerdet.core.events import Event
-from fillerdet.core.files import write_whole
+from fillerdet.core.files import relative_path, write_whole
 from fillerdet.core.labels import Span
+from fillerdet.core.resume import ResumeCache
+from fillerdet.core.version import __version__
 from fillerdet.formats.escaping import cell, delimited, path_cell
 from fillerdet.formats.lists import CSV_HEADER
 from fillerdet.labelling.labeller import Labels
@@ -30,17 +29,18 @@ class CorpusWriter:
     """`settings` stands for the model and the method."""
 
     def __init__(self, folder: Path, settings: str) -> None:
-        self.folder, self.settings = folder, settings
+        self.folder, self.done = folder, ResumeCache(folder / RUN_FOLDER, __version__ + settings)
 
     def remembered(self, recording: RawRecording, label: Callable[[], Labels]) -> Labels:
-        status = recording.path.stat()
-        job = (__version__, self.settings, recording.path.resolve(), status.st_size, status.st_mtime_ns, recording.text)
-        note = self.folder / RUN_FOLDER / hashlib.sha256(repr(job).encode()).hexdigest()[:32]
-        if not note.exists():
+        job = self.done.job(recording.path, recording.text)
+        note = self.done.folder / job["audio"]
+        if not self.done.is_done(note, job):
             duration, events, written = label()
-            write_whole(note, json.dumps([duration, [*map(astuple, events)], [*map(astuple, written)]]).encode())
+            self.done.write(
+                note, job, json.dumps([duration, [*map(astuple, events)], [*map(astuple, written)]]).encode()
+            )
         duration, stored_events, stored_written = json.loads(note.read_bytes())
-        return Labels(duration, [Event(*each) for each in stored_events], [Span(*each) for each in stored_written])
+        return Labels(duration, [Event(*event) for event in stored_events], [Span(*span) for span in stored_written])
 
     def write(self, labelled: Mapping[RawRecording, Labels]) -> None:
         tables: dict[str, list[tuple[str, ...]]] = {
@@ -49,7 +49,7 @@ class CorpusWriter:
             EVENTS: [CSV_HEADER],
         }
         for recording, (duration, events, written) in labelled.items():
-            file = path_cell(Path(os.path.relpath(recording.path.resolve(), self.folder.resolve())).as_posix())
+            file = path_cell(relative_path(recording.path.resolve(), self.folder.resolve()))
             given = map(cell, (recording.split, recording.source, recording.speaker))
             tables[RECORDINGS].append((file, *given, f"{duration:.3f}"))
             tables[WRITTEN] += [(file, f"{start:.3f}", f"{end:.3f}", label) for start, end, label in written]

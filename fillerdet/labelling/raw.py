@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fillerdet.core.errors import FillerdetError, ManyErrors
-from fillerdet.core.files import read_text
 from fillerdet.corpus.layouts import Layout
+from fillerdet.formats.cues import MARKUP
+from fillerdet.formats.documents import read_document
 from fillerdet.formats.marks import ReadingLog
 from fillerdet.formats.table import read_table
 from fillerdet.text.vocabulary import Vocabulary
@@ -57,7 +58,7 @@ def raw_recordings(folder: Path) -> list[RawRecording]:
     }
     for path in layout.files:
         if path.suffix.lower() in TEXT_SUFFIXES and (audio := layout.namesake(path)):
-            texts.setdefault(audio.resolve(), [line for line in read_text(path).splitlines() if "-->" not in line])
+            texts.setdefault(audio.resolve(), [MARKUP.sub("", cue.text) for cue in read_document(path).cues])
 
     recordings = []
     for path in layout.media:

@@ -1,15 +1,16 @@
-"""The report's two charts, as SVG."""
+"""The report's two charts, as SVG. Widths are shares, so that the text keeps its size on any screen."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
 from html import escape
+from itertools import pairwise
 
 from fillerdet.analysis.fluency import Fluency
 from fillerdet.core.clock import format_time
 from fillerdet.core.labels import FILLERS
 
-WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 900, 190, 30, 22, 160
+HEIGHT, TOP, BOTTOM = 190, 22, 160
 BIN_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 4 * 3600)
 MOST_BINS = 60
 
@@ -20,11 +21,11 @@ def short_time(seconds: float) -> str:
 
 def chart(title: str, top: float, shapes: Sequence[str]) -> str:
     grid = [
-        f'<path class="grid" d="M{LEFT} {height_of(value, top)}H{WIDTH}"/>'
-        f'<text x="{LEFT - 8}" y="{height_of(value, top) + 4}" text-anchor="end">{value:g}</text>'
+        f'<line class="grid" x2="100%" y1="{y}" y2="{y}"/><text x="-8" y="{y + 4}" text-anchor="end">{value:g}</text>'
         for value in (0, top / 2, top)
+        for y in [height_of(value, top)]
     ]
-    return f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{title}">{"".join([*grid, *shapes])}</svg>'
+    return f'<svg height="{HEIGHT}" role="img" aria-label="{title}">{"".join([*grid, *shapes])}</svg>'
 
 
 def height_of(value: float, top: float) -> float:
@@ -44,34 +45,39 @@ def timeline(fluency: Fluency) -> str:
     bins = max(1, math.ceil(fluency.detection.duration / step))
     counts = Counter((int(event.start // step), event.label) for event in fluency.fillers)
     top = even_above(max(sum(counts[index, label] for label in FILLERS) for index in range(bins)))
-    width = (WIDTH - LEFT) / bins
+    width = 100 / bins
     shapes = []
     for index in range(bins):
-        x, below = LEFT + index * width, 0
+        x, below = index * width, 0
         for label in (each for each in FILLERS if counts[index, each]):
             above = below + counts[index, label]
             y, height = height_of(above, top), height_of(below, top) - height_of(above, top)
             shapes.append(
-                f'<rect class="{label}" x="{x + 1.5:.1f}" y="{y}" '
-                f'width="{width - 3:.1f}" height="{height:.1f}" rx="1.5">'
+                f'<rect class="{label}" x="{x + 0.1 * width:.2f}%" y="{y}" '
+                f'width="{0.8 * width:.2f}%" height="{height:.1f}" rx="1.5">'
                 f"<title>{above - below} {label} from {short_time(index * step)}</title></rect>"
             )
             below = above
-        if index % math.ceil(bins / 10) == 0 and x < WIDTH - 45:
-            shapes.append(f'<text x="{x:.1f}" y="{HEIGHT - 10}">{short_time(index * step)}</text>')
+        if index % math.ceil(bins / 5) == 0 and x < 88:
+            shapes.append(f'<text x="{x:.1f}%" y="{HEIGHT - 10}">{short_time(index * step)}</text>')
     return chart("Fillers over time", top, shapes)
 
 
-def trend(names: Sequence[str], rates: Sequence[float]) -> str:
-    top = even_above(max(rates))
-    points = [
-        (round(LEFT + (WIDTH - LEFT) * (index + 0.5) / len(rates), 1), height_of(rate, top))
-        for index, rate in enumerate(rates)
+def trend(names: Sequence[str], rates: Sequence[float | None]) -> str:
+    """A recording with no speech has no point."""
+    top = even_above(max(rate or 0 for rate in rates))
+    places = [round(100 * (index + 0.5) / len(rates), 2) for index in range(len(rates))]
+    points = [(x, height_of(rate, top)) for x, rate in zip(places, rates, strict=True) if rate is not None]
+    shapes = [
+        f'<line class="trend" x1="{x1}%" y1="{y1}" x2="{x2}%" y2="{y2}"/>' for (x1, y1), (x2, y2) in pairwise(points)
     ]
-    shapes = [f'<polyline class="trend" points="{" ".join(f"{x},{y}" for x, y in points)}"/>']
-    for index, ((x, y), name, rate) in enumerate(zip(points, names, rates, strict=True)):
-        shapes.append(f'<circle class="um" cx="{x}" cy="{y}" r="5"><title>{escape(name)}</title></circle>')
-        if index % math.ceil(len(rates) / 24) == 0:
-            shapes.append(f'<text class="value" x="{x}" y="{y - 10:.1f}" text-anchor="middle">{rate:.1f}</text>')
-            shapes.append(f'<text x="{x}" y="{HEIGHT - 10}" text-anchor="middle">{index + 1}</text>')
+    for index, (x, name, rate) in enumerate(zip(places, names, rates, strict=True)):
+        is_labelled = index % math.ceil(len(rates) / 9) == 0
+        shapes += [f'<text x="{x}%" y="{HEIGHT - 10}" text-anchor="middle">{index + 1}</text>'] * is_labelled
+        if rate is not None:
+            y = height_of(rate, top)
+            shapes.append(f'<circle class="um" cx="{x}%" cy="{y}" r="5"><title>{escape(name)}</title></circle>')
+            shapes += [
+                f'<text class="value" x="{x}%" y="{y - 10:.1f}" text-anchor="middle">{rate:.1f}</text>'
+            ] * is_labelled
     return chart("Fillers a minute of speech in each recording", top, shapes)

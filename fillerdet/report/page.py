@@ -4,20 +4,19 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
-from fillerdet.analysis.fluency import BREAK_SECONDS, PAUSE_SECONDS, Fluency
+from fillerdet.analysis.fluency import BREAK_SECONDS, PAUSE_SECONDS, Fluency, fluencies
+from fillerdet.analysis.stats import record_of
 from fillerdet.core.intervals import Interval
 from fillerdet.core.labels import FILLERS
-from fillerdet.formats.escaping import one_line
+from fillerdet.detection.conversation import Conversation
+from fillerdet.formats.escaping import counted, one_line
 from fillerdet.report.charts import bin_seconds, short_time, timeline, trend
-from fillerdet.report.examples import as_data_url, excerpts
+from fillerdet.report.examples import as_data_url
 
 STYLE = Path(__file__).with_name("style.css")
 CONTEXT_SECONDS, LONGEST_EXAMPLE_SECONDS = 1.0, 30
-
-
-def name_of(fluency: Fluency) -> str:
-    return one_line(Path(fluency.detection.path or "").name)
 
 
 def length(seconds: float) -> str:
@@ -27,16 +26,18 @@ def length(seconds: float) -> str:
 def tiles(fluency: Fluency) -> str:
     run, pauses = fluency.longest_fluent_run, [end - start for start, end in fluency.pauses]
     pause_detail = f"typically {length(median(pauses))}, at most {length(max(pauses))}" if pauses else ""
-    figures = (
+    figures: tuple[tuple[object, str, str], ...] = (
         (
             f"{fluency.per_minute:.1f}",
-            "fillers a minute",
+            "fillers a minute of speech",
             f"in {short_time(fluency.speech_seconds)} of speech",
         ),
         (len(fluency.fillers), "fillers", f"{length(sum(event.duration for event in fluency.fillers))} in all"),
         (len(pauses), "pauses", pause_detail),
         (length(run.duration) if run else "none", "longest fluent run", f"from {short_time(run.start)}" if run else ""),
     )
+    if rate := record_of(fluency, ())["fillers_per_100_words"]:
+        figures += ((f"{rate:.1f}", "fillers in 100 words", ""),)
     return (
         '<div class="tiles">'
         + "".join(f"<div><b>{value}</b>{name}<small>{detail}</small></div>" for value, name, detail in figures)
@@ -52,7 +53,7 @@ def balance(fluency: Fluency) -> str:
     return f'<h3>Uh against um</h3><div class="balance">{"".join(parts)}</div>' if fluency.fillers else ""
 
 
-def examples(fluency: Fluency) -> str:
+def examples(fluency: Fluency, conversation: Conversation) -> str:
     shown: list[tuple[str, str, Interval]] = [
         (
             "Worst stretch" if not rank else "Next worst",
@@ -78,56 +79,90 @@ def examples(fluency: Fluency) -> str:
         Interval(start, min(end, start + LONGEST_EXAMPLE_SECONDS, fluency.detection.duration))
         for _, _, (start, end) in shown
     ]
-    sounds = excerpts(fluency.detection.path or "", stretches)
+    sounds = [conversation.mix(start, end) for start, end in stretches]
     rows = (
-        f"<tr><th>{title}</th><td>{short_time(start)}</td><td>{detail}</td>"
-        f'<td><audio controls preload="metadata" src="{as_data_url(samples)}"></audio></td></tr>'
+        f"<li><b>{title}</b><span>{short_time(start)} · {detail}</span>"
+        f'<audio controls preload="metadata" src="{as_data_url(samples)}"></audio></li>'
         for (title, detail, _), (start, _), samples in zip(shown, stretches, sounds, strict=True)
         if len(samples)
     )
-    return f'<h3>Listen</h3><table class="examples">{"".join(rows)}</table>' if shown else ""
+    return f'<h3>Listen</h3><ul class="examples">{"".join(rows)}</ul>' if shown else ""
 
 
-def section(fluency: Fluency) -> str:
-    """One recording's part of the page. It reads the audio for its examples."""
-    detection = fluency.detection
-    head = f"<h2>{escape(name_of(fluency))} <small>{short_time(detection.duration)}</small></h2>"
-    head += f'<p class="damage">Only in part: {escape(detection.damage)}</p>' if detection.damage else ""
+def speaker_part(fluency: Fluency, conversation: Conversation) -> str:
+    head = f'<h3 class="speaker">{escape(one_line(fluency.speaker))}</h3>' if fluency.speaker else ""
     if not fluency.voiced:
         return f"{head}<p>No speech was heard.</p>"
-    step = bin_seconds(detection.duration)
+    step = bin_seconds(fluency.detection.duration)
     unit = f"{step} s" if step < 60 else f"{step // 60} min"
-    return (
-        f"{head}{tiles(fluency)}{balance(fluency)}<h3>Fillers in each {unit}</h3>{timeline(fluency)}{examples(fluency)}"
+    over_time = f"<h3>Fillers in each {unit}</h3>{timeline(fluency)}"
+    return head + tiles(fluency) + balance(fluency) + over_time + examples(fluency, conversation)
+
+
+class Section(NamedTuple):
+    """One recording's or conversation's part of the page, and its totals for the trend."""
+
+    name: str
+    html: str
+    fillers: int
+    speech_seconds: float
+
+    @property
+    def per_minute(self) -> float | None:
+        return 60 * self.fillers / self.speech_seconds if self.speech_seconds else None
+
+
+def section_of(name: str, conversation: Conversation) -> Section:
+    speakers = fluencies(conversation)
+    html = f"<h2>{escape(one_line(name))} <small>{short_time(conversation.duration)}</small></h2>"
+    for track in conversation.tracks:
+        if track.detection.damage:
+            html += f'<p class="damage">Only in part: {escape(track.detection.damage)}</p>'
+        if track.review:
+            html += f"<p>This follows your review, with its {counted(len(track.review.decisions), 'decision')}.</p>"
+    html += "".join(speaker_part(fluency, conversation) for fluency in speakers)
+    return Section(
+        one_line(name),
+        html,
+        sum(len(fluency.fillers) for fluency in speakers),
+        sum(fluency.speech_seconds for fluency in speakers),
     )
 
 
-def trend_section(every: Sequence[Fluency]) -> str:
+def trend_section(sections: Sequence[Section]) -> str:
+    rates = [section.per_minute for section in sections]
+    known = [rate for rate in rates if rate is not None]
     rows = (
-        f'<tr><td>{number}</td><th><a href="#recording-{number}">{escape(name_of(each))}</a></th>'
-        f"<td>{short_time(each.speech_seconds)}</td>"
-        f"<td>{len(each.fillers)}</td><td>{each.per_minute:.1f}</td></tr>"
-        for number, each in enumerate(every, start=1)
+        f'<tr><td>{number}</td><th><a href="#recording-{number}">{escape(section.name)}</a></th>'
+        + (
+            '<td colspan="3">No speech</td>'
+            if rate is None
+            else f"<td>{short_time(section.speech_seconds)}</td><td>{section.fillers}</td><td>{rate:.1f}</td>"
+        )
+        + "</tr>"
+        for number, (section, rate) in enumerate(zip(sections, rates, strict=True), start=1)
     )
+    change = f"<small>from {known[0]:.1f} to {known[-1]:.1f} fillers a minute of speech</small>" if known[1:] else ""
     return (
-        f"<section><h2>Trend "
-        f"<small>from {every[0].per_minute:.1f} to {every[-1].per_minute:.1f} fillers a minute of speech</small></h2>"
-        + trend([name_of(each) for each in every], [each.per_minute for each in every])
-        + '<table class="recordings"><tr><td></td><th></th><td>speech</td><td>fillers</td><td>a minute</td></tr>'
-        + f"{''.join(rows)}</table></section>"
+        f"<section><h2>Trend {change}</h2>{trend([section.name for section in sections], rates)}"
+        '<table class="recordings"><tr><td></td><th></th>'
+        "<td>speech</td><td>fillers</td><td>a minute of speech</td></tr>"
+        f"{''.join(rows)}</table></section>"
     )
 
 
-def page(every: Sequence[Fluency], sections: Sequence[str]) -> str:
+def page(sections: Sequence[Section], problems: Sequence[str]) -> str:
+    missing = "".join(f'<p class="damage">Left out: {escape(one_line(problem))}</p>' for problem in problems)
     body = "".join(
-        f'<section id="recording-{number}">{each}</section>' for number, each in enumerate(sections, start=1)
+        f'<section id="recording-{number}">{section.html}</section>' for number, section in enumerate(sections, start=1)
     )
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; media-src data:; style-src 'unsafe-inline'">
 <title>Filler report</title><style>{STYLE.read_text("utf-8")}</style></head>
-<body><h1>Filler report</h1>{trend_section(every) if len(every) > 1 else ""}{body}
-<footer>Found by fillerdet's model, which misses some fillers and mistakes a few words. All speakers count together.
+<body><h1>Filler report</h1>{missing}{trend_section(sections) if len(sections) > 1 else ""}{body}
+<footer>Found by fillerdet's model, which misses some fillers and mistakes a few words.
+Speakers who are not named count together.
 A pause is a silence of {PAUSE_SECONDS:g} s or more. One of {BREAK_SECONDS:g} s is not speech time,
 and ends a fluent run. This page holds excerpts of the audio.</footer></body></html>
 """

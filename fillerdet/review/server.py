@@ -11,9 +11,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
+from fillerdet.audio.finding import distinct_names
 from fillerdet.core.errors import FillerdetError
 from fillerdet.formats.writers import FORMATS
-from fillerdet.review.session import ReviewSession
+from fillerdet.review.exports import CUTS, export_cut, export_labels
+from fillerdet.review.playback import as_cut, excerpt_wav
+from fillerdet.review.session import ReviewSession, new_id
 
 PAGE_FOLDER = Path(__file__).parent / "page"
 PAGE_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
@@ -21,6 +24,7 @@ PAGE_FILES = {
     path.relative_to(PAGE_FOLDER).as_posix(): path for path in PAGE_FOLDER.rglob("*") if path.suffix in PAGE_TYPES
 }
 LARGEST_REQUEST_BYTES = 20_000_000
+KEPT_EXPORTS = 2
 HEADERS = {
     "Content-Security-Policy": "default-src 'self' blob: data:; script-src 'self'; "
     "style-src 'self' 'unsafe-inline'; frame-ancestors 'none'",
@@ -32,12 +36,28 @@ HEADERS = {
 
 
 class ReviewServer(ThreadingHTTPServer):
-    def __init__(self, sessions: Sequence[ReviewSession], port: int) -> None:
+    def __init__(self, sessions: Sequence[ReviewSession], port: int, scratch: Path) -> None:
         super().__init__(("127.0.0.1", port), Handler)
         self.sessions = {str(number): session for number, session in enumerate(sessions)}
+        self.scratch, self.downloads = scratch, dict[str, Path]()
         # Loopback is open to every user of the machine, so the address holds a secret.
         self.token = secrets.token_urlsafe(16)
         self.url = f"http://127.0.0.1:{self.server_port}/{self.token}/"
+
+    def names(self) -> list[str]:
+        paths = [path for session in self.sessions.values() for path in session.paths]
+        names = dict(zip(paths, distinct_names(paths, with_suffix=True), strict=True))
+        return [", ".join(names[path] for path in session.paths) for session in self.sessions.values()]
+
+    def export(self, session: ReviewSession, revision: str, kind: str) -> dict[str, Any]:
+        """Each in a folder of its own, so that two tabs cannot get each other's."""
+        for key in list(self.downloads)[:-KEPT_EXPORTS]:
+            shutil.rmtree(self.downloads.pop(key).parent, ignore_errors=True)
+        key = new_id()
+        self.downloads[key], lines = (export_cut if kind in CUTS else export_labels)(
+            session, revision, kind, self.scratch / key
+        )
+        return {"key": key, "lines": lines}
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # The page drops excerpts that it has moved past.
@@ -61,7 +81,7 @@ class Handler(BaseHTTPRequestHandler):
             raise
         except (FillerdetError, OSError) as error:
             self.send_json({"error": str(error)}, HTTPStatus.UNPROCESSABLE_ENTITY)
-        except (KeyError, TypeError, ValueError, OverflowError) as error:
+        except (LookupError, TypeError, ValueError, OverflowError, AttributeError, RecursionError) as error:
             self.send_json({"error": f"not recording_from: {error}"}, HTTPStatus.BAD_REQUEST)
 
     do_POST = do_GET
@@ -82,27 +102,26 @@ class Handler(BaseHTTPRequestHandler):
             case "GET", name if name in PAGE_FILES:
                 self.send(PAGE_FILES[name].read_bytes(), f"{PAGE_TYPES[PAGE_FILES[name].suffix]}; charset=utf-8")
             case "GET", "recordings":
-                names = [Path(each.audio).name for each in self.server.sessions.values()]
-                self.send_json({"recordings": names, "formats": list(FORMATS)})
+                formats = {name: writer.title for name, writer in FORMATS.items()}
+                self.send_json({"recordings": self.server.names(), "cuts": CUTS, "formats": formats})
             case "GET", "review" if session:
-                self.send_json(session.opened())
+                self.send_json(session.state())
+            case "GET", "revision" if session:
+                session.current()
+                self.send_json(session.revision)
             case "GET", "progress" if session:
                 self.send_json(session.progress)
-            case "GET", "excerpt" | "as-cut" as kind if session:
-                sound = session.excerpt if kind == "excerpt" else session.as_cut
-                self.send(sound(float(query["start"]), float(query["end"])), "audio/wav")
+            case "GET", "excerpt" if session:
+                self.send(excerpt_wav(session, float(query["start"]), float(query["end"])), "audio/wav")
+            case "GET", "as-cut" if session:
+                self.send(as_cut(session, query["id"]), "audio/wav")
             case "POST", "decisions" if session:
-                session.decide(**self.posted())
-                self.send_json("saved")
-            case "GET", "export" if session:
-                name, content = session.export(query["format"])
-                self.start_download(name, len(content))
-                self.wfile.write(content)
-            case "POST", "cut" if session:
-                self.send_json(session.cut(**self.posted()))
-            case "GET", "cut" if session and session.cut_file:
-                with session.cut_file.open("rb") as file:
-                    self.start_download(session.cut_file.name, session.cut_file.stat().st_size)
+                self.send_json(session.decide(**self.posted()))
+            case "POST", "export" if session:
+                self.send_json(self.server.export(session, **self.posted()))
+            case "GET", "download" if query["key"] in self.server.downloads:
+                with (path := self.server.downloads[query["key"]]).open("rb") as file:
+                    self.start_download(path.name, path.stat().st_size)
                     shutil.copyfileobj(file, self.wfile)
             case _:
                 self.send_json({"error": "there is no such thing here"}, HTTPStatus.NOT_FOUND)

@@ -1,126 +1,175 @@
-"""One recording under review: everything that the page can ask for."""
+"""One recording or conversation under review: its items, the decisions on them, and what a cut would do."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
-from pathlib import Path
-from threading import Lock
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from threading import RLock
 from typing import Any
 
-import numpy as np
-
-from fillerdet.audio.media import MediaFile
-from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import Detection, Event
-from fillerdet.core.labels import chosen_labels
-from fillerdet.crnn.model import ModelSettings
-from fillerdet.editing.cut import Cut
-from fillerdet.editing.plan import Target, Track, plan_tracks, removals
-from fillerdet.editing.profile import profile_of, profile_of_blocks
-from fillerdet.editing.splice import Splicer
-from fillerdet.editing.surroundings import REACH_SECONDS
-from fillerdet.editing.targets import review_targets, sure_enough
-from fillerdet.editing.timemap import TimeMap
-from fillerdet.formats.review import Review, checked_item, new_review, read_review, review_path, write_review
-from fillerdet.formats.timecode import TimelineOptions
-from fillerdet.formats.writers import EDIT_WRITERS, FORMATS
-from fillerdet.review.matching import review_of
-from fillerdet.review.reel import AudioCache, as_wav
+from fillerdet.core.events import LEAST_CUT_THRESHOLD, PENDING
+from fillerdet.core.files import file_identity, read_bytes
+from fillerdet.core.intervals import Interval
+from fillerdet.core.labels import FILLER_GROUP
+from fillerdet.core.resume import digest
+from fillerdet.detection.conversation import Conversation
+from fillerdet.detection.outline import check_review_fits, outline_of
+from fillerdet.detection.sources import Recordings, only_listen
+from fillerdet.detection.tracks import Keep, Sighting, Track
+from fillerdet.editing.plan import CutOptions, Planner
+from fillerdet.formats.result import without_none
+from fillerdet.formats.review import Review, read_review, review_path, stored_item, write_review
 
-CONTEXT_SECONDS = 1.2
-LONGEST_EXCERPT_SECONDS = 120
+Change = dict[str, Any]
+# What a person can change of an item.
+DECIDED = ("start", "end", "label", "status", "start_is_final", "end_is_final")
 
 
 class ReviewSession:
-    """`detector` is `detect` with its options bound. It runs only if there is no review yet."""
+    """The files on disk are the only state, so any number of tabs agree.
 
-    def __init__(self, audio: str, detector: Callable[..., Detection], settings: ModelSettings, scratch: Path) -> None:
-        self.audio, self.detector, self.settings, self.scratch = audio, detector, settings, scratch
-        self.path = review_path(audio)
-        self.cut_labels = chosen_labels(None, settings.labels)
-        self.lock = Lock()
-        self.progress = 0.0
-        self.closed = False
-        self.cache: AudioCache | None = None
-        self.cut_file: Path | None = None
-        MediaFile(audio).close()
-        if self.path.exists():
-            review_of(audio)
+    With `renew`, the undecided items of a review that exists give way to what is found now.
+    """
+
+    def __init__(self, paths: Sequence[str], recordings: Recordings, renew: bool) -> None:
+        self.paths, self.recordings, self.renew = paths, recordings, renew
+        self.lock = RLock()
+        self.progress, self.closed = 0.0, False
+        self.planner: Planner | None = None
+        self.identities: list[tuple[str, int, int]] = []
+        self.reviews: list[Review] = []
+        self.revision = ""
+        self.frame_times: list[float] | None = None
 
     def close(self) -> None:
         self.closed = True
-        if self.cache:
-            self.cache.close()
+        if self.planner:
+            self.planner.conversation.close()
 
     def on_progress(self, done: float, total: float) -> None:
         if self.closed:
             raise FillerdetError("the review has ended")
         self.progress = done / total if total else 0
 
-    def review(self) -> Review:
-        """Read each time, so that a second window's decisions are not written over."""
-        if not self.path.exists():
-            write_review(new_review(self.detector(self.audio, on_progress=self.on_progress), self.path), self.path)
-        return read_review(self.path)
-
-    def opened(self) -> dict[str, Any]:
-        with self.lock:
-            review = self.review()
-        self.samples(0, 0)
-        choices = list(dict.fromkeys([*self.settings.labels, *review.labels]))
-        strict = max(rule.cut_threshold for rule in self.settings.rules_for(self.cut_labels, None).values())
-        return {**asdict(review), "choices": choices, "cutThreshold": strict}
-
-    def decide(self, items: Sequence[dict[str, Any]], removed: Sequence[str]) -> None:
-        with self.lock:
-            review = self.review()
-            write_review(review.changed([checked_item(each, review.duration) for each in items], removed), self.path)
-
-    def samples(self, start: float, end: float) -> np.ndarray:
-        if not 0 <= start <= end <= start + LONGEST_EXCERPT_SECONDS:
-            raise FillerdetError(f"an excerpt lasts up to {LONGEST_EXCERPT_SECONDS} s")
-        with self.lock:
-            self.scratch.mkdir(exist_ok=True)
-            self.cache = self.cache or AudioCache(self.audio, self.scratch)
-        return self.cache.excerpt(start, end)
-
-    def excerpt(self, start: float, end: float) -> bytes:
-        samples = self.samples(start, end)
-        return as_wav(samples, float(np.abs(samples).max(initial=0)))
-
-    def as_cut(self, start: float, end: float) -> bytes:
-        """The span's context, with the span cut as `fillerdet cut` would."""
-        # Whole seconds keep the excerpt's hops on the recording's.
-        offset = max(0, int(start) - REACH_SECONDS - 1)
-        samples = self.samples(offset, min(end + REACH_SECONDS + 1, self.review().duration))
-        target = Target(Event(start - offset, end - offset, "", 1), accepted=True)
-        plans = plan_tracks([Track(self.audio, profile_of_blocks([samples[None]]), [target])])
-        times = TimeMap(removals(plans))
-        cut = np.concatenate(list(Splicer([samples[:, None]], SAMPLE_RATE, 1, plans[0].mutes).spliced(times)))[:, 0]
-        first, stop = (
-            round(times.moved(max(0, each - offset)) * SAMPLE_RATE)
-            for each in (start - CONTEXT_SECONDS, end + CONTEXT_SECONDS)
+    def opened_track(self, path: str) -> Track:
+        file = review_path(path)
+        review = read_review(file) if file.exists() else None
+        if review and not self.renew:
+            track = self.recordings.detector.track(
+                path, keep=Keep.SOUND, on_progress=self.on_progress, find=only_listen
+            )
+            check_review_fits(file, review, track)
+            return track
+        track = self.recordings.track(path, on_progress=self.on_progress)
+        if review:
+            check_review_fits(file, review, track)
+        decided = review.decisions if review else []
+        track.sightings += [Sighting(item) for item in decided]
+        found = [sound.item for sound in Conversation([track]).sounds if sound.item.status == PENDING]
+        detection, items = track.detection, [replace(item, id=new_id()) for item in found] + decided
+        write_review(
+            Review(
+                **detection.facts,
+                items=tuple(items),
+                labels=detection.labels,
+                cut_thresholds=detection.cut_thresholds,
+                outline=outline_of(track),
+            ),
+            file,
         )
-        return as_wav(cut[first:stop], float(np.abs(samples).max()))
+        return track
 
-    def export(self, name: str) -> tuple[str, bytes]:
-        """A file's name and content."""
-        chosen = FORMATS[name]
-        return Path(self.audio).stem + chosen.extension, chosen.encode(
-            [self.review().detection(self.path)], TimelineOptions()
-        )
+    def current(self) -> Planner:
+        """Up to date with the recordings and the reviews as they now are on disk."""
+        with self.lock:
+            identities = [*map(file_identity, self.paths)]
+            if not (
+                self.planner
+                and identities == self.identities
+                and all(review_path(path).exists() for path in self.paths)
+            ):
+                self.planner = Planner(Conversation([*map(self.opened_track, self.paths)]), CutOptions())
+                self.identities, self.renew, self.revision, self.frame_times = identities, False, "", None
+            revision = digest(b"".join(read_bytes(review_path(path)) for path in self.paths))
+            if revision != self.revision:
+                self.reviews, self.revision = [read_review(review_path(path)) for path in self.paths], revision
+                for track, review in zip(self.planner.conversation.tracks, self.reviews, strict=True):
+                    track.sightings = [Sighting(item) for item in review.items]
+                    track.detection = replace(
+                        track.detection, cut_thresholds={**track.detection.cut_thresholds, **review.cut_thresholds}
+                    )
+                self.planner.conversation.settle()
+            return self.planner
 
-    def cut(self, mode: str, suffix: str) -> list[str]:
-        """Makes `cut_file`: the recording itself, or the timeline that `suffix` names."""
-        review = self.review()
-        targets = review_targets(review, self.cut_labels)
-        sure, doubtful = sure_enough(targets, self.settings.rules, None)
-        planned = Cut([Track(self.audio, profile_of(self.audio), sure)], [doubtful], remove=mode != "mute")
-        source = Path(self.audio)
-        target = self.scratch / f"{source.stem}-cut{suffix if suffix in EDIT_WRITERS else source.suffix or '.wav'}"
-        if suffix in EDIT_WRITERS:
-            lines = planned.write_timeline(target, TimelineOptions())
-        else:
-            lines = planned.write_media([target], lambda _, share: self.on_progress(share, 1))
-        self.cut_file = target
-        return lines
+    def state(self) -> dict[str, Any]:
+        with self.lock:
+            planner = self.current()
+            conversation, verdicts = planner.conversation, planner.plan().verdicts
+            items = [
+                without_none(sound.item)
+                | {
+                    "id": f"{sound.seen_on}:{sound.item.id}",
+                    "outcome": vars(verdicts[sound].edit) if sound in verdicts else None,
+                }
+                for sound in conversation.sounds
+            ]
+            labels = [
+                *self.recordings.detector.method.settings.labels,
+                *(label for review in self.reviews for label in review.labels),
+            ]
+            return {
+                "revision": self.revision,
+                "duration": conversation.duration,
+                "items": items,
+                "choices": list(dict.fromkeys(labels)),
+                "cutThreshold": conversation.tracks[0].detection.cut_thresholds.get(FILLER_GROUP, LEAST_CUT_THRESHOLD),
+            }
+
+    def decide(self, changes: Sequence[Change]) -> dict[str, Any]:
+        """Each change has an item as the page knew it `before`, and as it should be `after`. Either may be None.
+
+        One whose item has changed meanwhile, in another tab, is not made.
+        """
+        with self.lock:
+            conversation = self.current().conversation
+            stored = [{item.id: item for item in review.items} for review in self.reviews]
+            made = []
+            for before, after in ((change["before"], change["after"]) for change in changes):
+                if not (before or after.get("id")):
+                    after = after | {
+                        "id": f"{self.track_for(conversation, Interval(after['start'], after['end']))}:{new_id()}"
+                    }
+                track, _, name = (before or after)["id"].partition(":")
+                items, duration = stored[int(track)], self.reviews[int(track)].duration
+                known = before and [before[field] for field in DECIDED]
+                if known == ([getattr(items[name], field) for field in DECIDED] if name in items else None):
+                    items.pop(name, None)
+                    items |= (
+                        {name: stored_item(after | {"id": name, "end": min(after["end"], duration)}, duration)}
+                        if after
+                        else {}
+                    )
+                    made.append({"before": before, "after": after and without_none(items[name]) | {"id": after["id"]}})
+            for path, review, items, track in zip(self.paths, self.reviews, stored, conversation.tracks, strict=True):
+                if set(items.values()) != set(review.items):
+                    write_review(
+                        replace(review, items=tuple(items.values()), outline=review.outline or outline_of(track)),
+                        review_path(path),
+                    )
+            return {"made": made, "state": self.state()}
+
+    def track_for(self, conversation: Conversation, added: Interval) -> int:
+        if not (conversation.microphones and conversation.groups):
+            return 0
+        return conversation.track_of[conversation.groups[int(conversation.microphones.own_shares(added).argmax())][0]]
+
+    def shown(self, revision: str) -> Planner:
+        """For an export, which must be of what its page shows."""
+        planner = self.current()
+        if revision != self.revision:
+            raise FillerdetError("the decisions have changed in another tab; look at them, and export again")
+        return planner
+
+
+def new_id() -> str:
+    return os.urandom(6).hex()

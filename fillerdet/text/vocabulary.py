@@ -27,6 +27,8 @@ SPELLINGS = {
 FOREIGN_WORDS = {"um", "er", "em"}
 # Words, or parts of them, in any language.
 ANY_LANGUAGE_WORDS = {"em", "m", "br", "ls", "lg", "cg", "hes", "fp"}
+# As Slavic, Turkish and other corpora write a filler.
+HELD_VOWEL = re.compile(r"([eəyıэа])\1{2,}m*|ээм*|əə+m*")
 
 MARKED = re.compile(r"\s*[\[<{(&%*#@]")
 
@@ -68,6 +70,7 @@ class Vocabulary:
         word = spelling(text)
         return (
             self.own_meaning(text)
+            or (FILLER_GROUP if HELD_VOWEL.fullmatch(word) else None)
             or DEFAULTS.get(word)
             or DRAWN_OUT.get(squeezed(word))
             or (UNSURE if "?" in text else None)
@@ -83,8 +86,16 @@ class Vocabulary:
             return meaning or SPEECH
         if word in ANY_LANGUAGE_WORDS or text.strip().startswith("'") or word == "err":
             return None
+        if HELD_VOWEL.fullmatch(word):
+            return meaning
         if meaning in ("uh", "um"):
             return meaning if english or word not in (*FOREIGN_WORDS, "eh") else None
         if word in ("unk", "xxx", "spn") or squeezed(word) in ("hm", "m"):
             return UNSURE
         return None if meaning in (NONVERBAL, FILLER_GROUP) else SPEECH
+
+
+SILENCES = {"", "sil", "sp", "spn", "eps", "unk"}
+
+
+VOCABULARY = Vocabulary()

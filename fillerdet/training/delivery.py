@@ -13,7 +13,7 @@ from fillerdet.training.scene import log_uniform
 from fillerdet.training.timbre import with_moved_formants
 
 VOWEL_BANDS = slice(6, 36)
-SHORTEST_EVENT_FRAMES, ONSET_FRAMES = 10, 2
+SHORTEST_EVENT_FRAMES, ONSET_FRAMES = 7, 2
 PAUSE_REACH_FRAMES, LONGEST_PAUSE_FRAMES = 21, 90
 
 
@@ -65,7 +65,7 @@ def retimed(random: Generator, power: np.ndarray, in_event: np.ndarray) -> tuple
         holds[max(0, centre - reach) : centre + reach] = random.uniform(1.5, 3.5)
     for start, stop in runs(in_event):
         # Some speakers' fillers last half as long as others', mostly in the vowel.
-        overall = max(log_uniform(random, 0.35, 1.4), min(1, SHORTEST_EVENT_FRAMES / (stop - start)))
+        overall = max(log_uniform(random, 0.3, 1.4), min(1, SHORTEST_EVENT_FRAMES / (stop - start)))
         holds[start:stop] = overall * (1 + random.uniform(-0.2, 0.6) * np.sign(np.linspace(-1, 1, stop - start)))
         holds[start:stop] = np.where(np.arange(stop - start) < ONSET_FRAMES, max(overall, 1), holds[start:stop])
     ends = np.cumsum(np.r_[0, holds.repeat(HOPS_PER_FRAME)])

@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.labels import FILLER_GROUP, group_of
 from fillerdet.core.progress import OnNote, OnProgress
+from fillerdet.corpus.split import recording_key
 from fillerdet.corpus.types import DEV, TRAIN, Corpus, Recording
 from fillerdet.crnn.model import ModelSettings
 from fillerdet.training.budget import Budget
@@ -126,7 +127,13 @@ def fit(corpus: Corpus, run: TrainingSettings, on_progress: OnProgress, on_note:
     if is_main_process():
         module.network.load_state_dict(module.best_weights)
         scored = [(recordings[index].labelled, scores.numpy()) for index, scores in module.best_scores.items()]
+        trained_on = " ".join(sorted(map(recording_key, corpus.in_split(TRAIN))))
         examples = (crop.signal for crop in islice(crops, CROPS_TO_QUANTISE_ON))
-        save_model(module.network, with_tuned_rules(start.settings, scored), run.output, examples)
+        save_model(
+            module.network,
+            replace(with_tuned_rules(start.settings, scored), trained_on=trained_on),
+            run.output,
+            examples,
+        )
         shutil.rmtree(run.run_folder)
     return held_out

@@ -5,6 +5,7 @@ import platform
 from typing import Any
 
 import torch
+from pytorch_lightning import Trainer
 
 from fillerdet.core.cpu import has_fast_bfloat16
 from fillerdet.core.errors import FillerdetError
@@ -58,3 +59,17 @@ def trainer_settings(settings: TrainingSettings) -> dict[str, Any]:
         "strategy": "ddp" if process_count(settings) * settings.nodes > 1 else "auto",
         "precision": "bf16-mixed" if halved else "32-true",
     }
+
+
+def quiet_trainer(steps: int) -> Trainer:
+    """For short runs of small networks on the CPU, which keep no logs and no checkpoints."""
+    speed_up_cpu()
+    return Trainer(
+        accelerator="cpu",
+        precision="bf16-mixed" if has_fast_bfloat16() else "32-true",
+        max_steps=steps,
+        logger=False,
+        enable_checkpointing=False,
+        enable_progress_bar=False,
+        enable_model_summary=False,
+    )

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from fillerdet.audio.finding import media_under
-from fillerdet.audio.scratch import STORED_TYPE
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.parallel import core_count, threaded_map
@@ -17,7 +16,7 @@ from fillerdet.corpus.types import Corpus, Recording
 from fillerdet.training.crops import TrainingRecording
 from fillerdet.training.scene import Scene
 from fillerdet.training.settings import TrainingSettings
-from fillerdet.training.store import Clip, stored_clip
+from fillerdet.training.store import STORED_TYPE, Clip, stored_clip
 from fillerdet.training.targets import frame_targets
 
 BACKGROUND_KINDS = ("noise", "music", "rooms")

@@ -6,9 +6,9 @@ from typing import Any
 
 from pytorch_lightning import Callback, Trainer
 
-from fillerdet import __version__
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import write_whole
+from fillerdet.core.version import __version__
 from fillerdet.corpus.types import Corpus
 from fillerdet.crnn.model import WEIGHTS_FILE
 from fillerdet.training.budget import Budget

@@ -1,15 +1,18 @@
 """Recordings decoded once to raw samples on disk, so that a crop costs one short read."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from fillerdet.audio.channels import mixdown
 from fillerdet.audio.media import MediaFile
-from fillerdet.audio.scratch import STORED_TYPE, as_stored, read_stored
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import replacing
+from fillerdet.core.files import file_identity, replacing
+from fillerdet.core.resume import digest
+
+STORED_TYPE = np.dtype(np.float16)
+LARGEST_SAMPLE = float(np.finfo(STORED_TYPE).max)
 
 
 @dataclass(frozen=True)
@@ -20,19 +23,18 @@ class Clip:
     samples: int
 
     def read(self, start: int, count: int) -> np.ndarray:
-        return read_stored(self.path, start, count)
+        """Fewer than `count` samples where the file ends first."""
+        return np.fromfile(self.path, STORED_TYPE, count, offset=start * STORED_TYPE.itemsize).astype(np.float32)
 
 
 def stored_clip(recording: Path, folder: Path) -> Clip:
-    status = recording.stat()
-    identity = repr((recording.resolve(), status.st_size, status.st_mtime_ns))
-    path = folder / hashlib.sha256(identity.encode()).hexdigest()[:32]
+    path = folder / digest(repr(file_identity(recording)).encode())
     if not path.exists():
         with MediaFile(recording) as media, replacing(path) as file:
             if len(media.readable_streams) > 1:
                 raise media.error("has several audio streams; train on a copy with only the labelled one")
             for block in media.blocks():
-                file.write(as_stored(block))
+                file.write(mixdown(block).clip(-LARGEST_SAMPLE, LARGEST_SAMPLE).astype(STORED_TYPE).tobytes())
             if media.damage:
                 raise FillerdetError(f"{recording}: {media.damage}")
     return Clip(path, path.stat().st_size // STORED_TYPE.itemsize)

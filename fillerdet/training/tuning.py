@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fillerdet.core.events import Event
+from fillerdet.core.events import LEAST_CUT_THRESHOLD, Event
 from fillerdet.core.labels import group_of
 from fillerdet.corpus.types import Recording
 from fillerdet.crnn.calibration import Calibration, cues, fitted_weights
@@ -20,8 +20,7 @@ MIN_SECONDS = (0.1, 0.06)
 # The F1 of neighbouring thresholds is averaged, so that one lucky event does not choose.
 SMOOTHING = 15
 CUT_PRECISION = 0.98
-# However good the average, an event that is wrong more often than this is not worth a lost word.
-LEAST_CUT_THRESHOLD = 0.8
+
 
 Scored = Sequence[tuple[Recording, np.ndarray]]
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fillerdet.core.labels import Span
+from fillerdet.core.words import Word
 
 # The bundled sample's phrases. Its four fillers stand between them.
 PHRASES = [
@@ -21,7 +21,7 @@ def words():
     for start, end, text in PHRASES:
         step = (end - start) / (len(text) + 1)
         for word in text.split():
-            spans.append(Span(round(start, 2), round(start + step * (len(word) + 1), 2), word))
+            spans.append(Word(round(start, 2), round(start + step * (len(word) + 1), 2), word))
             start += step * (len(word) + 1)
     return spans
 
@@ -31,7 +31,7 @@ def transcript(tmp_path, words):
     """Writes words as Whisper does."""
 
     def write(spans=words, name="words.json"):
-        entries = [{"word": f" {text}", "start": start, "end": end} for start, end, text in spans]
+        entries = [{"word": f" {text}", "start": start, "end": end} for start, end, text, *_ in spans]
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(json.dumps({"text": "", "segments": [{"words": entries}]}))
         return tmp_path / name

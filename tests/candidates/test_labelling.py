@@ -2,12 +2,13 @@ import pytest
 
 from fillerdet import Event, FillerdetError
 from fillerdet.core.labels import Span
+from fillerdet.core.words import Word
 from fillerdet.labelling.alignment import Places, places_in
-from fillerdet.labelling.labeller import Labels, label_of
+from fillerdet.labelling.labeller import Labels, corpus_label
 from fillerdet.labelling.output import CorpusWriter
 from fillerdet.labelling.raw import raw_recordings
 
-HEARD = [Span(at, at + 0.25, word) for at, word in enumerate(["so", "we", "had", "cough", "and", "it", "hurt"], 1)]
+HEARD = [Word(at, at + 0.25, word) for at, word in enumerate(["so", "we", "had", "cough", "and", "it", "hurt"], 1)]
 
 
 def test_written_fillers_and_missed_words_are_placed_between_their_neighbours():
@@ -29,7 +30,7 @@ def test_a_transcript_of_something_else_places_nothing():
     ],
 )
 def test_doubt_is_marked(event, label):
-    assert label_of(event, Places([], [Span(3.25, 4, "a")])) == label
+    assert corpus_label(event, Places([], [Span(3.25, 4, "a")])) == label
 
 
 def test_transcripts_come_from_a_table_or_from_namesakes(tmp_path):
@@ -39,7 +40,7 @@ def test_transcripts_come_from_a_table_or_from_namesakes(tmp_path):
     (tmp_path / "b.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nuh\n")
     (tmp_path / "recordings.csv").write_text("file,split,speaker\nc.wav,dev,p1\n")
     found = [(each.text, each.split, each.speaker) for each in raw_recordings(tmp_path)]
-    assert found == [("so; um we\ntried", "", ""), ("1 uh", "", ""), ("", "dev", "p1")]
+    assert found == [("so; um we\ntried", "", ""), ("uh\n", "", ""), ("", "dev", "p1")]
     (tmp_path / "Transcripts.csv").write_text("file,text\ngone.wav,so\n")
     with pytest.raises(FillerdetError, match="there is no recording"):
         raw_recordings(tmp_path)

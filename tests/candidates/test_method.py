@@ -1,9 +1,11 @@
 """With a transcript, so without any pretrained model."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +15,7 @@ from fillerdet import SAMPLE, DamagedAudioError, Event, FillerdetError, detect
 from fillerdet.candidates import experts
 from fillerdet.candidates.words import with_written
 from fillerdet.core.labels import Span
+from fillerdet.core.words import Word
 from fillerdet.formats.result import read_result
 from tests.checks import assert_same_fillers
 from tests.media import cut_short, encode
@@ -25,19 +28,23 @@ def test_fillers_come_with_their_neighbours(transcript, clean):
 
 
 def test_fillers_that_words_swallowed_are_found(transcript, words, clean):
-    touching = [words[0], *(word._replace(start=before.end) for before, word in pairwise(words))]
+    touching = [words[0], *(replace(word, start=before.end) for before, word in pairwise(words))]
     events = detect(SAMPLE, transcript=transcript(touching)).events
     assert_same_fillers(events, clean, within=0.1)
     assert events[0].after == "we tried"
 
 
-def test_a_written_filler_is_surer_and_a_word_in_its_place_less_sure(transcript, words, clean):
-    def confidence(*text):
-        added = [Span(clean[1].start, clean[1].end, each) for each in text]
-        events = detect(SAMPLE, transcript=transcript(sorted(words + added)), threshold=0).events
-        return max((each.confidence for each in events if abs(each.start - clean[1].start) < 0.3), default=0)
+def test_a_written_filler_is_surer_and_a_word_in_its_place_less_sure(words, speech, clean):
+    """The filler is cut short, so that there is doubt to move."""
+    filler, samples = clean[1], speech.copy()
+    samples[round((filler.start + 0.1) * 16_000) : round((filler.end + 0.05) * 16_000)] = 0
 
-    assert confidence("other") < confidence() <= confidence("Uh,")
+    def confidence(*texts):
+        added = [Word(filler.start, filler.start + 0.1, text) for text in texts]
+        events = detect(samples, 16_000, transcript=sorted(words + added), threshold=0).events
+        return max((event.confidence for event in events if event.overlap(filler) > 0), default=0)
+
+    assert confidence("other") < confidence() < confidence("Uh,")
 
 
 def test_a_written_filler_that_nothing_heard_needs_a_voice():
@@ -52,7 +59,7 @@ def test_level_and_channels_change_nothing(transcript, speech):
 
 
 def test_fillers_keep_their_times_in_later_windows(transcript, words, speech):
-    late = [Span(start + 37, end + 37, text) for start, end, text in words]
+    late = [word.shifted(37) for word in words]
     found = detect(np.pad(speech, (37 * 16_000, 0)), 16_000, transcript=transcript(late)).events
     assert_same_fillers(found, detect(speech, 16_000, transcript=transcript()).events, shift=37, within=0.06)
 
@@ -71,7 +78,7 @@ def test_an_expert_scores_the_same_in_pieces(monkeypatch):
 
 def test_a_transcript_in_milliseconds_is_refused(transcript, words):
     with pytest.raises(FillerdetError, match="in milliseconds"):
-        detect(SAMPLE, transcript=transcript([Span(1000 * a, 1000 * b, text) for a, b, text in words]))
+        detect(SAMPLE, transcript=transcript([(1000 * a, 1000 * b, text) for a, b, text, _ in words]))
 
 
 def test_a_truncated_recording_is_not_blamed_on_its_transcript(transcript, speech, clean, tmp_path):
@@ -99,18 +106,28 @@ def test_a_transcript_needs_no_torch_and_a_recogniser_says_how_to_get_it(transcr
         )
 
     assert "synthesized. So, ... um ... we tried" in without_torch("--transcript", transcript()).stdout
-    assert "pip install '.[asr]'" in without_torch("--method", "candidates").stderr
+    assert re.search('pip install .*"torch>=.*"transformers>=', without_torch("--method", "candidates").stderr)
 
 
-def test_the_other_commands_take_it(run, transcript, tmp_path):
-    words = ["--transcript", transcript()]
-    run("detect", SAMPLE, *words, "-o", "found.json")
+def test_the_other_commands_take_it(run, transcript, words, clean, tmp_path):
+    """A written filler names its class, so this wrong one shows that the transcript was used."""
+    option = ["--transcript", transcript(sorted([*words, Word(clean[0].start, clean[0].end, "uh")]))]
+    assert clean[0].label == "um"
+    run("detect", SAMPLE, *option, "-o", "found.json")
     assert read_result(tmp_path / "found.json")[0].events[0].after == "we tried"
-    assert json.loads(run("export", "found.json", "--format", "json").stdout) == json.loads(
-        (tmp_path / "found.json").read_text()
-    )
-    assert "Cut 4 fillers" in run("cut", SAMPLE, *words, "-o", "cut.wav").stdout
-    run("report", SAMPLE, *words, "-o", "page.html")
+    assert run("export", "found.json", "--format", "json").stdout == (tmp_path / "found.json").read_text()
+    assert json.loads(run("cut", SAMPLE, *option, "--dry-run", "--format", "json").stdout)["edits"][0]["label"] == "uh"
+    (row,) = json.loads(run("stats", SAMPLE, *option, "--format", "json").stdout)["rows"]
+    assert (row["uh"], row["words"], row["fillers_per_100_words"]) == (3, len(words), round(400 / len(words), 3))
+    run("report", SAMPLE, *option, "-o", "page.html")
+    assert ">3 uh<" in (tmp_path / "page.html").read_text()
+
+
+def test_words_in_memory(transcript, words):
+    expected = detect(SAMPLE, transcript=transcript())
+    for given in (json.loads(transcript().read_text()), words, [(word.start, word.end, word.text) for word in words]):
+        assert detect(SAMPLE, transcript=given) == expected
+    assert list(expected.words) == words
 
 
 def test_several_recordings_need_a_folder_and_a_changed_transcript_is_read_again(run, transcript, words, tmp_path):

@@ -1,4 +1,6 @@
+import csv
 import json
+import re
 from fractions import Fraction
 from xml.etree import ElementTree
 
@@ -9,6 +11,7 @@ import pytest
 import soundfile
 import soxr
 
+import fillerdet
 from fillerdet import detect
 from tests.media import RATE, cut_short, encode
 
@@ -35,8 +38,10 @@ def test_a_doubtful_filler_is_kept_and_listed(run, tmp_path, talk):
     for event, confidence in zip(result["recordings"][0]["events"], (1, 0.5, 1, 1), strict=True):
         event["confidence"] = confidence
     (tmp_path / "talk.json").write_text(json.dumps(result))
-    run("export", "talk.json", "-o", "talk.csv")
-    for events in ("talk.json", "talk.csv"):
+    exports = {"e.txt": "audacity", "e.TextGrid": "textgrid", "e.eaf": "eaf", "talk.rttm": "rttm", "e.csv": "reaper"}
+    for name, kind in {"talk.csv": "csv", **exports}.items():
+        fillerdet.export(tmp_path / "talk.json", tmp_path / name, format=kind)
+    for events in ("talk.json", "talk.csv", *exports):
         lines = run("cut", "talk.wav", "--events", events, "-o", f"{events}.wav").stdout.splitlines()
         assert "uh  confidence only 0.50" in lines[1]
         assert lines[2].startswith("Cut 3 fillers") and lines[2].endswith("kept 1.")
@@ -144,11 +149,6 @@ def test_a_table_of_many_recordings_gives_this_ones_events(run, tmp_path, talk):
     assert run("cut", "talk.wav", "--events", "all.csv", "-o", "cut.wav").stdout.startswith("Cut 1 filler,")
 
 
-def test_unrelated_recordings_are_not_taken_for_tracks(run, tmp_path, talk):
-    encode(tmp_path / "other.wav", talk[: 5 * RATE])
-    assert "cut each by itself" in run("cut", "talk.wav", "other.wav", "-o", "cut", status=1).stderr
-
-
 @pytest.mark.parametrize("suffix", ["edl", "xml", "otio", "fcpxml"])
 def test_a_timeline_plays_all_but_the_fillers(run, tmp_path, talk, clean, suffix):
     encode(tmp_path / "talk.mov", talk, fps=25, timecode="10:00:00:00")
@@ -196,3 +196,58 @@ def test_nothing_is_lost_or_left_behind(run, tmp_path, talk):
 
     assert "cannot write" in run("cut", "talk.wav", "-o", "cut.wav", status=1, preexec_fn=limit_file_size).stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_only_what_the_labels_name_is_cut(run, tmp_path, talk):
+    (tmp_path / "both.csv").write_text("start,end,label,confidence\n6.7,7.08,uh,0.57\n6.7,6.8,nonverbal,0.95\n")
+    assert (
+        run("cut", "talk.wav", "--events", "both.csv", "--dry-run").stdout.splitlines()[-1].startswith("Cut 0 fillers")
+    )
+    (tmp_path / "odd.txt").write_text("6.7\t7.08\tfoo\n")
+    assert "foo" in run("cut", "talk.wav", "--events", "odd.txt", "-o", "cut.wav", status=1).stderr
+
+
+def test_a_low_threshold_holds_for_every_label(tmp_path, talk):
+    path = tmp_path / "talk.wav"
+    direct = fillerdet.cut(path, labels="all", threshold=0.31, dry_run=True)
+    assert (
+        direct.edits
+        == fillerdet.cut(
+            path, labels="all", threshold=0.31, dry_run=True, events=detect(path, labels="all", threshold=0)
+        ).edits
+    )
+
+
+def test_a_dry_run_lists_the_edits_and_writes_nothing(run, tmp_path, talk):
+    before = set(tmp_path.iterdir())
+    rows = list(
+        csv.DictReader(
+            run(
+                "cut", "talk.wav", "-o", "cut.wav", "--dry-run", "--format", "csv", "--protect", "-5"
+            ).stdout.splitlines()
+        )
+    )
+    assert [row["action"] for row in rows] == ["kept", "removed", "removed", "removed"]
+    assert set(tmp_path.iterdir()) == before
+
+
+def test_a_reaper_project_plays_what_the_cut_file_has(tmp_path, talk, clean):
+    options = {"events": tmp_path / "talk.txt", "protect": [(6, 8)]}
+    for name in ("cut.rpp", "cut.wav"):
+        result = fillerdet.cut(tmp_path / "talk.wav", tmp_path / name, **options)
+    project, source, expected = (
+        (tmp_path / "cut.rpp").read_text(),
+        *(soundfile.read(tmp_path / name)[0] for name in ("talk.wav", "cut.wav")),
+    )
+    played = np.zeros(len(expected))
+    for item in re.findall(
+        r"POSITION (\S+)\s+LENGTH (\S+)\s+SOFFS (\S+)\s+FADEIN 0 (\S+) 0\s+FADEOUT 0 (\S+)", project
+    ):
+        position, length, offset, fade_in, fade_out = (round(float(seconds) * RATE) for seconds in item)
+        gain = np.minimum(np.arange(1, length + 1) / max(1, fade_in), np.arange(length, 0, -1) / max(1, fade_out)).clip(
+            max=1
+        )
+        played[position : position + length] += source[offset : offset + length] * gain
+    assert np.mean(played == expected) > 0.95 and np.abs(played - expected).max() < 0.02
+    (marker,) = re.findall(r'MARKER 1 (\S+) "uh: in a protected', project)
+    assert float(marker) == pytest.approx(result.time_map(clean[1].start), abs=1e-5)

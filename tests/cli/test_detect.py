@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from fillerdet import SAMPLE
+from fillerdet.audio.finding import recordings_in
 from fillerdet.core.parallel import core_count
 from tests.media import cut_short, encode
 
@@ -200,3 +201,24 @@ def test_cuda_works_or_says_what_to_install(run):
         assert "2 uh, 2 um" in run("detect", "--sample", "--device", "cuda").stdout
     else:
         assert "onnxruntime-gpu" in run("detect", "--sample", "--device", "cuda", status=1).stderr
+
+
+def test_a_name_too_long_for_its_result_stops_no_other(run, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name in ("a.opus", "b" * 250 + ".opus"):
+        shutil.copy(SAMPLE, tmp_path / "in" / name)
+    assert "1 written" in run("detect", "in", "-o", "out", "--format", "textgrid", status=1).stderr
+
+
+def test_an_unreadable_subfolder_stops_no_other(tmp_path, monkeypatch):
+    def scandir(path, real=os.scandir):
+        if Path(path).name == "locked":
+            raise PermissionError(13, "Permission denied", path)
+        return real(path)
+
+    (tmp_path / "locked").mkdir()
+    (tmp_path / "a.wav").touch()
+    monkeypatch.setattr(os, "scandir", scandir)
+    problems = []
+    assert recordings_in([str(tmp_path)], problems.append) == [str(tmp_path / "a.wav")]
+    assert str(problems[0]).endswith("locked: permission denied")

@@ -8,7 +8,7 @@ from fillerdet import Detection, Event, FillerdetError
 from fillerdet.corpus.reader import read_corpus
 from fillerdet.formats.timecode import TimelineOptions
 from fillerdet.formats.writers import FORMATS
-from tests.labelling import write_eaf, write_rows, write_textgrid
+from tests.label_files import write_eaf, write_rows, write_textgrid
 
 SPANS = [(1.25, 1.5, "äh"), (3.5, 4.25, "Breath"), (62.5, 63.25, "um")]
 EXPECTED = ((1.25, 1.5, "uh"), (3.5, 4.25, "nonverbal"), (62.5, 63.25, "um"))

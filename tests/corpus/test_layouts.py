@@ -8,7 +8,7 @@ from fillerdet import FillerdetError
 from fillerdet.corpus.reader import read_corpus
 from fillerdet.corpus.split import with_splits
 from fillerdet.corpus.summary import summarise
-from tests.labelling import write_rows, write_textgrid
+from tests.label_files import write_rows, write_textgrid
 
 
 def spans_by_name(folder):

@@ -4,7 +4,7 @@ from fillerdet import FillerdetError
 from fillerdet.corpus.reader import read_corpus
 from fillerdet.corpus.summary import summarise
 from fillerdet.text.vocabulary import Vocabulary
-from tests.labelling import timed, write_textgrid
+from tests.label_files import timed, write_textgrid
 
 ENGLISH = timed("well um I think that er the umbrella is &-uh broken")
 PHONES = timed("W EH L AH M AY TH IH NG K DH AE T ER", 0.08)

@@ -1,103 +1,109 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+import soundfile
 
-from fillerdet import Event
-from fillerdet.editing import splice
-from fillerdet.editing.plan import Mute, Target, Track, plan_tracks, removals
-from fillerdet.editing.profile import profile_of_blocks
-from fillerdet.editing.timemap import TimeMap
-from tests.voices import RATE, talk, vowel
+import fillerdet
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import ReviewItem
+from fillerdet.core.intervals import Interval, bounds
+from fillerdet.formats.review import Review, review_path, write_review
+from tests.voices import RATE, vowel
 
-SPEECH, SPANS = talk(seed=1)
-
-
-def track(*channels, spans=SPANS, accepted=False):
-    profile = profile_of_blocks([np.array(channels, np.float32)])
-    return Track("a.wav", profile, [Target(Event(*span, 1), accepted) for span in spans])
+WORD = vowel(0.5, (150, 120), (400, 2000))
 
 
-def filler_between_words(pause):
-    word, quiet = vowel(0.5, (150, 120), (400, 2000)), np.zeros(int(pause * RATE))
-    samples = np.concatenate([np.zeros(RATE), word, quiet, vowel(0.4, (120, 120), (650, 1250)), quiet, word])
-    return samples + np.random.default_rng(0).normal(0, 1e-4, len(samples))
+@pytest.fixture
+def planned(tmp_path):
+    def planned(samples, spans, **options):
+        noisy = samples + np.random.default_rng(0).normal(0, 1e-4, len(samples))
+        soundfile.write(path := tmp_path / "a.wav", noisy, RATE, "FLOAT")
+        events = [span if isinstance(span, ReviewItem) else ReviewItem(*span, 1) for span in spans]
+        write_review(Review(str(path), len(samples) / RATE, tuple(events), ("uh", "um")), review_path(path))
+        return fillerdet.cut(path, events=review_path(path), dry_run=True, **options)
+
+    return planned
 
 
-def test_edges_move_to_the_quiet_around_a_loosely_marked_filler():
-    (plan,) = plan_tracks([track(filler_between_words(0.3), spans=[(1.83, 2.17, "uh")])])
-    assert (plan.mutes[0].start, plan.mutes[0].end) == pytest.approx((1.79, 2.21), abs=0.025)
+def quiet(seconds):
+    return np.zeros(round(seconds * RATE))
 
 
-def test_no_part_of_a_word_goes_where_a_filler_runs_into_it():
-    samples = np.concatenate([np.zeros(RATE), vowel(2, (120, 120), (650, 1250))])
-    (plan,) = plan_tracks([track(samples, spans=[(1.8, 2.2, "uh")])])
-    assert 1.82 <= plan.mutes[0].start < plan.mutes[0].end <= 2.18
+def filler_between_words(before, after):
+    return np.concatenate([quiet(1), WORD, quiet(before), vowel(0.4, (120, 120), (650, 1250)), quiet(after), WORD])
 
 
-@pytest.mark.parametrize(("pause", "left"), [(0, 0.05), (0.08, 0.25), (0.3, 0.6)])
-def test_a_pause_is_left_between_phrases(pause, left):
-    plans = plan_tracks([track(filler_between_words(pause), spans=[(1.5 + pause, 1.9 + pause, "uh")])])
-    assert 2 * pause + 0.4 - TimeMap(removals(plans)).seconds_removed == pytest.approx(left, abs=0.06)
+def test_edges_move_to_the_quiet_around_a_loosely_marked_filler(planned):
+    (edit,) = planned(filler_between_words(0.3, 0.3), [(1.83, 2.17, "uh")]).edits
+    assert bounds(edit) == pytest.approx((1.79, 2.21), abs=0.025)
+
+
+def test_an_edge_that_a_person_set_is_final(planned):
+    item = ReviewItem(1.83, 2.12, "uh", 0.3, status="accepted", end_is_final=True)
+    result = planned(filler_between_words(0.3, 0.3), [item])
+    assert (result.edits[0].start < 1.82, result.edits[0].end) == (True, 2.12)
+    assert not result.time_map.is_removed(2.14)
+
+
+def test_no_part_of_a_word_goes_where_a_filler_runs_into_it(planned):
+    (edit,) = planned(
+        np.concatenate([quiet(1), vowel(2, (120, 120), (650, 1250))]), [(1.8, 2.2, "uh")], force=True
+    ).edits
+    assert 1.82 <= edit.start < edit.end <= 2.18
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "left"), [(0, 0, 0.05), (0.08, 0.08, 0.25), (0.3, 0.3, 0.3), (1.5, 2, 2), (2, 0.1, 2)]
+)
+def test_the_pause_that_is_left_is_natural_and_no_longer_than_any_that_stood(planned, before, after, left):
+    result = planned(filler_between_words(before, after), [(1.5 + before, 1.9 + before, "uh")])
+    assert before + after + 0.4 - result.seconds_removed == pytest.approx(left, abs=0.06)
+    assert all(1.49 <= start < end <= 1.91 + before + after for start, end in result.time_map.removed)
+
+
+def test_long_pauses_are_shortened_but_where_they_are_protected(planned):
+    samples = np.concatenate([WORD, quiet(3), WORD, quiet(0.6), WORD, quiet(2), WORD])
+    assert planned(samples, []).seconds_removed == 0
+    assert planned(samples, [], max_pause=1).seconds_removed == pytest.approx(3, abs=0.06)
+    assert planned(samples, [], max_pause=1, protect=["-0:04"]).seconds_removed == pytest.approx(1, abs=0.04)
+
+
+def test_a_pause_stays_while_another_track_has_sound(tmp_path):
+    for name, parts in {"a": [WORD, quiet(3), WORD], "b": [quiet(0.6), *[WORD] * 5, quiet(0.9)]}.items():
+        soundfile.write(tmp_path / f"{name}.wav", np.concatenate(parts), RATE)
+    assert (
+        fillerdet.cut(
+            sorted(tmp_path.iterdir()), dry_run=True, max_pause=0.5, conversation=True, threshold=1
+        ).seconds_removed
+        == 0
+    )
+
+
+def test_the_users_own_stretches_go_exactly(planned, tmp_path):
+    (tmp_path / "gone.txt").write_text("0.25\t0.5\tcough\n")
+    result = planned(filler_between_words(0.3, 0.3), [], remove=["0:01,0 - 1.25", tmp_path / "gone.txt", "2.75-"])
+    assert result.time_map.removed == [Interval(0.25, 0.5), Interval(1, 1.25), Interval(2.75, 3)]
+    with pytest.raises(FillerdetError, match="past the end"):
+        planned(filler_between_words(0.3, 0.3), [], remove=["1:00-1:10"])
 
 
 def chords(length):
     time = np.arange(length) / RATE
     roots = 220 * 2 ** (np.array([0, 5, 7, 3]) / 12)
-    return sum(np.sin(2 * np.pi * ratio * roots[(time % 4).astype(int)] * time) for ratio in (1, 1.26, 1.5, 2, 3))
+    return sum(np.sin(2 * np.pi * ratio * roots[(time % 4).astype(int)] * time) for ratio in (1, 1.26, 1.5, 2, 3)) / 1.6
 
 
-def test_a_filler_over_music_is_kept_unless_a_person_accepted_it():
-    over_music = SPEECH + 0.01 * chords(len(SPEECH))
-    assert [reason for _, reason in plan_tracks([track(over_music)])[0].kept] == ["over music"] * len(SPANS)
-    assert plan_tracks([track(over_music, accepted=True)])[0].kept == []
+@pytest.mark.parametrize("decibels", [12, 26])
+def test_a_filler_over_music_is_kept_unless_a_person_accepted_it(planned, speech, clean, decibels):
+    samples = speech + chords(len(speech)) * speech.std() * 10 ** (-decibels / 20)
+    items = [ReviewItem.of(event) for event in clean]
+    assert [edit.reason for edit in planned(samples, items, threshold=0).kept] == ["over music"] * 4
+    assert planned(samples, [replace(item, status="accepted") for item in items]).kept == []
 
 
-def test_steady_noise_is_no_music():
-    assert plan_tracks([track(SPEECH + np.random.default_rng(0).normal(0, 0.02, len(SPEECH)))])[0].kept == []
-
-
-def interruption():
-    """Another voice with only an echo of ours, but for a word over the second filler."""
-    other, at = 0.03 * np.roll(SPEECH, 60), int((SPANS[1][0] + 0.25) * RATE)
-    other[at : at + RATE // 2] += vowel(0.5, (220, 180), (400, 2000))
-    return other
-
-
-def test_a_filler_under_another_tracks_voice_is_only_muted():
-    plans = plan_tracks([track(SPEECH), track(interruption(), spans=[])])
-    assert [mute.alone for mute in plans[0].mutes] == [True, False, True, True, True, True]
-    assert len(removals(plans)) == len(SPANS) - 1
-
-
-def test_a_filler_beside_another_channels_voice_is_kept():
-    (plan,) = plan_tracks([track(SPEECH, interruption())])
-    assert [event.start for event, _ in plan.kept] == [SPANS[1][0]]
-
-
-def test_the_speakers_own_track_decides_about_an_echo():
-    plans = plan_tracks([track(SPEECH, spans=SPANS[1:]), track(0.03 * SPEECH)])
-    assert len(removals(plans)) == len(plans[0].done + plans[1].done) == len(SPANS) - 1
-    assert [reason for _, reason in plans[1].kept] == ["only an echo of another track"]
-
-
-@given(st.lists(st.integers(0, 100), max_size=12, unique=True), st.sampled_from([97, 1000, 10**6]))
-def test_the_splice_has_the_right_length_and_leaves_the_rest_alone(marks, block):
-    rate, samples = 1000, np.random.default_rng(0).normal(size=(3000, 2))
-    times = [0.03 * mark for mark in sorted(marks)]
-    removed = list(zip(times[::2], times[1::2], strict=False))
-    mutes = [Mute(start, end, (1.0, 1.1), 0, 0, True) for start, end in removed]
-    mapping = TimeMap(removed)
-    blocks = np.split(samples, range(block, len(samples), block))
-    cut = np.concatenate([samples[:0], *splice.Splicer(blocks, rate, 2, mutes).spliced(mapping)])
-    assert len(cut) == len(samples) - round(mapping.seconds_removed * rate)
-    untouched = [
-        at for at in range(0, 3000, 7) if not any(start - 0.01 < at / rate < end + 0.01 for start, end in removed)
-    ]
-    assert np.array_equal(cut[[round(mapping.moved(at / rate) * rate) for at in untouched]], samples[untouched])
-
-
-def test_a_join_in_a_loud_tone_has_no_step():
-    tone = np.sin(2 * np.pi * 110 * np.arange(RATE) / RATE)[:, None] + 0.5
-    cut = np.concatenate(list(splice.Splicer([tone], RATE, 1, []).spliced(TimeMap([(0.3, 0.5046)]))))
-    assert np.abs(np.diff(cut[:, 0])).max() <= 1.1 * np.abs(np.diff(tone[:, 0])).max()
+@pytest.mark.parametrize("kind", ["hiss", "hum"])
+def test_steady_noise_is_no_music(planned, speech, clean, kind):
+    time = np.arange(len(speech)) / RATE
+    noise = np.random.default_rng(0).normal(0, 0.01, len(speech)) if kind == "hiss" else 0.005 * (50 * time % 1 - 0.5)
+    assert planned(speech + noise, [*map(ReviewItem.of, clean)], threshold=0).kept == []

@@ -13,7 +13,7 @@ from praatio import textgrid
 from pyannote.database.util import load_rttm
 
 from fillerdet import Detection, Event
-from fillerdet.core.events import Video
+from fillerdet.core.media import Video
 from fillerdet.formats.result import read_result
 from fillerdet.formats.timecode import TimelineOptions
 from fillerdet.formats.writers import FORMATS, format_for

@@ -2,14 +2,20 @@ import json
 import shutil
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
+from zipfile import ZipFile
 
+import numpy as np
 import pytest
 import soundfile
 from playwright.sync_api import expect
 
+import fillerdet
 from fillerdet import detect
+from fillerdet.core.intervals import bounds
 from fillerdet.corpus.reader import read_corpus
 from fillerdet.formats.review import read_review, review_path
+from tests.conversations import recorded, saved, turns
+from tests.media import encode
 
 expect.set_options(timeout=60_000)
 
@@ -22,7 +28,24 @@ def opened(page, url):
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
+    expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
     expect(page.locator("#status")).to_have_text("Saved")
+
+
+def state_of(url):
+    with urlopen(f"{url}0/review") as answer:
+        return json.load(answer)
+
+
+def shown_edges(url):
+    return [(item["outcome"]["start"], item["outcome"]["end"]) for item in state_of(url)["items"]]
+
+
+def exported(page, path):
+    with page.expect_download() as download:
+        page.keyboard.press("e")
+    download.value.save_as(path)
+    return path
 
 
 def stored(recording):
@@ -33,6 +56,7 @@ def test_decisions_by_keyboard_survive_a_kill(page, serve, recording, clean):
     process, url = serve(recording)
     opened(page, url)
     expect(page.locator("#recording")).to_have_text(recording.name)
+    shown = shown_edges(url)[2]
     press(page, "a", "x", "1", "[", ".", ".", "ArrowDown", "x", "z")
     process.kill()
     items = stored(recording)
@@ -42,10 +66,12 @@ def test_decisions_by_keyboard_survive_a_kill(page, serve, recording, clean):
         ("uh", "accepted"),
         ("uh", "pending"),
     ]
-    assert (items[2].start, items[2].end) == pytest.approx((clean[2].start - 0.02, clean[2].end + 0.04))
+    assert (items[2].start, items[2].end) == pytest.approx((shown[0] - 0.02, shown[1] + 0.04))
+    assert bounds(fillerdet.cut(recording, dry_run=True).edits[1]) == bounds(items[2])
 
     page.keyboard.press("a")
     expect(page.locator("#status")).to_have_text("Not saved")
+    expect(page.locator("#counts")).to_have_text("1 to decide · 2 accepted · 1 rejected")
     other = page.context.browser.new_page()
     opened(other, serve(recording)[1])
     expect(other.locator("#counts")).to_have_text("1 to decide · 2 accepted · 1 rejected")
@@ -56,15 +82,18 @@ def test_least_certain_first_and_accept_all_above(page, serve, recording):
     opened(page, serve(recording)[1])
     confidences = sorted(item.confidence for item in stored(recording))
     page.fill("#above", str(confidences[1]))
-    press(page, "Enter", "b", "s")
+    press(page, "Enter", "s")
     assert [item.confidence for item in stored(recording) if item.status == "pending"] == confidences[:1]
     expect(page.locator("#list li").first).to_have_class("pending")
     press(page, "z")
     assert {item.status for item in stored(recording)} == {"pending"}
+    press(page, "y")
+    assert sum(item.status == "accepted" for item in stored(recording)) == 3
 
 
 def test_dragging_an_edge_and_adding_fillers(page, serve, recording, clean):
-    opened(page, serve(recording)[1])
+    opened(page, url := serve(recording)[1])
+    end = shown_edges(url)[0][1]
     box = page.locator("#wave").bounding_box()
 
     def drag(from_seconds, to_seconds):
@@ -74,8 +103,9 @@ def test_dragging_an_edge_and_adding_fillers(page, serve, recording, clean):
         page.mouse.up()
         press(page)
 
-    drag(clean[0].end - 0.02, clean[0].end + 0.28)
-    assert stored(recording)[0].end == pytest.approx(clean[0].end + 0.3, abs=0.05)
+    drag(end - 0.02, end + 0.28)
+    assert stored(recording)[0].end == pytest.approx(end + 0.3, abs=0.05)
+    assert (stored(recording)[0].start_is_final, stored(recording)[0].end_is_final) == (False, True)
     drag(8, 8.5)
     added = stored(recording)[2]
     assert (added.start, added.end, added.status) == (
@@ -87,6 +117,7 @@ def test_dragging_an_edge_and_adding_fillers(page, serve, recording, clean):
     assert len(stored(recording)) == 6
     press(page, "z", "z")
     assert len(stored(recording)) == 4
+    expect(page.locator("#current")).to_contain_text("0:06")
 
 
 def test_playing_and_hearing_as_cut(page, serve, recording, clean, tmp_path):
@@ -125,7 +156,7 @@ def test_exports_and_the_cut_follow_the_decisions(page, serve, recording, speech
 
 def test_reviewed_recordings_are_a_corpus(page, serve, recording, clean, run, tmp_path):
     second = shutil.copy(recording, tmp_path / "second.wav")
-    opened(page, serve(recording, second)[1])
+    opened(page, serve(recording, second, "--separate")[1])
     press(page, "a", "x")
     page.select_option("#recording", "second.wav")
     expect(page.locator("#counts")).to_contain_text("4 to decide")
@@ -150,12 +181,12 @@ def test_the_server_answers_only_its_own_page(serve, recording):
     root = url.rsplit("/", 2)[0]
     assert url.startswith("http://127.0.0.1:") and status_of(f"{url}0/review") == 200
     before = review_path(recording).read_bytes()
-    removal = json.dumps({"items": [], "removed": ["1"]}).encode()
+    removal = json.dumps({"changes": [{"before": state_of(url)["items"][0], "after": None}]}).encode()
     assert status_of(f"{root}/") == status_of(f"{root}/guess/0/review") == 403
     assert status_of(url, Host="other.example") == status_of(url, Sec_Fetch_Site="cross-site") == 403
     assert status_of(f"{url}0/decisions", removal, Origin="http://other.example") == 403
     assert {status_of(url + route) for route in ("../server.py", "%2e%2e/server.py", "1/review", "0/cut")} == {404}
-    assert status_of(f"{url}0/decisions", b'{"items": [{"id": "1"}], "removed": []}') == 400
+    assert status_of(f"{url}0/decisions", b'{"changes": [{"before": null, "after": {"id": "0:1"}}]}') == 400
     assert status_of(f"{url}0/excerpt?start=0&end=1e9") == 422
     assert review_path(recording).read_bytes() == before
 
@@ -165,3 +196,95 @@ def test_a_review_of_another_recording_is_refused(serve, recording, speech, run)
     soundfile.write(recording, speech[:100_000], 16_000)
     for arguments in (["review", recording], ["cut", recording, "-o", "a.wav"], ["report", recording, "-o", "a.html"]):
         assert "is about a recording of" in run(*arguments, status=1).stderr
+
+
+def test_a_second_tab_does_not_undo_the_firsts_rejections(page, serve, recording, tmp_path):
+    url, other = serve(recording)[1], page.context.browser.new_page()
+    opened(other, url)
+    known = state_of(url)["revision"]
+    other.route("**/revision", lambda route: route.fulfill(json=known))
+    opened(page, url)
+    press(page, "x", "x")
+    other.fill("#above", "0")
+    press(other, "b")
+    expect(other.locator("#error")).to_contain_text("2 had been changed in another tab")
+    other.close()
+    assert [item.status for item in stored(recording)] == ["rejected"] * 2 + ["accepted"] * 2
+    expect(page.locator("#counts")).to_have_text("0 to decide · 2 accepted · 2 rejected")
+    assert len(detect(exported(page, tmp_path / "cut.wav")).events) == 2
+
+
+@pytest.mark.parametrize("added", [3, 0])
+def test_a_recording_that_was_saved_again_is_refused(page, serve, recording, speech, added):
+    opened(page, serve(recording)[1])
+    press(page, "a")
+    encode(recording, np.pad(speech, (48_000, 0))[: len(speech) + 16_000 * added])
+    page.keyboard.press("e")
+    expect(page.locator("#error")).to_contain_text("is about a recording of" if added else "has been edited")
+    page.reload()
+    expect(page.locator("#error")).to_be_visible()
+    expect(page.locator("#list li")).to_have_count(0)
+    encode(recording, speech / 3, codec="pcm_s24le", rate=44_100)
+    opened(page, page.url)
+    expect(page.locator("#counts")).to_contain_text("1 accepted")
+
+
+def test_decisions_apply_on_top_of_what_is_asked_for(page, serve, recording, run, tmp_path):
+    opened(page, serve(recording, "--labels", "uh")[1])
+    assert len(fillerdet.cut(recording, dry_run=True).edits) == 4
+    press(page, "x", "3")
+    assert [edit.label for edit in fillerdet.cut(recording, dry_run=True).edits] == ["um", "um", "nonverbal"]
+    assert [edit.label for edit in fillerdet.cut(recording, dry_run=True, labels="um").edits] == ["um", "um"]
+    assert [event.label for event in detect(exported(page, tmp_path / "cut.wav")).events] == ["um", "uh", "um"]
+    run("report", recording, "-o", "a.html")
+    assert all(text in (tmp_path / "a.html").read_text() for text in (">2 um<", "follows your review"))
+
+
+def test_typing_in_the_menu_decides_nothing_and_a_tick_selects(page, serve, recording, clean):
+    opened(page, serve(recording)[1])
+    page.focus("#format")
+    page.keyboard.type("audacity")
+    press(page, "Escape")
+    assert (page.input_value("#format"), {item.status for item in stored(recording)}) == ("audacity", {"pending"})
+    box = page.locator("#overview").bounding_box()
+    page.mouse.click(box["x"] + box["width"] * clean[3].start / 16.1, box["y"] + 10)
+    press(page, "x")
+    assert [item.status for item in stored(recording)] == ["pending"] * 3 + ["rejected"]
+
+
+def test_playing_goes_on_past_the_excerpt(page, serve, recording):
+    opened(page, serve(recording)[1])
+    box = page.locator("#wave").bounding_box()
+    page.mouse.click(box["x"] + box["width"] * 0.93, box["y"] + 150)
+    page.keyboard.press("p")
+    expect(page.locator("#to")).to_have_text("0:16.10")
+
+
+def test_a_folder_with_namesakes_a_silent_video_and_a_renamed_recording(page, serve, speech, tmp_path):
+    for day in ("mon", "tue"):
+        (tmp_path / "days" / day).mkdir(parents=True)
+        encode(tmp_path / "days" / day / "audio.wav", speech)
+    (tmp_path / "days/silent.mp4").write_text("no sound")
+    opened(page, serve(tmp_path / "days")[1])
+    assert page.locator("#recording option").all_inner_texts() == ["mon/audio.wav", "tue/audio.wav"]
+    press(page, "x")
+    for suffix in ("", ".review.json"):
+        (tmp_path / f"days/mon/audio.wav{suffix}").rename(tmp_path / f"monday.wav{suffix}")
+    assert "monday.wav" in fillerdet.export(tmp_path / "monday.wav.review.json", format="fcpxml")
+
+
+def test_a_conversation_opens_together_from_the_users_labels(page, serve, speech, clean, tmp_path):
+    host, guest = saved(tmp_path, recorded(turns(speech), 12, 14))
+    opened(page, serve(host, guest)[1])
+    expect(page.locator("#counts")).to_contain_text("8 to decide")
+    expect(page.locator("#list li").last).to_contain_text("guest")
+    press(page, "x")
+    with ZipFile(exported(page, tmp_path / "cut.zip")) as archive:
+        left = [detect(archive.read(name)) for name in archive.namelist()]
+    assert left[0].duration == left[1].duration and [event.label for event in left[0].events] == ["um"]
+
+    (tmp_path / "host.txt").write_text(f"{clean[1].start}\t{clean[1].end}\tuh\n")
+    (tmp_path / "host.ctm").write_text("host 1 6.2 0.3 and\nhost 1 7.2 0.2 it\nhost 1 7.4 0.3 sounded\n")
+    opened(page, serve(host, "--events", tmp_path / "host.txt", "--transcript", tmp_path / "host.ctm")[1])
+    expect(page.locator("#counts")).to_have_text("1 to decide · 0 accepted · 1 rejected")
+    expect(page.locator("#details")).to_contain_text("and [uh] it sounded")

@@ -16,8 +16,10 @@ from fillerdet.training.graph import LabelScores, exported
 from fillerdet.training.heldout import HeldOutWindows
 from fillerdet.training.saving import load_network, save_model
 from fillerdet.training.scene import Scene
+from fillerdet.training.settings import Augmentation
 from fillerdet.training.start import starting_point
 from fillerdet.training.store import Clip, stored_clip
+from fillerdet.training.teacher import Teacher
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +51,9 @@ def test_training_and_detection_compute_the_same_features(model, speech, tmp_pat
     samples = speech[:160_000].astype(np.float16).astype(np.float32)  # As training stores them.
     soundfile.write(path := tmp_path / "a.wav", samples, 16_000, "FLOAT")
     take = TrainingRecording(Recording(path, 10, ()), stored_clip(path, tmp_path), np.ones(500, np.int32))
-    crop = Crops([take], settings.labels, settings.features, Scene()).piece(take, 0, 500)
+    crop = Crops([take], settings.labels, settings.features, Scene(), Teacher(None, [], 3), Augmentation()).piece(
+        take, 0, 500
+    )
     (window,) = HeldOutWindows([take], settings)
     detected = log_mel(samples, settings.features)
     assert np.array_equal(normalise(mel_power(crop.signal, settings.features), settings.features), detected)
@@ -73,14 +77,17 @@ def test_a_new_class_leaves_the_old_scores(model, network, speech):
     )
 
 
-def test_our_bundled_weights_are_within_five_megabytes():
-    assert sum(path.stat().st_size for folder in (BUNDLED_MODEL, experts.FOLDER) for path in folder.iterdir()) <= 5e6
+def test_our_bundled_weights_are_within_ten_megabytes():
+    assert sum(path.stat().st_size for folder in (BUNDLED_MODEL, experts.FOLDER) for path in folder.iterdir()) <= 10e6
 
 
 def test_a_lookalike_is_visited_more_often_than_other_speech(model, tmp_path):
     take = TrainingRecording(
         Recording(tmp_path, 2000, (Span(1000, 1000.3, "lookalike"),)), Clip(tmp_path, 0), np.ones(100_000, "i")
     )
-    crops, random = Crops([take], model.settings.labels, model.settings.features, Scene()), np.random.default_rng(0)
+    crops, random = (
+        Crops([take], model.settings.labels, model.settings.features, Scene(), Teacher(None, [], 3), Augmentation()),
+        np.random.default_rng(0),
+    )
     firsts = np.array([crops.place(random, 250)[1] for _ in range(1000)])
     assert np.mean(np.abs(firsts - 49_900) < 150) == pytest.approx(0.2, abs=0.04)

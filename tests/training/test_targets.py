@@ -5,13 +5,16 @@ import pytest
 import soundfile
 import torch
 
+from fillerdet.core.errors import FillerdetError
 from fillerdet.core.labels import LABELS, Span
 from fillerdet.corpus.types import Recording
 from fillerdet.crnn.features import FeatureSettings
 from fillerdet.training import crops
 from fillerdet.training.scene import Scene
+from fillerdet.training.settings import Augmentation
 from fillerdet.training.store import stored_clip
 from fillerdet.training.targets import allowed_classes, frame_targets, retention_loss, set_loss
+from fillerdet.training.teacher import Teacher
 
 
 def test_each_frame_allows_what_the_labels_leave_open():
@@ -37,7 +40,6 @@ def test_fine_tuning_keeps_a_class_that_the_corpus_never_marks():
 def test_targets_follow_the_sound_through_changes_of_speed_and_tempo(tmp_path, monkeypatch):
     monkeypatch.setattr(Scene, "around", lambda _, random, speech: speech)
     monkeypatch.setattr(crops, "recoloured", lambda random, power, settings: power)
-    monkeypatch.setattr(crops, "SHARE_WITHOUT_SPEECH", 0)
     time = np.arange(20 * 16_000) / 16_000
     soundfile.write(path := tmp_path / "a.wav", 0.5 * np.sin(2 * np.pi * 500 * time) * (time % 1 < 0.4), 16_000)
     spans = tuple(Span(second, second + 0.4, "uh") for second in range(20))
@@ -45,6 +47,18 @@ def test_targets_follow_the_sound_through_changes_of_speed_and_tempo(tmp_path, m
         Recording(path, 20, spans), stored_clip(path, tmp_path), frame_targets(spans, 1000, LABELS, [])
     )
     agreement = []
-    for crop in islice(crops.Crops([take], LABELS, FeatureSettings(), Scene()), 60):
+    for crop in islice(
+        crops.Crops([take], LABELS, FeatureSettings(), Scene(), Teacher(None, [], 3), Augmentation(without_speech=0)),
+        60,
+    ):
         agreement.append(np.mean((crop.signal[::2].max(axis=1) > 1.3) == (crop.targets == 2)))
     assert np.median(agreement) > 0.95
+
+
+def test_a_teachers_scores_become_probabilities_and_zeros_stay_unknown(tmp_path):
+    np.save(tmp_path / "a.scores.npy", np.array([[0.5, 0.25, 0], [0, 0, 0]]))
+    np.save(tmp_path / "a.npy", np.ones((2, 2)))
+    rows = Teacher(tmp_path, ["a", "b"], labels=3).rows("a", np.arange(3))
+    assert rows.tolist() == [[0.25, 0.5, 0.25, 0, 1, 1], [0, 0, 0, 0, 1, 1], [0] * 6]
+    with pytest.raises(FillerdetError, match="4 columns"):
+        Teacher(tmp_path, ["a"], labels=4)

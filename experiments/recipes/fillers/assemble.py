@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from experiments.recipes.fillers.copies import DEGRADED, HURRIED, STRONGEST_FEATURES
+from experiments.recipes.fillers.copies import DEGRADED, STRONGEST_FEATURES
 from experiments.recipes.fillers.encode import HEARD, SOUND
 from experiments.recipes.fillers.listener import GRAPH_FILE, features_of, model_labelled
 from experiments.recipes.fillers.nonverbal import periodicity
@@ -24,7 +24,7 @@ from fillerdet.core.words import Word
 
 CORPUS, TEACHER = "corpus", "teacher"
 # The CRNN's own augmentation does to every crop what these did once for the listener.
-LEFT_OUT = ("vowel", DEGRADED, HURRIED)
+LEFT_OUT = ("vowel", DEGRADED)
 STEADY_FRAMES, NO_FILLER = 10, 0.05
 DRAWN_OUT_SECONDS, WORD_REACH_SECONDS = 0.4, 0.3
 SHORT_WORDS = "a the i oh and then an am on or are of some from them that to i'm"

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import torch
 from numpy.random import Generator
-from pytorch_lightning import LightningModule, Trainer
+from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, IterableDataset
 
-from fillerdet.core.cpu import has_fast_bfloat16
 from fillerdet.core.labels import LABELS
-from fillerdet.training.hardware import speed_up_cpu
+from fillerdet.training.hardware import quiet_trainer
 from fillerdet.training.muon import Muon
 from fillerdet.training.network import Residual, as_image, as_sequence
 from fillerdet.training.targets import set_loss
@@ -39,7 +38,7 @@ class Classifier(LightningModule):
         self.classify = nn.Linear(channels, 1 + len(LABELS))
 
     def forward(self, features: Tensor) -> Tensor:
-        return self.classify(as_sequence(self.body(as_image(self.enter(features.mT).mT))))
+        return self.classify(as_sequence(self.body(as_image(self.enter(features.transpose(1, 2)).transpose(1, 2)))))
 
     def training_step(self, batch: tuple[Tensor, Tensor]) -> Tensor:
         features, targets = batch
@@ -52,14 +51,5 @@ class Classifier(LightningModule):
         return Muon(self.parameters(), lr=0, weight_decay=0.1)
 
     def learn(self, draw: Callable[[Generator], Example], steps: int) -> "Classifier":
-        speed_up_cpu()
-        Trainer(
-            accelerator="cpu",
-            precision="bf16-mixed" if has_fast_bfloat16() else "32-true",
-            max_steps=steps,
-            logger=False,
-            enable_checkpointing=False,
-            enable_progress_bar=False,
-            enable_model_summary=False,
-        ).fit(self, DataLoader(Examples(draw, torch.initial_seed()), BATCH_CROPS))
+        quiet_trainer(steps).fit(self, DataLoader(Examples(draw, torch.initial_seed()), BATCH_CROPS))
         return self.eval()

@@ -24,7 +24,6 @@ from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, to_f
 from fillerdet.core.labels import FILLERS, NONVERBAL, Span
 from fillerdet.core.masks import runs
 from fillerdet.training.scene import Scene, log_uniform, resampled
-from fillerdet.training.store import stored_clip
 
 GRAFTED, ALONE, SLOWED, HURRIED, DEGRADED = "grafted", "alone", "slowed", "hurried", "degraded"
 # How many copies of each kind each source gives.
@@ -263,8 +262,7 @@ def main() -> None:
     random, copies = np.random.default_rng(0), []
     items = [item for item in work.read_items(ORIGINALS) if item.split == "train"]
     grafter = Grafter(work, items, random)
-    folders = (sorted((work.folder / "background" / kind).iterdir()) for kind in ("noise", "music", "rooms"))
-    scene = Scene(*([stored_clip(path, work.folder / "decoded") for path in paths] for paths in folders))
+    scene = work.scene()
     for kind, counts in COUNTS.items():
         for source, count in counts.items():
             for number in range(count):

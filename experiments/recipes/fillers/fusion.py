@@ -1,34 +1,32 @@
-"""Choose, on `dev`, how the candidate path weighs its experts and where it sets its thresholds.
+"""Bundle the recipe's weights, and choose on `dev` how the candidate path weighs them and where its thresholds lie.
 
-    python -m experiments.fusion CORPUS [--model DIR]
-
-It rewrites the bundled fusion.json. Run it whenever the CRNN or an expert changes. Without the
-listener the words are the user's own, so that fusion sees word times of every style.
+The words are Parakeet's, from the corpus's table. Without the listener they are the user's own, so that fusion
+sees word times of every style.
 """
 
-import argparse
 import json
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 
 import numpy as np
-from rich.progress import track
 
+from experiments.recipes.fillers.crnn import MODEL
+from experiments.recipes.fillers.encode import SOUND
+from experiments.recipes.fillers.listener import features_of
 from experiments.recipes.fillers.word_styles import restyled
-from fillerdet import Model
-from fillerdet.audio.media import MediaFile
-from fillerdet.candidates.encoder import load_encoder
-from fillerdet.candidates.evidence import Evidence, EvidenceGatherer
-from fillerdet.candidates.experts import FOLDER
-from fillerdet.candidates.fusion import FUSION_FILE, WITH_LISTENER, WITHOUT_LISTENER, Fusion, filler_log_odds, opinions
-from fillerdet.candidates.method import DEFAULT_LISTENER, DEFAULT_RECOGNISER
-from fillerdet.candidates.recogniser import load_recogniser
+from experiments.recipes.fillers.work import ORIGINALS, Item, Work, work_from_arguments
+from experiments.tables import read_words
+from fillerdet.candidates.evidence import Evidence
+from fillerdet.candidates.experts import FOLDER, GAPS, LISTENER, PROJECTION_FILE, expert_scores
+from fillerdet.candidates.fusion import CRNN, FUSION_FILE, FUSIONS, Fusion, filler_log_odds, opinions
 from fillerdet.candidates.words import split_words_and_fillers
-from fillerdet.core.labels import FILLER_GROUP, FILLERS
-from fillerdet.corpus.reader import read_corpus
+from fillerdet.core.clock import SAMPLE_RATE
+from fillerdet.core.labels import FILLER_GROUP, FILLERS, LABELS, NONVERBAL
+from fillerdet.core.words import Word
 from fillerdet.corpus.types import Recording
 from fillerdet.crnn.calibration import fitted_weights
+from fillerdet.crnn.model import BUNDLED_MODEL, MODEL_FILES, Model
 from fillerdet.crnn.spans import SpanRule
 from fillerdet.training.targets import ANYTHING, OTHER, frame_targets
 from fillerdet.training.tuning import tuned_rule
@@ -38,22 +36,24 @@ STYLES_OF_EACH = 3
 Case = tuple[Recording, Evidence]
 
 
-def targets_of(recording: Recording, evidence: Evidence) -> np.ndarray:
-    return frame_targets(recording.spans, len(evidence.sound), FILLERS, ())
+def frame_labels(recording: Recording, evidence: Evidence) -> np.ndarray:
+    return frame_targets(
+        [span for span in recording.spans if NONVERBAL not in span.label], len(evidence.sound), FILLERS, ()
+    )
 
 
-def fitted(cases: Sequence[Case], labels: Sequence[str]) -> Fusion:
-    held = [opinions(evidence, split_words_and_fillers(evidence.words)[0], labels) for _, evidence in cases]
-    targets = np.concatenate([targets_of(*case) for case in cases])
-    odds = np.concatenate([np.column_stack([*map(filler_log_odds, each.values())]) for each in held])
+def fitted(cases: Sequence[Case], experts: Sequence[str]) -> Fusion:
+    held = [opinions(evidence, split_words_and_fillers(evidence.words)[0], LABELS) for _, evidence in cases]
+    targets = np.concatenate([frame_labels(*case) for case in cases])
+    odds = np.concatenate([np.column_stack([filler_log_odds(scores[name]) for name in experts]) for scores in held])
     rows = np.column_stack([odds, np.ones(len(odds))])[targets != ANYTHING]
     *weights, bias = fitted_weights(rows, targets[targets != ANYTHING] != OTHER, 0).round(3).tolist()
-    fusion = Fusion(dict(zip(held[0], weights, strict=True)), bias, SpanRule())
+    fusion = Fusion(dict(zip(experts, weights, strict=True)), bias, SpanRule())
     scored = [
-        (recording, fusion.scores(each, evidence.crnn, labels))
-        for (recording, evidence), each in zip(cases, held, strict=True)
+        (recording, fusion.scores(scores, evidence.crnn, LABELS))
+        for (recording, evidence), scores in zip(cases, held, strict=True)
     ]
-    return replace(fusion, rule=tuned_rule(scored, labels, FILLER_GROUP, fusion.rule))
+    return replace(fusion, rule=tuned_rule(scored, LABELS, FILLER_GROUP, fusion.rule))
 
 
 def as_transcripts(cases: Sequence[Case]) -> list[Case]:
@@ -61,26 +61,33 @@ def as_transcripts(cases: Sequence[Case]) -> list[Case]:
     return [
         (recording, replace(evidence, listener=None, words=restyled(random, evidence.words, evidence.sound, in_event)))
         for recording, evidence in cases
-        for in_event in [targets_of(recording, evidence) != OTHER] * STYLES_OF_EACH
+        for in_event in [frame_labels(recording, evidence) != OTHER] * STYLES_OF_EACH
     ]
 
 
-def gathered(recording: Recording, gatherer: EvidenceGatherer) -> Case:
-    with MediaFile(recording.path) as media:
-        return recording, gatherer.gather(media.blocks(), threads=1)
+def gathered(work: Work, item: Item, model: Model, words: list[Word]) -> Case:
+    samples, features = work.read_audio(item.name), features_of(work, item.name)
+    sound = work.read_array(SOUND, item.name).astype(np.float32)
+    evidence = Evidence(sound, model.score(samples), expert_scores(LISTENER, features), words)
+    return Recording(work.audio(item.name), len(samples) / SAMPLE_RATE, tuple(item.spans), source=item.source), evidence
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--model")
-    args = parser.parse_args()
-    gatherer = EvidenceGatherer(Model(args.model), load_recogniser(DEFAULT_RECOGNISER), load_encoder(DEFAULT_LISTENER))
-    cases = [gathered(each, gatherer) for each in track(read_corpus(args.corpus).in_split("dev"), "Listening")]
-    labels = gatherer.model.settings.labels
-    fusions = {WITH_LISTENER: fitted(cases, labels), WITHOUT_LISTENER: fitted(as_transcripts(cases), labels)}
+    work = work_from_arguments(__doc__)
+    for name in MODEL_FILES:
+        shutil.copyfile(work.folder / MODEL / name, BUNDLED_MODEL / name)
+    for name in (PROJECTION_FILE, f"{LISTENER}.onnx", f"{GAPS}.onnx"):
+        shutil.copyfile(work.folder / name, FOLDER / name)
+    model, words = Model(), read_words(work.data / "corpus")
+    items = [item for item in work.read_items(ORIGINALS) if item.split == "dev" and item.source != "vowel"]
+    cases = [gathered(work, item, model, words[item.name]) for item in items]
+    fusions = {
+        (True, True): fitted(cases, (CRNN, GAPS, LISTENER)),
+        (True, False): fitted(as_transcripts([case for case in cases if case[1].words]), (CRNN, GAPS)),
+        (False, True): fitted(cases, (CRNN, LISTENER)),
+    }
     (FOLDER / FUSION_FILE).write_text(
-        json.dumps({name: asdict(each) for name, each in fusions.items()}, indent=2) + "\n"
+        json.dumps({FUSIONS[key]: asdict(fusion) for key, fusion in fusions.items()}, indent=2) + "\n"
     )
 
 

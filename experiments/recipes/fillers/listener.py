@@ -13,6 +13,7 @@ from numpy.random import Generator
 from torch import nn
 
 from experiments.recipes.fillers.classifier import CROP_FRAMES, Classifier, Example
+from experiments.recipes.fillers.copies import ALONE, GRAFTED
 from experiments.recipes.fillers.encode import HEARD, SOUND, STRETCH_FRAMES
 from experiments.recipes.fillers.work import COPIES, ORIGINALS, UNLABELLED, Item, Work, work_from_arguments
 from fillerdet.candidates.experts import centred
@@ -27,9 +28,11 @@ from fillerdet.training.targets import frame_targets
 
 GRAPH_FILE = "listener.onnx"
 CHANNELS, DILATIONS, DROPOUT = 128, (1, 2, 4, 8, 2, 1), 0.15
-ROUNDS_OF_STEPS = (900, 900, 1800)
+ROUNDS_OF_STEPS = (900, 1500)
 # Mean scores from which an event is a label, and from which it is at least in doubt.
-SURE, DOUBTFUL = 0.5, 0.12
+SURE, DOUBTFUL = 0.75, 0.4
+# On `dev`, the listener was worse with synthesized sounds than without.
+LEFT_OUT = ("vowel", GRAFTED, ALONE)
 
 
 def features_of(work: Work, name: str) -> np.ndarray:
@@ -94,7 +97,9 @@ def main() -> None:
     work = work_from_arguments(__doc__)
     if (work.folder / GRAPH_FILE).exists():
         return
-    items = [item for item in work.read_items(ORIGINALS, COPIES) if item.split == "train" and item.source != "vowel"]
+    items = [
+        item for item in work.read_items(ORIGINALS, COPIES) if item.split == "train" and item.source not in LEFT_OUT
+    ]
     features = {item.name: features_of(work, item.name) for item in items}
     labelled = [item for item in items if item.source not in UNLABELLED]
     for number, steps in enumerate(ROUNDS_OF_STEPS):

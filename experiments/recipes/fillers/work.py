@@ -13,6 +13,8 @@ import soundfile
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
 from fillerdet.core.files import write_whole
 from fillerdet.core.labels import Span
+from fillerdet.training.scene import Scene
+from fillerdet.training.store import stored_clip
 
 ORIGINALS, COPIES = "originals", "copies"
 # The teacher labels these. All others come with labels.
@@ -61,6 +63,10 @@ class Work:
         content = io.BytesIO()
         np.save(content, rows.astype(np.float16))
         write_whole(self.array(kind, name), content.getvalue())
+
+    def scene(self) -> Scene:
+        folders = (sorted((self.folder / "background" / kind).iterdir()) for kind in ("noise", "music", "rooms"))
+        return Scene(*([stored_clip(path, self.folder / "decoded") for path in paths] for paths in folders))
 
     def has_items(self, stage: str) -> bool:
         return (self.folder / f"{stage}.json").exists()

@@ -1,7 +1,7 @@
 export async function request(path, posted) {
   const options = posted && { method: "POST", body: JSON.stringify(posted) };
   const response = await fetch(path, options).catch(() => {
-    throw new Error("fillerdet review is no longer running");
+    throw new Error("fillerdet review is no longer running, so nothing more is decided. Start it again, and open the address that it prints.");
   });
   if (!response.ok) throw new Error((await response.json()).error);
   return response;
@@ -9,7 +9,7 @@ export async function request(path, posted) {
 
 export const json = async (path, posted) => (await request(path, posted)).json();
 
-export const sound = async (path, start, end) => (await request(`${path}?start=${start}&end=${end}`)).blob();
+export const sound = async (path, query) => (await request(`${path}?${new URLSearchParams(query)}`)).blob();
 
 export function download(path) {
   Object.assign(document.createElement("a"), { href: path, download: "" }).click();

@@ -1,51 +1,61 @@
 import { json } from "./api.js";
 
-// One recording's events. Each change is sent at once, in order, and can be undone.
+// One recording's items, as they are on disk. A change shows only once it is saved, and can be undone.
 export class Decisions {
-  #history = [];
-  #unsent = new Set();
-  #sending = Promise.resolve();
+  #undoable = [];
+  #redoable = [];
+  items = new Map();
 
-  constructor(recording, items) {
+  constructor(recording, state) {
     this.recording = recording;
-    this.items = new Map(items.map((item) => [item.id, item]));
+    this.#take(state);
   }
 
-  get unsaved() {
-    return this.#unsent.size > 0;
-  }
-
-  change(items) {
-    if (items.length) this.#history.push(items.map(({ id }) => [id, this.items.get(id)]));
-    this.#apply(items.map((item) => [item.id, item]));
-  }
-
-  // Returns the id of the first event that it restored.
-  undo() {
-    const earlier = this.#history.pop() ?? [];
-    this.#apply(earlier);
-    return earlier[0]?.[0];
-  }
-
-  // What a failed request held goes again with the next.
-  save() {
-    this.#sending = this.#sending.catch(() => {}).then(async () => {
-      const sent = [...this.#unsent].map((id) => [id, this.items.get(id)]);
-      if (!sent.length) return;
-      await json(`${this.recording}/decisions`, {
-        items: sent.map(([, item]) => item).filter(Boolean),
-        removed: sent.filter(([, item]) => !item).map(([id]) => id),
-      });
-      for (const [id, item] of sent) if (this.items.get(id) === item) this.#unsent.delete(id);
-    });
-    return this.#sending;
-  }
-
-  #apply(entries) {
-    for (const [id, item] of entries) {
-      if (item) this.items.set(id, item);
-      else this.items.delete(id);
-      this.#unsent.add(id);
+  // Each change has an item `before` and `after`. Returns those that were made.
+  async change(changes) {
+    const made = await this.#send(changes);
+    if (made.length) {
+      this.#undoable.push(made);
+      this.#redoable = [];
     }
+    return made;
+  }
+
+  undo() {
+    return this.#reverse(this.#undoable, this.#redoable);
+  }
+
+  redo() {
+    return this.#reverse(this.#redoable, this.#undoable);
+  }
+
+  // Whether another tab has changed anything.
+  async refresh() {
+    if ((await json(`${this.recording}/revision`)) === this.state.revision) return false;
+    this.#take(await json(`${this.recording}/review`));
+    return true;
+  }
+
+  async #reverse(from, to) {
+    const made = await this.#send((from.at(-1) ?? []).map(({ before, after }) => ({ before: after, after: before })));
+    from.pop();
+    if (made.length) to.push(made);
+    return made;
+  }
+
+  async #send(changes) {
+    this.refused = 0;
+    if (!changes.length) return [];
+    const { made, state } = await json(`${this.recording}/decisions`, { changes });
+    this.#take(state);
+    this.refused = changes.length - made.length;
+    return made;
+  }
+
+  // An item that is as it was stays the same object, so its row is not made again.
+  #take(state) {
+    const same = (item, known) => (JSON.stringify(item) === JSON.stringify(known) ? known : item);
+    this.state = state;
+    this.items = new Map(state.items.map((item) => [item.id, same(item, this.items.get(item.id))]));
   }
 }

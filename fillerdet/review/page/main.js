@@ -1,114 +1,157 @@
 import { download, json } from "./api.js";
 import { Decisions } from "./decisions.js";
 import { $, make, showList, showOverview } from "./view.js";
-import { CONTEXT_SECONDS, Waveform } from "./waveform.js";
+import { Waveform } from "./waveform.js";
 
 const NUDGE_SECONDS = 0.02;
 const ADDED_SECONDS = 0.3;
+const TICK_PIXELS = 6;
+const REFRESH_MILLISECONDS = 1500;
 
-let decisions, review, currentId;
+let decisions, currentId;
 let leastCertainFirst = false;
+// Counts the recordings opened, so that what arrives late for an earlier one is dropped.
+let opening = 0;
+let exporting = false;
 
-const current = () => decisions.items.get(currentId);
+const current = () => decisions?.items.get(currentId);
 const ordered = () =>
-  [...decisions.items.values()].sort((a, b) => (leastCertainFirst && a.confidence - b.confidence) || a.start - b.start);
+  [...(decisions?.items.values() ?? [])].sort((a, b) => (leastCertainFirst && a.confidence - b.confidence) || a.start - b.start);
+const nearest = (items, time) => items.reduce((best, item) => (!best || distance(item, time) < distance(best, time) ? item : best), undefined);
+const distance = ({ start, end }, time) => Math.max(0, start - time, time - end);
 
 // Shows whatever goes wrong in an action.
 const guarded = (action) => async (...values) => {
+  const opened = opening;
   try {
     await action(...values);
   } catch (error) {
     // The browser's way to say that another sound took over, or that no key was pressed yet.
-    if (["AbortError", "NotAllowedError"].includes(error.name)) return;
+    if (["AbortError", "NotAllowedError"].includes(error.name) || opened !== opening) return;
     Object.assign($("error"), { hidden: false, textContent: error.message });
-    $("status").textContent = decisions?.unsaved ? "Not saved" : "";
+    $("status").textContent = $("status").textContent === "Saving…" ? "Not saved" : "";
+    render();
   }
 };
 
+// Actions run in turn, so that a quick key acts on what the one before it left.
+let queue = Promise.resolve();
+let waiting = 0;
+const count = (change) => (document.body.ariaBusy = (waiting += change) > 0);
+const queued = (action) => (...values) => {
+  const opened = opening;
+  count(1);
+  queue = queue.then(guarded(() => decisions && opened === opening && action(...values))).then(() => count(-1));
+};
+
 const wave = new Waveform($("wave"), {
-  onMove: guarded((id, start, end) => {
-    currentId = id;
-    return edit({ start, end });
-  }),
-  onAdd: guarded(add),
-  onPick: (id) => {
+  onMove: queued((id, edges) => edit(edges, decisions.items.get(id))),
+  onAdd: queued(add),
+  onPick: queued((id) => {
     currentId = id;
     render();
+  }),
+  onShow: (followsPlayhead) => {
+    // No key may act on an item that is out of sight.
+    if (followsPlayhead && !(current() && wave.shows(current()))) {
+      currentId = nearest(ordered().filter((item) => wave.shows(item)), wave.playhead)?.id;
+    }
+    render();
   },
-  onShow: () => decisions && render(),
 });
 
 function render() {
   const items = ordered();
-  showList(items, current());
+  showList(items, current(), Boolean(decisions));
   showOverview(items, wave);
   wave.draw(items, current());
 }
 
-async function save() {
-  render();
+async function saved(saving) {
+  const own = decisions;
   $("status").textContent = "Saving…";
-  await decisions.save();
-  $("error").hidden = true;
-  if (!decisions.unsaved) $("status").textContent = "Saved";
+  const made = await saving;
+  if (own !== decisions) return [];
+  const { refused } = decisions;
+  const textContent = `${refused} had been changed in another tab, and ${refused === 1 ? "was" : "were"} left so.`;
+  Object.assign($("error"), { hidden: !refused, textContent });
+  $("status").textContent = "Saved";
+  render();
+  return made;
 }
 
-async function select(id, play = $("autoplay").checked) {
+function select(id, play = $("autoplay").checked) {
   currentId = id;
   render();
   const item = current();
-  if (item && play) await wave.play(item);
-  else if (item && (await wave.show(item.start - CONTEXT_SECONDS, item.end + CONTEXT_SECONDS))) await wave.seek(item.start);
+  guarded(async () => {
+    if (item && play) await wave.play(item);
+    else if (item) await wave.reveal(item);
+  })();
 }
 
 function step(by) {
   const items = ordered();
-  return select((items[items.indexOf(current()) + by] ?? current())?.id);
+  select((current() ? items[items.indexOf(current()) + by] ?? current() : nearest(items, wave.playhead))?.id);
 }
 
-function decide(status) {
-  if (!current()) return;
-  decisions.change([{ ...current(), status }]);
+async function decide(status) {
+  const before = current();
+  if (!before) return;
+  const made = await saved(decisions.change([{ before, after: { ...before, status } }]));
   const items = ordered();
-  const at = items.indexOf(current());
+  const at = Math.max(0, items.indexOf(current()));
   const next = [...items.slice(at), ...items.slice(0, at)].find((item) => item.status === "pending");
-  return Promise.all([save(), next && select(next.id)]);
+  if (made.length && next) select(next.id);
 }
 
-// Whoever corrects an event has judged it to be one.
-function edit(changes, item = current()) {
-  if (!item) return;
-  const changed = { ...item, ...changes, status: "accepted" };
-  changed.start = Math.max(0, Number(changed.start.toFixed(3)));
-  changed.end = Math.min(review.duration, Number(changed.end.toFixed(3)));
-  if (changed.end - changed.start < NUDGE_SECONDS) return render();
-  decisions.change([changed]);
-  currentId = changed.id;
-  return save();
+// Whoever corrects an event has judged it to be one. An edge that they set is final.
+async function edit(changes, before = current()) {
+  if (!before && !("confidence" in changes)) return;
+  const after = { ...before, ...changes, status: "accepted" };
+  after.start_is_final ||= "start" in changes;
+  after.end_is_final ||= "end" in changes;
+  after.start = Math.max(0, Number(after.start.toFixed(3)));
+  after.end = Math.min(decisions.state.duration, Number(after.end.toFixed(3)));
+  if (after.end - after.start < NUDGE_SECONDS) return render();
+  const [made] = await saved(decisions.change([{ before, after }]));
+  currentId = made?.after.id ?? currentId;
+  render();
 }
+
+// From where the cut has the edge, which is what the page shows.
+const nudge = (edge, by) => current() && edit({ [edge]: (current().outcome ?? current())[edge] + by });
 
 function add(start, end) {
-  return edit({}, { id: crypto.randomUUID(), start, end, label: review.choices[0], confidence: 1 });
+  return edit({ start, end, label: decisions.state.choices[0], confidence: 1 }, null);
 }
 
 function acceptAbove() {
   const sure = ordered().filter((item) => item.status === "pending" && item.confidence >= $("above").valueAsNumber);
-  decisions.change(sure.map((item) => ({ ...item, status: "accepted" })));
-  return save();
+  return saved(decisions.change(sure.map((before) => ({ before, after: { ...before, status: "accepted" } }))));
+}
+
+async function revisit(reversal) {
+  const [first] = await saved(reversal);
+  if (first?.after) return select(first.after.id, false);
+  // An added filler has gone again, and the view stays where it was.
+  if (first) currentId = nearest(ordered().filter((item) => wave.shows(item)), first.before.start)?.id;
+  render();
 }
 
 function reorder() {
   $("order").ariaPressed = leastCertainFirst = !leastCertainFirst;
-  return select(firstUndecided()?.id);
+  select(firstUndecided()?.id);
 }
 
 const firstUndecided = () => ordered().find((item) => item.status === "pending") ?? ordered()[0];
 
 async function withProgress(activity, recording, work) {
+  const opened = opening;
   let working = true;
   const timer = setInterval(guarded(async () => {
     const share = await json(`${recording}/progress`);
-    if (working) $("status").textContent = `${activity}… ${Math.round(100 * share)}%`;
+    if (working && opened === opening) $("status").textContent = `${activity}… ${Math.round(100 * share)}%`;
   }), 400);
   $("status").textContent = `${activity}…`;
   try {
@@ -120,15 +163,23 @@ async function withProgress(activity, recording, work) {
 }
 
 async function exportChosen() {
-  await save();
-  const { recording } = decisions;
-  const [kind, mode, suffix] = $("format").value.split(":");
-  if (kind !== "cut") return download(`${recording}/export?format=${kind}`);
-  const lines = await withProgress("Cutting", recording, json(`${recording}/cut`, { mode, suffix }));
-  $("status").textContent = lines.pop();
-  $("account").textContent = lines.join("\n");
-  download(`${recording}/cut`);
+  const own = decisions;
+  const posted = { revision: own.state.revision, kind: $("format").value };
+  exporting = true;
+  try {
+    const { key, lines } = await withProgress("Exporting", own.recording, json(`${own.recording}/export`, posted));
+    download(`download?key=${key}`);
+    if (own !== decisions) return;
+    $("error").hidden = true;
+    $("status").textContent = lines.pop();
+    $("account").textContent = lines.join("\n");
+  } finally {
+    exporting = false;
+  }
 }
+
+// What only sounds or shows must not hold up the keys after it.
+const meanwhile = (action) => (...values) => void guarded(action)(...values);
 
 const KEYS = {
   arrowdown: () => step(1),
@@ -137,78 +188,103 @@ const KEYS = {
   k: () => step(-1),
   arrowleft: (far) => wave.seek(wave.playhead - (far ? 5 : 0.1)),
   arrowright: (far) => wave.seek(wave.playhead + (far ? 5 : 0.1)),
-  " ": () => current() && wave.play(current()),
-  c: () => current() && wave.playAsCut(current()),
-  p: () => wave.playOrStop(),
+  " ": meanwhile(() => current() && wave.play(current())),
+  c: meanwhile(() => current() && wave.playAsCut(current())),
+  p: meanwhile(() => wave.playOrStop()),
   a: () => decide("accepted"),
   x: () => decide("rejected"),
-  "[": () => edit({ start: current()?.start - NUDGE_SECONDS }),
-  "]": () => edit({ start: current()?.start + NUDGE_SECONDS }),
-  ",": () => edit({ end: current()?.end - NUDGE_SECONDS }),
-  ".": () => edit({ end: current()?.end + NUDGE_SECONDS }),
+  "[": () => nudge("start", -NUDGE_SECONDS),
+  "]": () => nudge("start", NUDGE_SECONDS),
+  ",": () => nudge("end", -NUDGE_SECONDS),
+  ".": () => nudge("end", NUDGE_SECONDS),
   n: () => add(wave.playhead, wave.playhead + ADDED_SECONDS),
-  z: () => Promise.all([select(decisions.undo() ?? currentId, false), save()]),
+  z: (shifted) => revisit(shifted ? decisions.redo() : decisions.undo()),
+  y: () => revisit(decisions.redo()),
   b: acceptAbove,
   s: reorder,
-  e: exportChosen,
+  e: meanwhile(() => exporting || exportChosen()),
 };
 
 function actionFor(key) {
-  const label = /^[1-9]$/.test(key) && review.choices[key - 1];
+  const label = /^[1-9]$/.test(key) && decisions?.state.choices[key - 1];
   return label ? () => edit({ label }) : KEYS[key];
 }
 
-document.addEventListener("keydown", guarded((event) => {
-  const key = event.key.toLowerCase();
-  const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !"z[]".includes(key);
-  const isForField = event.target.matches("input[type=number], select") || (key === " " && event.target.matches("input, button"));
-  if (["escape", "enter"].includes(key) && event.target.matches("input")) event.target.blur();
-  if (!decisions || isShortcut || isForField || !actionFor(key)) return;
+document.addEventListener("keydown", (event) => {
+  const { target } = event;
+  const acceptsAbove = target === $("above") && ["b", "enter"].includes(event.key.toLowerCase());
+  const key = acceptsAbove ? "b" : event.key.toLowerCase();
+  const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !"zy[]".includes(key);
+  const isForField = target.matches("input[type=number], select") || (key === " " && target.matches("input, button"));
+  if (acceptsAbove || (["escape", "enter"].includes(key) && target.matches("input, select"))) target.blur();
+  if (isShortcut || (isForField && !acceptsAbove) || !actionFor(key)) return;
   event.preventDefault();
-  return actionFor(key)(event.shiftKey);
-}));
+  queued(actionFor(key))(event.shiftKey);
+});
 
-document.addEventListener("click", guarded((event) => {
-  if (!decisions) return;
+document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   const row = event.target.closest("li");
   // After a click with the mouse, the keys should work again.
   if (event.detail) event.target.closest("button, input[type=checkbox]")?.blur();
-  if (button) return button.value ? edit({ label: button.value }) : KEYS[button.dataset.key]();
-  if (row) return select(row.dataset.id);
-  if (event.target.closest("#overview")) {
-    const { left, width } = $("overview").getBoundingClientRect();
-    return wave.seek(((event.clientX - left) / width) * review.duration);
-  }
-}));
+  if (button) queued(button.value ? () => edit({ label: button.value }) : KEYS[button.dataset.key])();
+  else if (row) queued(select)(row.dataset.id);
+  else if (event.target.closest("#overview")) queued(goTo)(event.clientX);
+});
 
-window.addEventListener("beforeunload", (event) => decisions?.unsaved && event.preventDefault());
-$("format").addEventListener("change", () => $("format").blur());
-$("recording").addEventListener("change", guarded(() => openRecording($("recording").selectedIndex)));
+function goTo(x) {
+  const { left, width } = $("overview").getBoundingClientRect();
+  const { duration } = decisions.state;
+  const time = ((x - left) / width) * duration;
+  const item = nearest(ordered(), time);
+  return item && distance(item, time) <= (TICK_PIXELS / width) * duration ? select(item.id) : wave.seek(time);
+}
 
-async function openRecording(recording) {
-  $("recording").blur();
-  await decisions?.save();
-  decisions = undefined;
-  $("list").replaceChildren();
-  const opened = await withProgress("Finding fillers", recording, json(`${recording}/review`));
-  if (recording !== $("recording").selectedIndex) return;
-  review = opened;
-  decisions = new Decisions(recording, review.items);
-  $("labels").replaceChildren(...review.choices.map((label, index) => {
-    const button = make("button", `${label} `, { value: label });
-    if (index < 9) button.append(make("kbd", index + 1));
-    return button;
-  }));
-  $("above").value = $("strict").textContent = review.cutThreshold;
-  wave.open(recording, review.duration);
-  await (firstUndecided() ? select(firstUndecided().id, false) : wave.seek(0));
-  await save();
+// A menu that is typed into keeps the keys, or the rest of the word would decide things.
+for (const menu of document.querySelectorAll("select")) {
+  let isTyped = false;
+  menu.addEventListener("keydown", () => (isTyped = true));
+  menu.addEventListener("pointerdown", () => (isTyped = false));
+  menu.addEventListener("change", () => isTyped || menu.blur());
+}
+
+const refresh = queued(async () => (await decisions.refresh()) && render());
+setInterval(() => waiting || exporting || document.hidden || refresh(), REFRESH_MILLISECONDS);
+window.addEventListener("focus", () => waiting || exporting || refresh());
+window.addEventListener("beforeunload", (event) => $("status").textContent === "Saving…" && event.preventDefault());
+$("recording").addEventListener("change", () => queue.then(() => openRecording($("recording").selectedIndex)));
+
+function openRecording(recording) {
+  opening += 1;
+  decisions = currentId = undefined;
+  $("error").hidden = true;
+  $("account").textContent = "";
+  $("labels").replaceChildren();
+  wave.open(recording, 0);
+  render();
+  return guarded(async (opened) => {
+    const state = await withProgress("Finding fillers", recording, json(`${recording}/review`));
+    if (opened !== opening) return;
+    decisions = new Decisions(recording, state);
+    $("labels").replaceChildren(...state.choices.map((label, index) => {
+      const button = make("button", `${label} `, { value: label });
+      if (index < 9) button.append(make("kbd", index + 1));
+      return button;
+    }));
+    $("above").value = $("strict").textContent = state.cutThreshold;
+    wave.open(recording, state.duration);
+    currentId = firstUndecided()?.id;
+    render();
+    await (current() ? wave.reveal(current()) : wave.seek(0));
+    if (opened === opening) $("status").textContent = "Saved";
+  })(opening);
 }
 
 guarded(async () => {
-  const { recordings, formats } = await json("recordings");
+  const { recordings, cuts, formats } = await json("recordings");
+  const options = (titles) => Object.entries(titles).map(([value, title]) => make("option", title, { value }));
   $("recording").append(...recordings.map((name) => make("option", name)));
-  $("formats").append(...formats.map((name) => make("option", name)));
+  $("cuts").append(...options(cuts));
+  $("formats").append(...options(formats));
   await openRecording(0);
 })();

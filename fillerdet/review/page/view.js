@@ -13,6 +13,17 @@ export function clock(seconds) {
 }
 
 const rows = new WeakMap();
+let scrolledTo;
+
+function contextOf({ speaker, before, text, label, after }) {
+  const words = (before || after || text) && [before, `[${text ?? label}]`, after].filter(Boolean).join(" ");
+  return [speaker, words].filter(Boolean).join(": ");
+}
+
+function outcomeOf({ outcome }) {
+  const action = { removed: "cut", muted: "only muted", kept: "stays" }[outcome?.action ?? "kept"];
+  return outcome?.reason ? `${action}: ${outcome.reason}` : action;
+}
 
 function rowOf(item) {
   if (!rows.has(item)) {
@@ -20,16 +31,18 @@ function rowOf(item) {
     const bar = make("i");
     bar.style.setProperty("--share", `${100 * item.confidence}%`);
     row.dataset.id = item.id;
+    const { start, end } = item.outcome ?? item;
     row.append(
-      make("span", clock(item.start)), make("b", item.label), make("span", `${(item.end - item.start).toFixed(2)} s`),
-      bar, make("span", item.confidence.toFixed(2)), make("em", item.status === "pending" ? "" : item.status),
+      make("span", clock(start)), make("b", item.label), make("span", `${(end - start).toFixed(2)} s`),
+      bar, make("span", item.confidence.toFixed(2)), make("small", contextOf(item)), make("small", outcomeOf(item)),
+      make("em", item.status === "pending" ? "" : item.status),
     );
     rows.set(item, row);
   }
   return rows.get(item);
 }
 
-export function showList(items, current) {
+export function showList(items, current, isOpen) {
   const list = $("list");
   const old = [...list.children];
   if (old.length === items.length && items.every(({ id }, index) => old[index].dataset.id === id)) {
@@ -38,13 +51,15 @@ export function showList(items, current) {
     list.replaceChildren(...items.map(rowOf));
   }
   for (const item of items) rowOf(item).ariaSelected = item === current ? "true" : null;
-  if (current) rowOf(current).scrollIntoView({ block: "nearest" });
+  if (current && current.id !== scrolledTo) rowOf(current).scrollIntoView({ block: "nearest" });
+  scrolledTo = current?.id;
 
   const count = (status) => items.filter((item) => item.status === status).length;
   $("counts").textContent = items.length
     ? `${count("pending")} to decide · ${count("accepted")} accepted · ${count("rejected")} rejected`
-    : "No fillers found";
-  $("current").textContent = current ? `“${current.label}” at ${clock(current.start)}` : "";
+    : isOpen ? "No fillers found" : "";
+  $("current").textContent = current ? `“${current.label}” at ${clock((current.outcome ?? current).start)}` : "";
+  $("details").textContent = current ? [contextOf(current), outcomeOf(current)].filter(Boolean).join(" · ") : "";
   for (const button of $("labels").children) button.ariaPressed = button.value === current?.label;
 }
 
@@ -55,7 +70,7 @@ function shape(tag, attributes) {
 }
 
 export function showOverview(items, { from, to, duration }) {
-  const x = (seconds) => (1000 * seconds) / duration;
+  const x = (seconds) => (1000 * seconds) / (duration || 1);
   const ticks = (status) => items.filter((item) => item.status === status).map(({ start }) => `M${x(start)} 2v6`).join("");
   $("overview").replaceChildren(
     ...["rejected", "accepted", "pending"].map((status) => shape("path", { class: status, d: ticks(status) })),

@@ -1,0 +1,52 @@
+"""A recording's decoded sound in temporary files, to read at random on exactly detection's clock.
+
+Seeking in the source would need no disk, but lands tens of milliseconds off in many formats.
+"""
+
+from collections.abc import Iterable, Iterator
+from tempfile import TemporaryFile, gettempdir
+from threading import Lock
+from typing import IO
+
+import numpy as np
+
+from fillerdet.core.clock import SAMPLE_RATE
+from fillerdet.core.errors import FillerdetError
+
+
+class AudioCache:
+    """Every channel of every stream. The files have no names, so not even a kill leaves them behind."""
+
+    def __init__(self) -> None:
+        self.streams: list[tuple[IO[bytes], int]] = []
+        self.lock = Lock()
+
+    def close(self) -> None:
+        for file, _ in self.streams:
+            file.close()
+
+    def stored(self, blocks: Iterable[np.ndarray], channels: int) -> Iterator[np.ndarray]:
+        """Adds a stream, as its blocks pass through."""
+        file = TemporaryFile(buffering=0)  # noqa: SIM115
+        self.streams.append((file, channels))
+        for block in blocks:
+            # The upper half of a float keeps any level, at 50 dB over its rounding.
+            halves = np.ascontiguousarray(block.T, "<f4").view("<u2")[:, 1::2].tobytes()
+            try:
+                if file.write(halves) < len(halves):
+                    file.write(b"\0")  # Only this says why.
+            except OSError as error:
+                raise FillerdetError(f"{gettempdir()}: cannot write the decoded sound ({error.strerror})") from error
+            yield block
+
+    def read(self, start: float, end: float) -> np.ndarray:
+        """(channels, samples), with silence outside the recording."""
+        first, count = round(start * SAMPLE_RATE), round(end * SAMPLE_RATE) - round(start * SAMPLE_RATE)
+        lead, parts = min(count, max(0, -first)), []
+        for file, channels in self.streams:
+            with self.lock:
+                file.seek(2 * channels * max(0, first))
+                halves = np.frombuffer(file.read(2 * channels * (count - lead)), "<u2").reshape(-1, channels)
+            parts.append(np.zeros((channels, count), np.uint32))
+            parts[-1][:, lead : lead + len(halves)] = halves.T
+        return (np.concatenate(parts) << 16).view(np.float32)

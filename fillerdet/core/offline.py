@@ -1,0 +1,14 @@
+"""Nothing about a user's recordings, or their use of this, leaves the machine."""
+
+import os
+import sys
+
+
+def disable_telemetry() -> None:
+    """onnxruntime and Hugging Face's client read these as they load, and child processes inherit them."""
+    os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+    # Where the caller's program loaded them first.
+    if runtime := sys.modules.get("onnxruntime"):
+        runtime.disable_telemetry_events()
+    if constants := sys.modules.get("huggingface_hub.constants"):
+        constants.HF_HUB_DISABLE_TELEMETRY = True  # type: ignore[attr-defined]

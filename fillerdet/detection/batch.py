@@ -1,0 +1,51 @@
+"""Listening to many files at once. One bad file never stops the rest."""
+
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Protocol
+
+from fillerdet.core.errors import DamagedAudioError, FillerdetError, OnError
+from fillerdet.core.parallel import core_count, threaded_map
+from fillerdet.core.progress import OnProgress
+from fillerdet.detection.tracks import OnSeconds, Track
+
+
+class Work(Protocol):
+    def __call__(self, path: str, threads: int, on_progress: OnSeconds) -> Track: ...
+
+
+def tracks_of(
+    paths: Sequence[str], work: Work, jobs: int | None, ahead: int, on_progress: OnProgress, on_error: OnError
+) -> Generator[Track, None, None]:
+    """In order, each that could be read at least in part. `ahead` files for each job may wait to be taken."""
+    side_by_side = max(1, min(jobs or core_count(), core_count(), len(paths)))
+    shares: dict[str, float] = {}
+    finished, stopping = 0, False
+
+    def listen_to(path: str) -> Track | FillerdetError:
+        def on_seconds(seconds: float, expected: float) -> None:
+            if stopping:
+                raise KeyboardInterrupt
+            shares[path] = min(1, seconds / expected) if expected else 0
+            on_progress(Path(path).name, (finished + sum(shares.copy().values())) / len(paths))
+
+        try:
+            return work(path, core_count() // side_by_side, on_seconds)
+        except FillerdetError as error:
+            return error
+
+    def stop() -> None:
+        nonlocal stopping
+        stopping = True
+
+    with closing(threaded_map(listen_to, paths, side_by_side, ahead * side_by_side, stop)) as outcomes:
+        for path, outcome in zip(paths, outcomes, strict=True):
+            shares.pop(path, None)
+            finished += 1
+            if isinstance(outcome, FillerdetError):
+                on_error(outcome)
+                continue
+            if outcome.detection.damage:
+                on_error(DamagedAudioError(outcome.detection))
+            yield outcome

@@ -1,0 +1,38 @@
+"""Whether music lies under the speech, by a small classifier. A cut through it is an audible jump."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fillerdet.audio.channels import mixdown
+from fillerdet.core.clock import SAMPLE_RATE
+from fillerdet.core.files import ASSETS
+from fillerdet.core.graphs import bundled_graph
+from fillerdet.crnn.features import hann
+from fillerdet.detection.conversation import Conversation
+
+GRAPH = ASSETS / "music.onnx"
+# Long enough to resolve notes, which hold their pitch as no voice does.
+WINDOW, BINS = 2048, slice(4, 388)
+REACH_SECONDS = 3.2
+THRESHOLD = 0.5
+
+
+def music_features(samples: np.ndarray) -> np.ndarray:
+    """A spectrogram of mono samples as (steps, bins), relative to their loud parts."""
+    slices = samples[: len(samples) // WINDOW * WINDOW].reshape(-1, WINDOW) * hann(WINDOW)
+    power = np.abs(np.fft.rfft(slices, norm="forward")[:, BINS]) ** 2
+    loud = np.sort(power.sum(axis=1))[-3] + np.float32(1e-20)
+    return (np.log(power / loud + np.float32(1e-8)) / 4 + 2.5).astype(np.float32)
+
+
+def music_probability(samples: np.ndarray) -> float:
+    """That there is music in the middle of the samples, which reach `REACH_SECONDS` to either side."""
+    return float(bundled_graph(GRAPH).run(None, {"features": music_features(samples)[None]})[0].item())
+
+
+def has_music(conversation: Conversation, channels: Sequence[int], seconds: float) -> bool:
+    duration = conversation.duration
+    start = max(0, min(seconds - REACH_SECONDS, duration - 2 * REACH_SECONDS))
+    samples = conversation.samples(start, min(duration, start + 2 * REACH_SECONDS))[list(channels)]
+    return music_probability(np.resize(mixdown(samples), round(2 * REACH_SECONDS * SAMPLE_RATE))) > THRESHOLD

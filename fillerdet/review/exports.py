@@ -1,0 +1,70 @@
+"""The files that the page exports."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from zipfile import ZipFile
+
+from fillerdet.audio.finding import distinct_names
+from fillerdet.core.errors import DamagedAudioError
+from fillerdet.core.files import write_whole
+from fillerdet.editing.captions import Captions
+from fillerdet.editing.plan import CutOptions, Planner
+from fillerdet.editing.result import CutResult
+from fillerdet.editing.writer import TIMELINE_SUFFIXES, CutWriter
+from fillerdet.formats.escaping import counted
+from fillerdet.formats.timecode import TimelineOptions
+from fillerdet.formats.writers import FORMATS, Destination
+from fillerdet.review.session import ReviewSession
+
+CUTS = {
+    "remove": "Recording, fillers removed",
+    "mute": "Recording, fillers muted",
+    ".rpp": "Reaper project",
+    ".fcpxml": "Final Cut timeline",
+    ".xml": "Premiere timeline",
+    ".edl": "EDL",
+    ".otio": "OpenTimelineIO",
+}
+
+
+def export_labels(session: ReviewSession, revision: str, name: str, folder: Path) -> tuple[Path, list[str]]:
+    """A conversation's are in one file, with their speakers."""
+    with session.lock:
+        detections = session.shown(revision).conversation.detections()
+    chosen = FORMATS[name]
+    if not chosen.combines:
+        events = tuple(sorted(event for detection in detections for event in detection.events))
+        speakers = tuple(speaker for detection in detections for speaker in detection.speakers)
+        detections = [
+            replace(max(detections, key=lambda detection: detection.duration), events=events, speakers=speakers)
+        ]
+    path = folder / (Path(session.paths[0]).stem + chosen.extension)
+    write_whole(path, chosen.encode(detections, Destination()))
+    return path, [f"Exported {counted(sum(len(detection.events) for detection in detections), 'event')}."]
+
+
+def export_cut(session: ReviewSession, revision: str, kind: str, folder: Path) -> tuple[Path, list[str]]:
+    """Several tracks come as one archive."""
+    is_timeline, stem = kind in TIMELINE_SUFFIXES, Path(session.paths[0]).stem
+    targets = {
+        path: folder / (f"{stem}-cut{kind}" if is_timeline else f"{name}-cut{Path(path).suffix or '.wav'}")
+        for path, name in zip(session.paths, distinct_names(session.paths), strict=True)
+    }
+    result = CutResult("mute" if kind == "mute" else "remove")
+    writer = CutWriter(
+        targets, Captions((), {}), TimelineOptions(), True, lambda _, share: session.on_progress(share, 1)
+    )
+    with session.lock:
+        conversation = session.shown(revision).conversation
+        for track in (track for track in conversation.tracks if track.detection.damage):
+            raise DamagedAudioError(track.detection)
+        writer.write(Planner(conversation, CutOptions(remove=kind != "mute", whole_tracks=is_timeline)), result)
+    lines = [line.replace(f"{folder}{os.sep}", "") for line in result.summary()]
+    if len(result.outputs) == 1:
+        return result.outputs[0], lines
+    with ZipFile(archive := folder / f"{stem}-cut.zip", "w", strict_timestamps=False) as packed:
+        for output in result.outputs:
+            packed.write(output, output.relative_to(folder))
+            output.unlink()
+    return archive, lines

@@ -1,0 +1,64 @@
+"""From recordings to a running review."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from fillerdet.audio.media import MediaFile
+from fillerdet.core.errors import FillerdetError, passed_to, reraise
+from fillerdet.core.events import Detection
+from fillerdet.core.files import StrPath
+from fillerdet.core.progress import OnNote, ignore
+from fillerdet.detection.detector import Detector
+from fillerdet.detection.sources import Recordings
+from fillerdet.formats.review import review_path
+from fillerdet.review.server import ReviewServer
+from fillerdet.review.session import ReviewSession
+
+
+@contextmanager
+def open_review(
+    audio: StrPath | Iterable[StrPath],
+    *,
+    events: StrPath | Detection | Iterable[StrPath | Detection] = (),
+    conversation: bool | None = None,
+    port: int = 0,
+    on_note: OnNote = ignore,
+    **detection: Any,
+) -> Iterator[ReviewServer]:
+    """The review page's server, with its `url`.
+
+    It answers once you call `serve_forever`. The options are those of `stats`.
+    """
+
+    def skip(error: FillerdetError) -> None:
+        on_note(f"Skipped {error}")
+
+    detector = Detector.from_options(detection)
+    recordings = Recordings(
+        audio, detector, events=events, conversation=conversation, follow_reviews=False, on_note=on_note, on_error=skip
+    )
+    recordings.check_are_files("review")
+    readable = []
+    for path in recordings.paths:
+        with passed_to(skip if len(recordings.paths) > 1 else reraise):
+            MediaFile(path).close()
+            readable.append(path)
+    if not readable:
+        raise FillerdetError("there is no recording to review")
+    renew = bool(events) or any(value is not None for value in detection.values())
+    with ExitStack() as resources:
+        sessions = [
+            resources.enter_context(closing(ReviewSession(paths, recordings, renew)))
+            for paths in recordings.grouped_paths(readable)
+        ]
+        if len(sessions) == 1 and any(review_path(path).exists() for path in readable):
+            sessions[0].current()  # A review that no longer fits is refused here, where the user is.
+        scratch = Path(resources.enter_context(TemporaryDirectory(prefix="fillerdet-", ignore_cleanup_errors=True)))
+        try:
+            server = resources.enter_context(ReviewServer(sessions, port, scratch))
+        except OSError as error:
+            raise FillerdetError(f"port {port}: {error.strerror}") from error
+        yield server

@@ -1,0 +1,67 @@
+"""What the page plays: excerpts as they are, and as the cut would leave them."""
+
+import io
+import wave
+from dataclasses import replace
+
+import numpy as np
+
+from fillerdet.core.clock import SAMPLE_RATE
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import ACCEPTED
+from fillerdet.core.intervals import Interval, bounds, intersection, union
+from fillerdet.editing.plan import KEPT
+from fillerdet.editing.render import picture_times
+from fillerdet.editing.splice import Splicer
+from fillerdet.editing.surroundings import REACH_SECONDS
+from fillerdet.editing.timemap import TimeMap, on_frames
+from fillerdet.review.session import ReviewSession
+
+CONTEXT_SECONDS = 1.2
+LONGEST_EXCERPT_SECONDS = 120
+
+
+def as_wav(samples: np.ndarray, peak: float) -> bytes:
+    """Brought to a listening level, given the `peak` of the sound around."""
+    content = io.BytesIO()
+    with wave.open(content, "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        file.writeframes((samples * 26_000 / max(peak, 1e-3)).clip(-32_767, 32_767).astype("<i2").tobytes())
+    return content.getvalue()
+
+
+def excerpt_wav(session: ReviewSession, start: float, end: float) -> bytes:
+    if not 0 <= start <= end <= start + LONGEST_EXCERPT_SECONDS:
+        raise FillerdetError(f"an excerpt lasts up to {LONGEST_EXCERPT_SECONDS} s")
+    samples = session.current().conversation.mix(start, end)
+    return as_wav(samples, float(np.abs(samples).max(initial=0)))
+
+
+def as_cut(session: ReviewSession, name: str) -> bytes:
+    """An item's context, from the export's own plan. An item that the export keeps is heard as if it were accepted."""
+    with session.lock:
+        planner = session.current()
+        conversation, plan = planner.conversation, planner.plan()
+        (chosen,) = (sound for sound in conversation.sounds if f"{sound.seen_on}:{sound.item.id}" == name)
+        if chosen not in plan.verdicts or plan.verdicts[chosen].edit.action == KEPT:
+            accepted = replace(chosen, item=replace(chosen.item, status=ACCEPTED))
+            plan = planner.plan([accepted if sound is chosen else sound for sound in conversation.sounds])
+        if session.frame_times is None:
+            session.frame_times = picture_times(track.detection for track in conversation.tracks)
+        removed = on_frames(plan.removed, session.frame_times)
+
+    item = Interval(chosen.item.start, min(chosen.item.end, chosen.item.start + LONGEST_EXCERPT_SECONDS))
+    heard = union([item, *(part for part in removed if part.overlap(item) > 0)])[0].widened(CONTEXT_SECONDS)
+    mutes = [[mute for mute in listed if mute.overlap(heard) > 0] for listed in plan.mutes]
+    offset = int(min([heard.start, *(min(mute.start, mute.tone.start) for listed in mutes for mute in listed)]))
+    samples = conversation.samples(offset, min(conversation.duration, heard.end + 2 * REACH_SECONDS))
+    times = TimeMap([part.shifted(-offset) for part in intersection(removed, [heard])])
+    channels = []
+    for track, listed in enumerate(mutes):
+        own = samples[conversation.channels_of(track)].T.astype(float)
+        moved = [replace(mute.shifted(-offset), tone=mute.tone.shifted(-offset)) for mute in listed]
+        channels.append(np.concatenate(list(Splicer([own], SAMPLE_RATE, own.shape[1], moved).spliced(times))).T)
+    first, stop = (round(times(edge - offset) * SAMPLE_RATE) for edge in bounds(heard))
+    return as_wav(
+        conversation.mixed(np.concatenate(channels)[:, first:stop]), float(np.abs(conversation.mixed(samples)).max())
+    )

@@ -1,0 +1,115 @@
+"""Training a model on a user's corpus, and saying what that gained. Only the run itself imports torch."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.extras import require_extra
+from fillerdet.core.files import StrPath, check_not_input
+from fillerdet.core.labels import group_of
+from fillerdet.core.progress import OnNote, OnProgress, ignore
+from fillerdet.corpus.reader import listed, open_corpus
+from fillerdet.corpus.split import with_splits
+from fillerdet.corpus.summary import summarise
+from fillerdet.corpus.types import Recording
+from fillerdet.crnn.model import BUNDLED_MODEL, MODEL_FILES, SETTINGS_FILE, Model
+from fillerdet.detection.detector import Detector
+from fillerdet.evaluation.mistakes import members
+from fillerdet.evaluation.results import evaluate_recordings, total
+from fillerdet.evaluation.scoring import f1
+from fillerdet.training.settings import TrainingSettings
+
+FINE_TUNING_MINUTES, FROM_NOTHING_MINUTES = 10, 60
+
+
+class Gain(NamedTuple):
+    """Held-out F1 with the 200 ms collar. `before` is None for a model from nothing."""
+
+    events: int
+    before: float | None
+    after: float
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    """`folder` is None where nothing was saved: in a dry run, and in all but one of several processes."""
+
+    summary: str
+    folder: Path | None = None
+    gains: dict[str, Gain] = field(default_factory=dict)
+
+
+def train(
+    corpus: StrPath,
+    output: StrPath,
+    *,
+    start: StrPath | None = None,
+    max_minutes: float | None = None,
+    mapping: Mapping[str, str] | None = None,
+    classes: str | Iterable[str] = (),
+    tiers: str | Iterable[str] = (),
+    dry_run: bool = False,
+    on_progress: OnProgress = ignore,
+    on_note: OnNote = ignore,
+    **settings: Any,
+) -> TrainingResult:
+    """Fine-tune a model on a labelled corpus, or train one from nothing. Call it again to resume.
+
+    start: the model's folder to begin from, or "none". By default the bundled model.
+    max_minutes: by default 10, or 60 from nothing.
+    mapping, classes, tiers: as for `evaluate`.
+    settings: the command's other options, such as `max_steps`, `retrain`, `teacher`, `seed` and `overwrite`, and
+        `learning_rate`, `batch_size`, `feature_weight` and `score_weight`.
+    """
+    if unknown := settings.keys() - {field.name for field in fields(TrainingSettings)}:
+        raise FillerdetError(f"there is no option named {min(unknown)}")
+    folder = BUNDLED_MODEL if start is None else None if str(start).lower() == "none" else Path(start)
+    settings |= {name: Path(settings[name]) for name in ("background", "teacher") if settings.get(name)}
+    run = TrainingSettings(
+        Path(output), folder, max_minutes or (FINE_TUNING_MINUTES if folder else FROM_NOTHING_MINUTES), **settings
+    )
+    before = Model(folder) if folder else None
+    if not dry_run:
+        require_extra("train", "torch", "pytorch_lightning", "scipy", "safetensors", "onnx", "matplotlib")
+        check_not_input(run.output / SETTINGS_FILE, [folder / SETTINGS_FILE] if folder else [])
+        if not run.overwrite and any((run.output / name).exists() for name in MODEL_FILES):
+            raise FillerdetError(
+                f"{run.output}: holds a model; choose another folder, or add --overwrite to replace it"
+            )
+    # Lightning starts a copy of the program for each further device.
+    tell = on_note if os.environ.get("LOCAL_RANK", "0") == "0" else ignore
+    read = with_splits(
+        open_corpus(corpus, mapping, (*listed(classes), *(before.settings.labels if before else ())), tiers)
+    )
+    tell((summary := summarise(read)) + "\n")
+    if dry_run:
+        return TrainingResult(summary)
+
+    from fillerdet.training.fit import fit, is_main_process
+
+    held_out = fit(read, run, on_progress, tell)
+    if not is_main_process():
+        return TrainingResult(summary)
+    groups = list(dict.fromkeys(map(group_of, read.labels)))
+    scores = [
+        held_out_scores(held_out, groups, model, on_progress) if model else {} for model in (before, Model(run.output))
+    ]
+    gains = {
+        group: Gain(events, scores[0].get(group, (0, None))[1], after) for group, (events, after) in scores[1].items()
+    }
+    return TrainingResult(summary, run.output, gains)
+
+
+def held_out_scores(
+    recordings: Sequence[Recording], groups: Sequence[str], model: Model, on_progress: OnProgress
+) -> dict[str, tuple[int, float]]:
+    thresholds = {group: rule.threshold for group, rule in model.settings.rules.items()}
+    evaluated = evaluate_recordings(recordings, Detector("all", 0, model), thresholds, on_progress)
+    totals = {group: total(evaluated, members(group, model.settings.labels) or [group]) for group in groups}
+    return {
+        group: (counts["reference"], round(f1(counts["right 200ms"], counts["false 200ms"], counts["reference"]), 3))
+        for group, counts in totals.items()
+    }
