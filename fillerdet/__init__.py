@@ -15,14 +15,17 @@ if TYPE_CHECKING:
     from fillerdet.crnn.model import Model
     from fillerdet.detection.detector import detect
     from fillerdet.detection.live import LiveDetector
+    from fillerdet.editing.cleaning import clean
     from fillerdet.editing.cut import cut
     from fillerdet.editing.result import CutResult
+    from fillerdet.editing.transcribing import transcribe
     from fillerdet.evaluation.evaluate import evaluate
     from fillerdet.formats.loading import load
     from fillerdet.formats.output import export
     from fillerdet.labelling.folder import label
     from fillerdet.report.writing import write_report
     from fillerdet.review.opening import open_review
+    from fillerdet.text.live import LiveCleaner
     from fillerdet.training.train import train
 
 __all__ = [
@@ -32,11 +35,13 @@ __all__ = [
     "Detection",
     "Event",
     "FillerdetError",
+    "LiveCleaner",
     "LiveDetector",
     "Model",
     "Transcript",
     "Word",
     "__version__",
+    "clean",
     "cut",
     "detect",
     "evaluate",
@@ -46,6 +51,7 @@ __all__ = [
     "open_review",
     "stats",
     "train",
+    "transcribe",
     "write_report",
 ]
 
@@ -56,8 +62,10 @@ SAMPLE = ASSETS / "synthesized-sample.opus"
 # Imported on first use, so that `--help` and `export` do not wait for FFmpeg and onnxruntime.
 LAZY_NAMES = {
     "CutResult": "editing.result",
+    "LiveCleaner": "text.live",
     "LiveDetector": "detection.live",
     "Model": "crnn.model",
+    "clean": "editing.cleaning",
     "cut": "editing.cut",
     "detect": "detection.detector",
     "evaluate": "evaluation.evaluate",
@@ -67,6 +75,7 @@ LAZY_NAMES = {
     "open_review": "review.opening",
     "stats": "analysis.stats",
     "train": "training.train",
+    "transcribe": "editing.transcribing",
     "write_report": "report.writing",
 }
 

@@ -56,7 +56,7 @@ def ablated(work: Work, name: str) -> list[str]:
     rows = [
         row
         for row in read_rows(work.folder / CORPUS / "recordings.csv")
-        if row["split"] != "train" or row["source"] not in sources
+        if row["split"] != "train" or not row["source"].startswith(sources)
     ]
     events = read_spans(work.folder / CORPUS / "events.csv")
     (work.folder / folder).mkdir(exist_ok=True)

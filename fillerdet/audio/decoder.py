@@ -17,7 +17,7 @@ from fillerdet.core.clock import format_time
 # Containers round timestamps, so a smaller step forward is no gap.
 SHORTEST_GAP_SECONDS = 0.015
 # Joined MP3 files have these between their frames.
-TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICS")
+MP3_TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICS")
 
 
 class Segment(NamedTuple):
@@ -103,7 +103,7 @@ class Decoder:
                     except av.FFmpegError:
                         if not (content := bytes(packet).strip(b"\0")):
                             zeros_at = zeros_at or self.seconds_demuxed
-                        elif not (self.damage or content.startswith(TAGS)):
+                        elif not (self.damage or content.startswith(MP3_TAGS)):
                             self.note_damage(self.seconds_demuxed)
         except (av.FFmpegError, OSError):
             self.note_damage(self.seconds_demuxed)

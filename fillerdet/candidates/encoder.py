@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from transformers import WhisperConfig, WhisperFeatureExtractor, WhisperModel
 
-from fillerdet.candidates.pretrained import DEVICE, PRECISION, TURN, loading
+from fillerdet.candidates.pretrained import DEVICE, loading, one_core, pretrained
+from fillerdet.candidates.quantised import with_8_bit_products
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
 
 LAYERS, WIDTH = (4, 8), 768
@@ -17,19 +18,25 @@ SHORTEST_CORE_FRAMES = 150
 
 
 class Encoder:
-    def __init__(self, name: str) -> None:
-        config = WhisperConfig.from_pretrained(name)
+    def __init__(self, name: str, precision: torch.dtype | None = None) -> None:
+        """By default, its products are in 8 bits on a CPU."""
+        config = pretrained(WhisperConfig.from_pretrained, name)
         if (config.d_model, config.vocab_size) != (WIDTH, WhisperConfig().vocab_size):
             raise ValueError("the classifier was trained on the multilingual Whisper small")
-        self.extractor = WhisperFeatureExtractor.from_pretrained(name)
+        self.extractor = pretrained(WhisperFeatureExtractor.from_pretrained, name)
         config.encoder_layers, config.decoder_layers = max(LAYERS), 0
-        self.encoder = WhisperModel.from_pretrained(name, config=config, dtype=PRECISION).encoder.to(DEVICE)
+        self.precision = precision or torch.float32
+        self.encoder = pretrained(WhisperModel.from_pretrained, name, config=config, dtype=self.precision).encoder.to(
+            DEVICE
+        )
+        if DEVICE == "cpu" and not precision:
+            with_8_bit_products(self.encoder, name, "model.encoder.")
 
     def __call__(self, piece: np.ndarray) -> np.ndarray:
         """The layers side by side, as (frames, features), for one of `pieces`."""
-        mel = self.extractor(piece, sampling_rate=SAMPLE_RATE, padding="longest", return_tensors="pt")
-        with TURN, torch.inference_mode():
-            hidden = mel.input_features.to(DEVICE, PRECISION)
+        with one_core():
+            mel = self.extractor(piece, sampling_rate=SAMPLE_RATE, padding="longest", return_tensors="pt")
+            hidden = mel.input_features.to(DEVICE, self.precision)
             for convolution in (self.encoder.conv1, self.encoder.conv2):
                 hidden = torch.nn.functional.gelu(convolution(hidden))
             hidden = hidden.transpose(1, 2) + self.encoder.embed_positions.weight[: hidden.shape[2]]
@@ -57,6 +64,6 @@ def pieces(samples: np.ndarray, core: slice) -> Iterator[np.ndarray]:
 
 
 @cache
-def load_encoder(name: str) -> Encoder:
+def load_encoder(name: str, precision: torch.dtype | None = None) -> Encoder:
     with loading(name, "--listener"):
-        return Encoder(name)
+        return Encoder(name, precision)

@@ -47,7 +47,7 @@ class EvidenceGatherer:
         own = self.model.settings.windows
         history, lookahead = max(CONTEXT_FRAMES, own.history_frames), max(CONTEXT_FRAMES, own.lookahead_frames)
         windows = split_windows(blocks, WindowSettings(history, CORE_FRAMES, lookahead))
-        parts = list(threaded_map(self.hear, windows, 1 if self.recogniser or self.encoder else threads))
+        parts = list(threaded_map(self.hear, windows, threads))
         words = [
             word.shifted(number * CORE_FRAMES * FRAME_SECONDS)
             for number, part in enumerate(parts)

@@ -51,11 +51,11 @@ class CandidatesMethod:
         self.transcripts = None if transcript is None else Transcripts(transcript)
         self.recogniser = model_name(recogniser, NONE if self.transcripts else DEFAULT_RECOGNISER)
         self.listener = model_name(listener, NONE if self.transcripts else DEFAULT_LISTENER)
-        has_words = bool(self.transcripts or self.recogniser)
-        if not (has_words or self.listener):
+        self.has_words = bool(self.transcripts or self.recogniser)
+        if not (self.has_words or self.listener):
             raise FillerdetError("with no words and no listener, only the CRNN is left; use --method crnn")
         self.inputs: Sequence[Path] = [*CrnnMethod(model).inputs, *(self.transcripts.files if self.transcripts else ())]
-        self.model, self.fusion = model, bundled_fusion(has_words, bool(self.listener))
+        self.model, self.fusion = model, bundled_fusion(self.has_words, bool(self.listener))
         self.settings = replace(model.settings, rules=model.settings.rules | {FILLER_GROUP: self.fusion.rule})
 
     @property
@@ -68,7 +68,7 @@ class CandidatesMethod:
     def gatherer(self) -> EvidenceGatherer:
         if not (self.recogniser or self.listener):
             return EvidenceGatherer(self.model)
-        require_extra("asr", "torch", "transformers", "librosa")
+        require_extra("asr", "torch", "transformers", "librosa", "onnx")
         from fillerdet.candidates.encoder import load_encoder
         from fillerdet.candidates.recogniser import load_recogniser
 
@@ -102,7 +102,7 @@ class CandidatesMethod:
             candidates = find_events(scores, labels, {FILLER_GROUP: replace(rules[FILLER_GROUP], threshold=0)})
             events += with_written(candidates, [*written, *vouched], evidence.sound[:, VOICE_COLUMN] > SOME_VOICE)
         kept = sorted(event for event in events if event.confidence >= rules[group_of(event.label)].threshold)
-        said = evidence.words if self.transcripts or self.recogniser else None
+        said = evidence.words if self.has_words else None
         return Findings(
             [(event, None) for event in kept], said, FrameScores(labels, scores) if search.keep_scores else None
         )

@@ -1,20 +1,18 @@
 """Loading a transformers model by name or from a folder."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from threading import Lock
+from typing import Any, TypeVar
 
 import torch
 import transformers
 
-from fillerdet.core.cpu import has_fast_bfloat16
 from fillerdet.core.errors import FillerdetError
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-PRECISION = torch.bfloat16 if DEVICE == "cpu" and has_fast_bfloat16() else torch.float32
-# torch fills every core by itself, so files that run side by side take turns.
-TURN = Lock()
+
+Loaded = TypeVar("Loaded")
 
 
 @contextmanager
@@ -31,3 +29,23 @@ def loading(name: str, option: str) -> Iterator[None]:
             f"{option} {name}: no such folder, and it did not download. "
             f"With a connection, run: hf download {name} --local-dir FOLDER; then give {option} FOLDER"
         ) from error
+
+
+def pretrained(load: Callable[..., Loaded], name: str, **options: Any) -> Loaded:
+    """Once a model has been downloaded, no connection is made."""
+    try:
+        return load(name, local_files_only=True, **options)
+    except OSError:
+        return load(name, **options)
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Whole windows run side by side, which keeps cores busier than splitting one."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        torch.set_num_threads(before)

@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from functools import cache
 from itertools import groupby
+from threading import Lock
 from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoConfig, AutoModelForCTC, AutoProcessor, pipeline
+from transformers import AutoConfig, AutoModelForCTC, AutoModelForSpeechSeq2Seq, AutoProcessor, pipeline
 
-from fillerdet.candidates.pretrained import DEVICE, PRECISION, TURN, loading
+from fillerdet.candidates.pretrained import DEVICE, loading, one_core, pretrained
+from fillerdet.candidates.quantised import with_8_bit_products
 from fillerdet.core.clock import SAMPLE_RATE
+from fillerdet.core.cpu import has_fast_bfloat16
 from fillerdet.core.words import Word
 
 Recogniser = Callable[[np.ndarray], list[Word]]
@@ -22,13 +25,16 @@ class CtcRecogniser:
     """Its times mark tokens, which are shorter than the words."""
 
     def __init__(self, name: str) -> None:
-        self.model = AutoModelForCTC.from_pretrained(name, dtype=PRECISION).to(DEVICE)
-        self.processor = AutoProcessor.from_pretrained(name)
+        self.model = pretrained(AutoModelForCTC.from_pretrained, name, dtype=torch.float32).to(DEVICE)
+        if DEVICE == "cpu":
+            with_8_bit_products(self.model, name)
+        self.processor = pretrained(AutoProcessor.from_pretrained, name)
 
     def __call__(self, samples: np.ndarray) -> list[Word]:
-        inputs = self.processor(audio=samples, sampling_rate=SAMPLE_RATE, return_tensors="pt")
-        with TURN, torch.inference_mode():
-            best = self.model(**inputs.to(device=DEVICE, dtype=PRECISION)).logits[0].argmax(dim=-1).tolist()
+        with one_core():
+            inputs = self.processor(audio=samples, sampling_rate=SAMPLE_RATE, return_tensors="pt")
+            chances, tokens = self.model(**inputs.to(DEVICE)).logits[0].softmax(dim=-1).max(dim=-1)
+        best, self.last = tokens.tolist(), chances[tokens != self.model.config.pad_token_id]
         tokenizer, step = self.processor.tokenizer, len(samples) / SAMPLE_RATE / len(best)
         silent = {self.model.config.pad_token_id, *tokenizer.all_special_ids}
         words: list[Word] = []
@@ -49,11 +55,20 @@ class WhisperRecogniser:
     """Its words touch each other, and so swallow the fillers between them."""
 
     def __init__(self, name: str) -> None:
-        self.pipeline: Any = pipeline("automatic-speech-recognition", name, dtype=PRECISION, device=DEVICE)
+        precision = torch.bfloat16 if DEVICE == "cpu" and has_fast_bfloat16() else torch.float32
+        processor = pretrained(AutoProcessor.from_pretrained, name)
+        self.pipeline: Any = pipeline(
+            "automatic-speech-recognition",
+            pretrained(AutoModelForSpeechSeq2Seq.from_pretrained, name, dtype=precision),
+            tokenizer=processor.tokenizer,
+            feature_extractor=processor.feature_extractor,
+            device=DEVICE,
+        )
+        self.turn = Lock()  # It fills every core by itself.
         self.options: dict[str, object] = {"num_beams": 1}
 
     def __call__(self, samples: np.ndarray) -> list[Word]:
-        with TURN:
+        with self.turn:
             chunks = self.pipeline(samples, return_timestamps="word", generate_kwargs=dict(self.options))["chunks"]
         timed = ((*chunk["timestamp"], chunk["text"].strip()) for chunk in chunks)
         return [Word(start, max(start, end or start), text) for start, end, text in timed if start is not None]
@@ -62,5 +77,5 @@ class WhisperRecogniser:
 @cache
 def load_recogniser(name: str) -> Recogniser:
     with loading(name, "--recogniser"):
-        is_whisper = AutoConfig.from_pretrained(name).model_type == "whisper"
+        is_whisper = pretrained(AutoConfig.from_pretrained, name).model_type == "whisper"
         return WhisperRecogniser(name) if is_whisper else CtcRecogniser(name)

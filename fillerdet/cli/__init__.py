@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from fillerdet import __version__
+from fillerdet.cli.clean import clean
 from fillerdet.cli.cut import cut
 from fillerdet.cli.detect import detect
 from fillerdet.cli.evaluate import evaluate
@@ -18,6 +19,7 @@ from fillerdet.cli.report import report
 from fillerdet.cli.review import review
 from fillerdet.cli.stats import stats
 from fillerdet.cli.train import train
+from fillerdet.cli.transcribe import transcribe
 from fillerdet.core.errors import FillerdetError
 
 INTERRUPTED = 130
@@ -41,7 +43,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[detect, export, cut, review, stats, report, train, evaluate, label],
+    commands=[detect, export, cut, review, stats, report, clean, transcribe, train, evaluate, label],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="fillerdet")

@@ -11,7 +11,7 @@ import click
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import ASSETS, check_free, check_not_input, write_whole
-from fillerdet.core.labels import FILLER_GROUP
+from fillerdet.core.labels import FILLER_GROUP, TASKS
 from fillerdet.formats.writers import FORMATS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -39,7 +39,10 @@ model_option = click.option(
     "--model", metavar="PATH", help="A folder that `train` wrote. By default the bundled model."
 )
 labels_option = click.option(
-    "--labels", metavar="uh,um|all", help="Which of uh, um and nonverbal. By default uh and um."
+    "--labels",
+    metavar="L,...",
+    help="Of the sounds uh, um and nonverbal (all), and with words marker, repeat, repair and fragment (words). "
+    "By default uh and um.",
 )
 threshold_option = click.option(
     "--threshold",
@@ -119,6 +122,13 @@ def parsed_mapping(context: click.Context, parameter: click.Parameter, values: S
 
 corpus_options = several(
     click.argument("corpus"),
+    click.option(
+        "--task",
+        type=click.Choice(TASKS),
+        default="fillers",
+        show_default=True,
+        help="fillers in recordings, or disfluent words in text.",
+    ),
     click.option(
         "--map",
         "mapping",

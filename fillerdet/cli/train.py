@@ -30,7 +30,7 @@ Folder = click.Path(exists=True, file_okay=False)
     "--max-minutes",
     type=click.FloatRange(0, min_open=True),
     metavar="N",
-    help="How long to train. By default 10, or 60 from none.",
+    help="How long to train. By default 10, 60 from none, 2 for text.",
 )
 @click.option(
     "--max-steps", type=click.IntRange(1), metavar="N", help="Stop after this many steps, if that comes first."
@@ -68,16 +68,18 @@ def train(corpus: str, output: Path, **options: Any) -> None:
     with Console() as console:
         result = fillerdet.train(corpus, output, on_progress=console, on_note=note, **options)
         if result.folder:
-            console.finish(comparison(result))
-            note(f"Saved. Use it with: fillerdet detect AUDIO --model {result.folder}")
+            console.finish(comparison(result, options["task"]))
+            use = "clean TEXT" if options["task"] == "text" else "detect AUDIO"
+            note(f"Saved. Use it with: fillerdet {use} --model {result.folder}")
 
 
-def comparison(result: "TrainingResult") -> str:
+def comparison(result: "TrainingResult", task: str) -> str:
     columns = ["before", "after"] if any(gain.before is not None for gain in result.gains.values()) else ["after"]
     rows = [
         [group, gain.events, *(f"{getattr(gain, column):.3f}" for column in columns)]
         for group, gain in result.gains.items()
     ]
+    heading = ("held-out F1", "words") if task == "text" else ("held-out F1, 200 ms collar", "events")
     worse = [group for group, gain in result.gains.items() if gain.after < (gain.before or 0)]
     warnings = "".join(f"The new model is worse at {group} than the one it started from.\n" for group in worse)
-    return aligned([["held-out F1, 200 ms collar", "events", *columns], *rows]) + "\n" + warnings
+    return aligned([[*heading, *columns], *rows]) + "\n" + warnings

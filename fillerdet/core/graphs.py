@@ -1,4 +1,4 @@
-"""The small ONNX graphs that are bundled beside the model."""
+"""Small ONNX graphs, which run on the thread that calls them."""
 
 from functools import cache
 from pathlib import Path
@@ -6,8 +6,13 @@ from pathlib import Path
 import onnxruntime
 
 
-@cache
-def bundled_graph(path: Path) -> onnxruntime.InferenceSession:
+def open_graph(graph: Path | bytes, thrifty: bool = False) -> onnxruntime.InferenceSession:
+    """With `thrifty`, it keeps no buffers between runs, for when there are hundreds."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+    options.intra_op_num_threads, options.enable_cpu_mem_arena = 1, not thrifty
+    session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    session._model_bytes = None  # It keeps them only to start again on another provider.
+    return session
+
+
+bundled_graph = cache(open_graph)

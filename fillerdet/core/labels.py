@@ -38,11 +38,21 @@ def group_of(label: str) -> str:
 
 
 def chosen_labels(asked: str | Iterable[str] | None, known: Sequence[str]) -> tuple[str, ...]:
-    """The labels that the user means, out of those that a model knows."""
+    """The labels that the user means, out of a model's sounds, which are "all", and those of "words"."""
     if asked is None:
         return tuple(label for label in known if label in FILLERS) or tuple(known)
     names = {name.strip().lower() for name in (asked.split(",") if isinstance(asked, str) else asked)} - {""}
-    if not names or names - {*known, "all"}:
-        unknown = ", ".join(sorted(names - {*known, "all"})) or "an empty label"
-        raise FillerdetError(f"the model does not know {unknown}; choose from {', '.join(known)} or all")
-    return tuple(label for label in known if label in names or "all" in names)
+    choices = dict.fromkeys([*known, *WORD_LABELS])
+    if not names or names - {*choices, "all", "words"}:
+        unknown = ", ".join(sorted(names - {*choices, "all", "words"})) or "an empty label"
+        raise FillerdetError(f"the model does not know {unknown}; choose from {', '.join(choices)}, all or words")
+    return tuple(label for label in choices if label in names or ("all" if label in known else "words") in names)
+
+
+TASKS = ("fillers", "text")
+
+
+def checked_task(task: str) -> str:
+    if task not in TASKS:
+        raise FillerdetError(f"the task is {' or '.join(TASKS)}, not {task}")
+    return task

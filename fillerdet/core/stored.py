@@ -36,3 +36,7 @@ class StoredFormat:
             raise FillerdetError(f"{path}: not a whole {self.kind}, as the field {error} is missing") from error
         except (TypeError, ValueError, AttributeError, OverflowError, ZeroDivisionError) as error:
             raise FillerdetError(f"{path}: not a whole {self.kind} ({error})") from error
+
+
+# The files of every saved model: a graph to run, weights to fine-tune from, and settings.
+GRAPH_FILE, WEIGHTS_FILE, SETTINGS_FILE = "model.onnx", "weights.safetensors", "model.json"

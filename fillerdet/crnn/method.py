@@ -36,6 +36,7 @@ class Method(Protocol):
     settings: ModelSettings
     # Large models and a GPU are shared better by threads.
     needs_one_process: bool
+    has_words: bool
     # The user's files that it reads.
     inputs: Sequence[Path]
 
@@ -52,6 +53,8 @@ class Method(Protocol):
 
 
 class CrnnMethod:
+    has_words = False
+
     def __init__(self, model: Model) -> None:
         self.model, self.settings = model, model.settings
         self.needs_one_process = model.device != "cpu"

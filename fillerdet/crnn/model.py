@@ -17,13 +17,13 @@ from fillerdet.core.clock import FRAME_SAMPLES, HOP_SAMPLES, SAMPLE_RATE
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import ASSETS, StrPath, read_bytes
 from fillerdet.core.labels import group_of
-from fillerdet.core.stored import StoredFormat
+from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE, StoredFormat
 from fillerdet.crnn.features import FeatureSettings, log_mel
 from fillerdet.crnn.spans import SpanRule, stored_rule
 from fillerdet.crnn.windows import WindowSettings
 
 MODEL_FORMAT = StoredFormat("model", 2)
-GRAPH_FILE, WEIGHTS_FILE, SETTINGS_FILE = "model.onnx", "weights.safetensors", "model.json"
+
 MODEL_FILES = (GRAPH_FILE, WEIGHTS_FILE, SETTINGS_FILE)
 BUNDLED_MODEL = ASSETS / "model"
 
@@ -42,7 +42,7 @@ class ModelSettings:
     trained_on: str = ""
 
     def rules_for(self, labels: Iterable[str], threshold: float | None) -> dict[str, SpanRule]:
-        rules = {group: self.rules[group] for group in map(group_of, labels)}
+        rules = {group: self.rules[group] for group in map(group_of, labels) if group in self.rules}
         if threshold is None:
             return rules
         if not (isinstance(threshold, Real) and 0 <= threshold <= 1):

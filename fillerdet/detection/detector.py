@@ -14,14 +14,14 @@ from numpy.typing import ArrayLike
 from fillerdet.audio.array import SampleArray
 from fillerdet.audio.media import MediaFile, each_stream
 from fillerdet.core.errors import DamagedAudioError, FillerdetError
-from fillerdet.core.events import Detection, Findings
+from fillerdet.core.events import Detection, Findings, ReviewItem
 from fillerdet.core.files import StrPath, file_identity
-from fillerdet.core.labels import chosen_labels
+from fillerdet.core.labels import FILLERS, WORD_LABELS, chosen_labels
 from fillerdet.core.parallel import core_count
 from fillerdet.crnn.method import CrnnMethod, Method, Search
 from fillerdet.crnn.model import Model, load_model
 from fillerdet.detection.conversation import Conversation
-from fillerdet.detection.tracks import Keep, OnSeconds, Track, listen
+from fillerdet.detection.tracks import Keep, OnSeconds, Sighting, Track, listen
 from fillerdet.formats.speakers import SpeakerFiles
 from fillerdet.formats.transcripts import TranscriptSource
 
@@ -50,7 +50,8 @@ def detect(
 ) -> Detection:
     """Find fillers in an audio or video file, its bytes, an open file, or an array of samples at `sample_rate`.
 
-    labels: which to list, such as "um", ["uh", "nonverbal"] or "all". By default uh and um.
+    labels: which to list, such as "um", ["uh", "nonverbal"] or "all" sounds. By default uh and um.
+        With words, also "marker", "repeat", "repair" and "fragment", or "words" for those four.
     threshold: the least confidence to list. By default the model's own.
     model: a folder that `train` wrote, or a `Model`. By default the bundled one.
     method: "crnn", the default, or "candidates", which the next three also choose.
@@ -66,6 +67,7 @@ def detect(
     Raises FillerdetError for bad input, and DamagedAudioError for a file that reads only in part.
     """
     detector = Detector(labels, threshold, model, method, transcript, recogniser, listener, speakers, stream)
+    detector.check_has_words()
     track = detector.track(audio, sample_rate, keep_scores=scores, threads=threads, on_progress=on_progress)
     (detection,) = Conversation([track]).detections()
     if detection.damage:
@@ -90,7 +92,14 @@ class Detector:
     ) -> None:
         self.method = chosen_method(load_model(model), method, transcript, recogniser, listener)
         self.labels, self.labels_were_named = chosen_labels(labels, self.method.settings.labels), labels is not None
-        self.rules = self.method.settings.rules_for(self.labels, threshold)
+        self.word_labels = [
+            label for label in self.labels if label in WORD_LABELS and label not in self.method.settings.labels
+        ]
+        # Fillers are evidence of a repair, whether they are listed or not.
+        self.rules = self.method.settings.rules_for(
+            [*self.labels, *FILLERS] if self.word_labels else self.labels, threshold
+        )
+        self.threshold = threshold
         self.speakers, self.stream = SpeakerFiles(speakers) if speakers else None, stream
         self.recordings: Sequence[str] = ()
         self.inputs = [*(self.speakers.files if self.speakers else ()), *self.method.inputs]
@@ -112,7 +121,7 @@ class Detector:
     @property
     def fingerprint(self) -> str:
         speakers = self.speakers and [*map(file_identity, self.speakers.files)]
-        return repr((self.method.fingerprint, self.labels, self.rules, speakers, self.stream))
+        return repr((self.method.fingerprint, self.labels, self.rules, self.threshold, speakers, self.stream))
 
     @property
     def cut_thresholds(self) -> dict[str, float]:
@@ -120,7 +129,12 @@ class Detector:
 
     def prepare(self, recordings: Sequence[str]) -> None:
         self.recordings = recordings
+        self.check_has_words()
         self.method.prepare(recordings)
+
+    def check_has_words(self) -> None:
+        if self.word_labels and not self.method.has_words:
+            raise FillerdetError(f"{self.word_labels[0]} is a label of words; add --transcript, or --method candidates")
 
     def track(
         self,
@@ -144,6 +158,14 @@ class Detector:
             track = listen(streams, lambda blocks: (find or self.method.find)(blocks, search), keep, on_progress)
         if transcript and not track.detection.damage:
             transcript.check_fits(track.detection.duration)
+        if self.word_labels and not find:
+            from fillerdet.detection.word_events import word_events
+
+            sounds, duration = [sighting.item for sighting in track.sightings], track.detection.duration
+            events = word_events(track.detection.words or (), sounds, self.threshold, track.path)
+            track.sightings += [
+                Sighting(ReviewItem.of(replace(event, end=min(event.end, duration)))) for event in events
+            ]
         track.detection = replace(track.detection, labels=self.labels, cut_thresholds=self.cut_thresholds)
         track.sightings = [sighting for sighting in track.sightings if sighting.item.label in self.labels]
         track.turns = turns

@@ -43,6 +43,8 @@ class LiveDetector:
         self.model, self.rate, self.channels = load_model(model), sample_rate, channels
         settings = self.model.settings
         self.labels = chosen_labels(labels, settings.labels)
+        if worded := set(self.labels) - set(settings.labels):
+            raise FillerdetError(f"{min(worded)} is a label of words, which live audio has none of; see LiveCleaner")
         self.conformer = Conformer(sample_rate, channels)
         self.splitter = WindowSplitter(replace(settings.windows, core_frames=STEP_FRAMES))
         self.finders = [

@@ -11,16 +11,19 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from fillerdet.audio.levels import to_hops
+from fillerdet.audio.channels import mixdown
+from fillerdet.audio.levels import HOP_SECONDS, to_hops
 from fillerdet.core.events import ACCEPTED, REJECTED
 from fillerdet.core.intervals import Interval, bounds, difference, gaps, overlapping, union
-from fillerdet.core.labels import FILLER_GROUP, group_of
+from fillerdet.core.labels import FILLER_GROUP, REPEAT, WORD_LABELS, group_of
 from fillerdet.core.parallel import core_count, threaded_map
 from fillerdet.detection.conversation import Conversation, Sound
 from fillerdet.editing.crosstalk import other_voices
 from fillerdet.editing.music import has_music
 from fillerdet.editing.pauses import FADE_SECONDS, Pauses
 from fillerdet.editing.surroundings import Surroundings
+from fillerdet.editing.word_cuts import between_takes, dip_edges, neighbours
+from fillerdet.text.vocabulary import spelling
 
 REMOVED, MUTED, KEPT = "removed", "muted", "kept"
 # Labels of edits that are no events.
@@ -65,11 +68,15 @@ class Mute(Interval):
 
 @dataclass(frozen=True)
 class Verdict:
-    """`mutes` has each track's. `is_alone` is whether nothing else sounds meanwhile."""
+    """`mutes` has each track's. `is_alone` is whether nothing else sounds meanwhile.
+
+    A splice joins two takes of a repeat, so it goes exactly, and leaves no pause.
+    """
 
     edit: Edit
     mutes: Mapping[int, Mute] = field(default_factory=dict)
     is_alone: bool = False
+    is_splice: bool = False
 
 
 @dataclass
@@ -93,6 +100,9 @@ class Planner:
     def __init__(self, conversation: Conversation, options: CutOptions) -> None:
         self.conversation, self.options = conversation, options
         self.pauses = Pauses(conversation.levels)
+        self.words = [
+            sorted(track.detection.words or (), key=lambda word: word.middle) for track in conversation.tracks
+        ]
         self.every_channel = range(len(conversation.track_of))
         self.verdicts: dict[tuple[Sound, bool], Verdict] = {}
 
@@ -121,7 +131,8 @@ class Planner:
             )
             for track in range(len(tracks))
         ]
-        staying = [verdict.edit for verdict in verdicts.values() if not verdict.is_alone]
+        staying = [verdict.edit for verdict in verdicts.values() if not (verdict.is_alone or verdict.is_splice)]
+        spliced = [verdict.edit for verdict in verdicts.values() if verdict.is_splice]
         cleared = difference((verdict.edit for verdict in verdicts.values() if verdict.is_alone), protected)
         untouchable = union([*protected, *difference(staying, cleared)])
         own = difference(options.stretches, options.protected)
@@ -146,7 +157,7 @@ class Planner:
             edits += [
                 Edit(start, end, PAUSE_LABEL, REMOVED, file=tracks[0].path) for start, end in plain if options.max_pause
             ]
-            removed = union([*removed, *own], FADE_SECONDS)
+            removed = union([*removed, *own, *spliced], FADE_SECONDS)
         else:
             for track, listed in enumerate(mutes):
                 listed += [self.mute(track, stretch, self.conversation.channels_of(track)) for stretch in own]
@@ -192,7 +203,9 @@ class Planner:
         on_track = conversation.channels_of(sound.seen_on)
         group = on_track if sound.microphone is None else conversation.groups[sound.microphone]
         own = [channel for channel in group if channel in on_track] or group
-        edges = self.edges(sound, own)
+        edges, is_splice = self.word_edges(sound, own) if item.label in WORD_LABELS else (self.edges(sound, own), False)
+        if edges is None:
+            return Verdict(self.kept(sound, "no clean place to cut"))
         is_insisted = force or item.status == ACCEPTED
         over_music = has_music(conversation, own, item.middle)
         if over_music and not is_insisted:
@@ -209,6 +222,12 @@ class Planner:
             and has_music(conversation, self.every_channel, item.middle)
         ):
             reason = "another track has music there"
+        if is_splice:
+            return (
+                Verdict(self.kept(sound, reason))
+                if reason
+                else Verdict(self.edit(sound, edges, REMOVED), is_splice=True)
+            )
         if not reason:
             mutes = {
                 track: self.mute(track, edges, conversation.channels_of(track))
@@ -236,6 +255,33 @@ class Planner:
             item.start if item.start_is_final else found.start, item.end if item.end_is_final else found.end
         )
         return edges if edges.duration > 0 else Interval(item.start, item.end)
+
+    def word_edges(self, sound: Sound, channels: Sequence[int]) -> tuple[Interval | None, bool]:
+        """And whether they splice two takes."""
+        item, conversation = sound.item, self.conversation
+        words = self.words[sound.seen_on]
+        _, again = neighbours(words, item)
+        is_free = self.options.remove and not (item.start_is_final or item.end_is_final)
+        if (
+            item.label == REPEAT
+            and is_free
+            and again
+            and (item.text or "").split()[:1]
+            and spelling(again.text) == spelling((item.text or "").split()[0])
+        ):
+            splice = between_takes(
+                lambda *times: mixdown(conversation.samples(*times)[list(channels)]), item, again.start
+            )
+            others = (other.item for other in conversation.sounds if other.item != item)
+            if splice and not any(splice.overlap(other) > 0 for other in (*others, *self.options.protected)):
+                return splice, True
+        offset = max(0, to_hops(item.start) - 200)
+        level = conversation.levels[list(channels), offset : to_hops(item.end) + 200].max(axis=0)
+        nearby = [word.shifted(-offset * HOP_SECONDS) for word in neighbours(words, item) if word]
+        edges = dip_edges(level, item.shifted(-offset * HOP_SECONDS), nearby)
+        # A person who accepted it has heard the cut.
+        fallback = Interval(item.start, item.end) if item.status == ACCEPTED or self.options.force else None
+        return edges.shifted(offset * HOP_SECONDS) if edges else fallback, False
 
     def tracks_hearing(self, sound: Sound, edges: Interval) -> set[int]:
         """Its own, and those in which its bleed would be left."""

@@ -7,7 +7,7 @@ from typing import Any
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.extras import require_extra
 from fillerdet.core.files import StrPath, write_whole
-from fillerdet.core.labels import group_of
+from fillerdet.core.labels import checked_task, group_of
 from fillerdet.core.progress import OnNote, OnProgress, ignore
 from fillerdet.corpus.reader import listed, open_corpus
 from fillerdet.corpus.split import chosen_split, recording_key
@@ -16,6 +16,7 @@ from fillerdet.detection.detector import Detector
 from fillerdet.evaluation.plot import as_plot
 from fillerdet.evaluation.report import Report, build_report
 from fillerdet.evaluation.results import evaluate_recordings
+from fillerdet.evaluation.text import evaluate_text
 
 PLOT_FORMATS = ("png", "svg", "pdf")
 
@@ -23,6 +24,7 @@ PLOT_FORMATS = ("png", "svg", "pdf")
 def evaluate(
     corpus: StrPath,
     *,
+    task: str = "fillers",
     split: str | None = None,
     threshold: float | None = None,
     errors: int = 5,
@@ -36,12 +38,15 @@ def evaluate(
 ) -> Report:
     """Score a model against a labelled corpus. Returns the figures, as `fillerdet evaluate --json` prints them.
 
+    task: "fillers" for recordings, or "text" for tagged words or pairs of verbatim and clean text.
     split: by default dev, or else test, or else all that the model did not train on.
     errors: how many of the worst of each kind to list.
     plot: a .png, .svg or .pdf file for precision, recall and reliability.
     mapping, classes, tiers: what spellings mean, classes of your own, and the tiers to read.
     detection: `model`, `method`, `transcript`, `recogniser` and `listener`, as for `detect`.
     """
+    if checked_task(task) == "text":
+        return evaluate_text(corpus, split=split, model=detection.get("model"), on_note=on_note)
     if plot:
         require_extra("plot", "matplotlib")
         if Path(plot).suffix[1:].lower() not in PLOT_FORMATS:

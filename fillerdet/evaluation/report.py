@@ -48,6 +48,8 @@ def as_text(report: Report) -> str:
     if sources := report["sources"]:
         names = dict.fromkeys(name for row in sorted(sources.values(), key=len, reverse=True) for name in row)
         rows = [[name, *(shown(row.get(name)) for row in sources.values())] for name in names]
+        if not EVALUATION_FORMAT.names(report):  # Of text, which has only these.
+            return aligned([["", *sources], *rows]) + "\n"
         sections["Fillers, with uh and um as one class"] = [["", *sources], *rows]
     sections["Each class"] = [["", "events", "scored as", "precision", "recall", "f1"]] + [
         [name, row["events"], kind, *map(shown, figures.values())]

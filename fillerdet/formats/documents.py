@@ -1,23 +1,29 @@
 """Opening a transcript, subtitles or labels, to write them again with other words and times."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from fillerdet.audio.finding import is_media
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import read_text
-from fillerdet.formats.cues import Document
+from fillerdet.core.files import decoded, read_bytes
+from fillerdet.formats.cues import Document, Move
 from fillerdet.formats.structured_documents import EafDocument, JsonDocument, TextGridDocument
 from fillerdet.formats.text_documents import PlainText, Subtitles, TimedLines, TimedTable
 
 
 def read_document(path: Path, text: str | None = None) -> Document:
-    """`text` stands in for the file's, and then its kind is told from how it begins."""
-    suffix = path.suffix.lower() if text is None else suffix_of(text)
+    """`text` stands in for the file's. Without a suffix to go by, the kind is told from how it begins."""
     if is_media(path):
         raise FillerdetError(f"{path}: is a recording, not text")
-    text = read_text(path) if text is None else text
+    text = decoded(read_bytes(path), path) if text is None else text
+    document = parsed_document(
+        text.replace("\r\n", "\n").replace("\r", "\n"), path, path.suffix.lower() or suffix_of(text)
+    )
+    return WindowsLines(document) if "\r\n" in text else document
+
+
+def parsed_document(text: str, path: Path, suffix: str) -> Document:
     if suffix in (".srt", ".vtt"):
         return Subtitles(text, path)
     if suffix in STRUCTURED:
@@ -27,6 +33,14 @@ def read_document(path: Path, text: str | None = None) -> Document:
     if suffix in (".ctm", ".rttm") or (suffix == ".txt" and re.match(r"\s*\d+[.,]?\d*\t\d+[.,]?\d*\t", text)):
         return TimedLines(text, path)
     return PlainText(text)
+
+
+class WindowsLines:
+    def __init__(self, document: Document) -> None:
+        self.document, self.cues = document, document.cues
+
+    def rendered(self, texts: Sequence[str], move: Move) -> str:
+        return self.document.rendered(texts, move).replace("\n", "\r\n")
 
 
 def suffix_of(text: str) -> str:

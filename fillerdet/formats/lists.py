@@ -52,9 +52,9 @@ def table_of(detection: Detection) -> str:
 
 
 def in_context(event: Event) -> str:
-    if not (event.before or event.after):
+    if not (event.before or event.after or event.text):
         return ""
-    return "  " + one_line(" ... ".join(filter(None, (event.before, event.label, event.after))))
+    return "  " + one_line(" ... ".join(filter(None, (event.before, event.text or event.label, event.after))))
 
 
 def summary(detection: Detection) -> str:

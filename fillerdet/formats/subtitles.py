@@ -2,20 +2,25 @@
 
 import html
 import re
+from collections.abc import Iterable
 
 from fillerdet.core.events import Detection
+from fillerdet.core.intervals import Interval
 from fillerdet.formats.escaping import clock_time, one_line
 from fillerdet.formats.marks import label_with_speaker
 
 WORD_JOINER = "\u2060"
 
 
-def write_srt(detection: Detection) -> str:
+def srt_of(cues: Iterable[tuple[Interval, str]]) -> str:
     return "".join(
-        f"{number}\n{clock_time(event.start, ',')} --> "
-        f"{clock_time(event.end, ',')}\n{without_tags(label_with_speaker(event.label, event))}\n\n"
-        for number, event in enumerate(detection.events, start=1)
+        f"{number}\n{clock_time(time.start, ',')} --> {clock_time(time.end, ',')}\n{without_tags(text)}\n\n"
+        for number, (time, text) in enumerate(cues, start=1)
     )
+
+
+def write_srt(detection: Detection) -> str:
+    return srt_of((event, label_with_speaker(event.label, event)) for event in detection.events)
 
 
 def without_tags(label: str) -> str:
@@ -29,8 +34,12 @@ def vtt_text(text: str, speaker: str | None) -> str:
     )
 
 
-def write_vtt(detection: Detection) -> str:
+def vtt_of(cues: Iterable[tuple[Interval, str, str | None]]) -> str:
     return "WEBVTT\n\n" + "".join(
-        f"{clock_time(event.start)} --> {clock_time(event.end)}\n{vtt_text(event.label, event.speaker)}\n\n"
-        for event in detection.events
+        f"{clock_time(time.start)} --> {clock_time(time.end)}\n{vtt_text(text, speaker)}\n\n"
+        for time, text, speaker in cues
     )
+
+
+def write_vtt(detection: Detection) -> str:
+    return vtt_of((event, event.label, event.speaker) for event in detection.events)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import parsed_json, read_text
@@ -141,7 +142,7 @@ def delimited_table(path: Path, text: str, prose: bool, delimiter: str, header_l
     return Table(path, {column: unit for column, (_, unit) in columns.items()}, rows, places, delimiter)
 
 
-def json_table(path: Path, text: str) -> Table:
+def json_records(path: Path, text: str) -> list[tuple[str, dict[str, Any]]]:
     """JSON Lines, or one array of objects."""
     is_array = text.lstrip().startswith("[")
     pieces = (
@@ -160,6 +161,11 @@ def json_table(path: Path, text: str) -> Table:
     for where, record in records:
         if not isinstance(record, dict):
             raise FillerdetError(f"{where}: not a JSON object")
+    return records
+
+
+def json_table(path: Path, text: str) -> Table:
+    records = json_records(path, text)
     keys = list(dict.fromkeys(key.lower() for _, record in records for key in record))
     columns = known_columns(keys)
     rows = []

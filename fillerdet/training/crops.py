@@ -24,6 +24,7 @@ from fillerdet.training.teacher import Teacher
 from fillerdet.training.timbre import recoloured, with_masked_bands
 
 CROP_FRAMES = to_frames(5)
+WAITING_CROPS = 200
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class TrainingRecording:
 
 
 class Crop(NamedTuple):
-    """`signal` holds samples until the crop is finished, then features."""
+    """`signal` holds samples, then mel power, and features once the crop is finished."""
 
     signal: np.ndarray
     targets: np.ndarray
@@ -104,10 +105,16 @@ class Crops(IterableDataset[Crop]):
         if worker:
             torch.set_flush_denormal(True)
         random = np.random.default_rng([*self.seed, worker.id if worker else 0])
+        waiting: list[Crop] = []
         while True:
-            yield self.augmented(random)
+            # Working on samples costs as much as the network's own step, so each scene is used twice.
+            waiting.append(self.in_scene(random))
+            yield self.finished(random, waiting[-1])
+            if len(waiting) > WAITING_CROPS:
+                yield self.finished(random, waiting.pop(int(random.integers(len(waiting)))))
 
-    def augmented(self, random: Generator) -> Crop:
+    def in_scene(self, random: Generator) -> Crop:
+        """Its signal is mel power."""
         # Resampling moves pitch and formants; reading it with another hop then sets the tempo apart.
         speed = log_uniform(random, 0.8, 1.25) if random.random() < 0.8 else 1
         hop = 2 * round(HOP_SAMPLES * log_uniform(random, 0.75, 1.3) / speed / 2)
@@ -117,7 +124,10 @@ class Crops(IterableDataset[Crop]):
         else:
             samples, targets, teacher = self.speech(random, speed, hop)
             samples = self.scene.around(random, samples)
-        power = mel_power(samples, self.features, hop)
+        return Crop(mel_power(samples, self.features, hop), targets, teacher)
+
+    def finished(self, random: Generator, crop: Crop) -> Crop:
+        power, targets, teacher = (part.copy() for part in crop)
         if random.random() < self.shares.retimed:
             power, origin = retimed(random, power, targets & self.vague == 0)
             targets, teacher = targets[origin], teacher[origin]

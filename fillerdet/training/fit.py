@@ -1,6 +1,5 @@
 """One training run, from a corpus to a saved model."""
 
-import logging
 import shutil
 import warnings
 from collections.abc import Sequence
@@ -22,7 +21,7 @@ from fillerdet.crnn.model import ModelSettings
 from fillerdet.training.budget import Budget
 from fillerdet.training.crops import Crops
 from fillerdet.training.curves import Curves
-from fillerdet.training.hardware import share_cores, speed_up_cpu, trainer_settings
+from fillerdet.training.hardware import quieten_lightning, share_cores, speed_up_cpu, trainer_settings
 from fillerdet.training.heldout import HeldOutWindows
 from fillerdet.training.material import held_out_sample, scene_of, training_recordings
 from fillerdet.training.module import FillerModule
@@ -102,8 +101,7 @@ def fit(corpus: Corpus, run: TrainingSettings, on_progress: OnProgress, on_note:
     budget = Budget(rate, run.max_minutes, run.max_steps)
     doing = "Resuming" if checkpoint else "Training"
     on_note(f"{doing} on {hardware['accelerator']}, for up to {run.max_minutes:g} minutes in all")
-    for name in ("pytorch_lightning", "lightning_fabric"):
-        logging.getLogger(name).setLevel(logging.ERROR)
+    quieten_lightning()
     with warnings.catch_warnings(), threadpool_limits(1, "blas"):
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric|torchmetrics|torch")
         trainer = Trainer(

@@ -21,22 +21,26 @@ class LabelScores(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, features: Tensor) -> Tensor:
-        return self.network(features).softmax(dim=-1)[..., 1:]
+    def forward(self, *inputs: Tensor) -> Tensor:
+        return self.network(*inputs).softmax(dim=-1)[..., 1:]
 
 
 def exported(network: nn.Module, columns: int) -> bytes:
+    return exported_graph(network, {"features": torch.zeros(1, 100, columns)})
+
+
+def exported_graph(network: nn.Module, example: dict[str, Tensor]) -> bytes:
     graph = io.BytesIO()
     with warnings.catch_warnings():
         # The tracing exporter is deprecated, but it is the one that keeps an LSTM's length free.
         warnings.simplefilter("ignore")
         torch.onnx.export(
             LabelScores(network).eval(),
-            (torch.zeros(1, 100, columns),),
+            tuple(example.values()),
             graph,  # type: ignore[arg-type]
-            input_names=["features"],
+            input_names=list(example),
             output_names=["scores"],
-            dynamic_axes={"features": {0: "batch", 1: "hops"}, "scores": {0: "batch", 1: "frames"}},
+            dynamic_axes={name: {0: "batch", 1: "steps"} for name in example} | {"scores": {0: "batch", 1: "frames"}},
             opset_version=17,
             dynamo=False,
         )

@@ -1,6 +1,7 @@
 """Fitting a run to the machine."""
 
 import ctypes
+import logging
 import platform
 from typing import Any
 
@@ -61,13 +62,20 @@ def trainer_settings(settings: TrainingSettings) -> dict[str, Any]:
     }
 
 
+def quieten_lightning() -> None:
+    for name in ("pytorch_lightning", "lightning_fabric"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+
+
 def quiet_trainer(steps: int) -> Trainer:
     """For short runs of small networks on the CPU, which keep no logs and no checkpoints."""
     speed_up_cpu()
+    quieten_lightning()
     return Trainer(
         accelerator="cpu",
         precision="bf16-mixed" if has_fast_bfloat16() else "32-true",
         max_steps=steps,
+        max_epochs=-1,
         logger=False,
         enable_checkpointing=False,
         enable_progress_bar=False,

@@ -8,9 +8,9 @@ from pytorch_lightning import Callback, Trainer
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import write_whole
+from fillerdet.core.stored import WEIGHTS_FILE
 from fillerdet.core.version import __version__
 from fillerdet.corpus.types import Corpus
-from fillerdet.crnn.model import WEIGHTS_FILE
 from fillerdet.training.budget import Budget
 from fillerdet.training.settings import TrainingSettings
 

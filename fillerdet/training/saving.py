@@ -9,7 +9,8 @@ import safetensors.torch
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import write_whole
-from fillerdet.crnn.model import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
+from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE
+from fillerdet.crnn.model import ModelSettings
 from fillerdet.training.graph import exported, quantised
 from fillerdet.training.network import CRNN, Architecture
 

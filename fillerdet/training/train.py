@@ -1,6 +1,7 @@
 """Training a model on a user's corpus, and saying what that gained. Only the run itself imports torch."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -9,24 +10,29 @@ from typing import Any, NamedTuple
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.extras import require_extra
 from fillerdet.core.files import StrPath, check_not_input
-from fillerdet.core.labels import group_of
+from fillerdet.core.labels import UNSURE, checked_task, group_of
 from fillerdet.core.progress import OnNote, OnProgress, ignore
+from fillerdet.core.stored import SETTINGS_FILE
 from fillerdet.corpus.reader import listed, open_corpus
 from fillerdet.corpus.split import with_splits
 from fillerdet.corpus.summary import summarise
-from fillerdet.corpus.types import Recording
-from fillerdet.crnn.model import BUNDLED_MODEL, MODEL_FILES, SETTINGS_FILE, Model
+from fillerdet.corpus.text import TAGS, read_text_corpus, with_text_splits
+from fillerdet.corpus.types import DEV, TEST, TRAIN, Recording
+from fillerdet.crnn.model import BUNDLED_MODEL, MODEL_FILES, Model
 from fillerdet.detection.detector import Detector
 from fillerdet.evaluation.mistakes import members
 from fillerdet.evaluation.results import evaluate_recordings, total
 from fillerdet.evaluation.scoring import f1
+from fillerdet.evaluation.text import GROUPS, text_figures
+from fillerdet.formats.escaping import aligned
+from fillerdet.text.tagger import BUNDLED_TAGGERS, KEEP, Tagger
 from fillerdet.training.settings import TrainingSettings
 
-FINE_TUNING_MINUTES, FROM_NOTHING_MINUTES = 10, 60
+FINE_TUNING_MINUTES, FROM_NOTHING_MINUTES, TEXT_MINUTES = 10, 60, 2
 
 
 class Gain(NamedTuple):
-    """Held-out F1 with the 200 ms collar. `before` is None for a model from nothing."""
+    """Held-out F1, with the 200 ms collar for sounds. `before` is None for a model from nothing."""
 
     events: int
     before: float | None
@@ -46,6 +52,7 @@ def train(
     corpus: StrPath,
     output: StrPath,
     *,
+    task: str = "fillers",
     start: StrPath | None = None,
     max_minutes: float | None = None,
     mapping: Mapping[str, str] | None = None,
@@ -58,14 +65,25 @@ def train(
 ) -> TrainingResult:
     """Fine-tune a model on a labelled corpus, or train one from nothing. Call it again to resume.
 
+    task: "fillers" for recordings, or "text" for tagged words or pairs of verbatim and clean text.
     start: the model's folder to begin from, or "none". By default the bundled model.
-    max_minutes: by default 10, or 60 from nothing.
+    max_minutes: by default 10, or 60 from nothing, or 2 for text.
     mapping, classes, tiers: as for `evaluate`.
     settings: the command's other options, such as `max_steps`, `retrain`, `teacher`, `seed` and `overwrite`, and
         `learning_rate`, `batch_size`, `feature_weight` and `score_weight`.
     """
     if unknown := settings.keys() - {field.name for field in fields(TrainingSettings)}:
         raise FillerdetError(f"there is no option named {min(unknown)}")
+    if checked_task(task) == "text":
+        return train_text(
+            corpus,
+            TrainingSettings(
+                Path(output), Path(start or BUNDLED_TAGGERS / "en"), max_minutes or TEXT_MINUTES, **settings
+            ),
+            dry_run,
+            on_progress,
+            on_note,
+        )
     folder = BUNDLED_MODEL if start is None else None if str(start).lower() == "none" else Path(start)
     settings |= {name: Path(settings[name]) for name in ("background", "teacher") if settings.get(name)}
     run = TrainingSettings(
@@ -73,12 +91,7 @@ def train(
     )
     before = Model(folder) if folder else None
     if not dry_run:
-        require_extra("train", "torch", "pytorch_lightning", "scipy", "safetensors", "onnx", "matplotlib")
-        check_not_input(run.output / SETTINGS_FILE, [folder / SETTINGS_FILE] if folder else [])
-        if not run.overwrite and any((run.output / name).exists() for name in MODEL_FILES):
-            raise FillerdetError(
-                f"{run.output}: holds a model; choose another folder, or add --overwrite to replace it"
-            )
+        check_can_train(run)
     # Lightning starts a copy of the program for each further device.
     tell = on_note if os.environ.get("LOCAL_RANK", "0") == "0" else ignore
     read = with_splits(
@@ -113,3 +126,45 @@ def held_out_scores(
         group: (counts["reference"], round(f1(counts["right 200ms"], counts["false 200ms"], counts["reference"]), 3))
         for group, counts in totals.items()
     }
+
+
+def check_can_train(run: TrainingSettings) -> None:
+    require_extra("train", "torch", "pytorch_lightning", "scipy", "safetensors", "onnx", "matplotlib")
+    check_not_input(run.output / SETTINGS_FILE, [run.start / SETTINGS_FILE] if run.start else [])
+    if not run.overwrite and any((run.output / name).exists() for name in MODEL_FILES):
+        raise FillerdetError(f"{run.output}: holds a model; choose another folder, or add --overwrite to replace it")
+
+
+def train_text(
+    corpus: StrPath, run: TrainingSettings, dry_run: bool, on_progress: OnProgress, on_note: OnNote
+) -> TrainingResult:
+    assert run.start
+    before, texts = Tagger(run.start), with_text_splits(read_text_corpus(corpus))
+    splits = {split: [text for text in texts if text.split == split] for split in (TRAIN, DEV, TEST)}
+    counts = {split: Counter(tag for text in own for tag in text.tags) for split, own in splits.items() if own}
+    summary = aligned(
+        [
+            ["split", "texts", *TAGS],
+            *([split, len(splits[split]), *(counts[split][tag] for tag in TAGS)] for split in counts),
+        ]
+    )
+    on_note(summary + "\n")
+    if dry_run:
+        return TrainingResult(summary)
+    check_can_train(run)
+    if not all(counts.get(split, Counter()).keys() - {KEEP, UNSURE} for split in (TRAIN, DEV)):
+        raise FillerdetError(f"{corpus}: training needs disfluent words both in what trains and in what is held out")
+
+    from fillerdet.training.text.train import fit_tagger
+
+    fit_tagger(splits[TRAIN], run, on_progress)
+    old, new = (
+        text_figures(splits[DEV], tagger.tags([text.words for text in splits[DEV]]))
+        for tagger in (before, Tagger(run.output))
+    )
+    gains = {
+        group: Gain(sum(counts[DEV][tag] for tag in tags), old[f"{group} f1"], new[f"{group} f1"])
+        for group, tags in GROUPS.items()
+        if f"{group} f1" in new
+    }
+    return TrainingResult(summary, run.output, gains)

@@ -6,6 +6,7 @@ The held-out recordings are those of `dev` but the interviews, whose voices `tra
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from zlib import crc32
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from fillerdet.core.words import Word
 CORPUS, TEACHER = "corpus", "teacher"
 # The CRNN's own augmentation does to every crop what these did once for the listener.
 LEFT_OUT = ("vowel", DEGRADED)
+PARTS = {"parliament": 6, "story": 2}
 STEADY_FRAMES, NO_FILLER = 10, 0.05
 DRAWN_OUT_SECONDS, WORD_REACH_SECONDS = 0.4, 0.3
 SHORT_WORDS = "a the i oh and then an am on or are of some from them that to i'm"
@@ -61,6 +63,12 @@ def moved(spans: Sequence[Span], frames: np.ndarray) -> Iterator[Span]:
             yield from (Span(part.start, part.end, label) for part in intervals_of(inside, FRAME_SECONDS))
 
 
+def source_of(item: Item) -> str:
+    """A source is drawn by the root of its size, so splitting those with many voices gives them more weight."""
+    parts = PARTS.get(item.source) if item.split == "train" else None
+    return f"{item.source}-{crc32(item.name.encode()) % parts}" if parts else item.source
+
+
 def main() -> None:
     work = work_from_arguments(__doc__)
     if (work.folder / CORPUS / "events.csv").exists():
@@ -92,7 +100,7 @@ def main() -> None:
 
     (work.folder / CORPUS).mkdir(exist_ok=True)
     files = {item.name: f"../audio/{item.name}.wav" for item in items}
-    rows = [(files[item.name], item.split, item.source) for item in items]
+    rows = [(files[item.name], item.split, source_of(item)) for item in items]
     write_rows(work.folder / CORPUS / "recordings.csv", ("file", "split", "source"), rows)
     write_events(work.folder / CORPUS / "events.csv", {files[name]: sorted(spans[name]) for name in files})
 

@@ -7,10 +7,10 @@ from typing import Any
 import fillerdet
 from experiments.recipes.fillers.assemble import CORPUS, TEACHER
 from experiments.recipes.fillers.work import Work, work_from_arguments
-from fillerdet.crnn.model import SETTINGS_FILE
+from fillerdet.core.stored import SETTINGS_FILE
 
 MODEL = "model"
-STEPS = 24_000
+STEPS = 16_000
 
 
 def train_crnn(work: Work, output: Path, steps: int, corpus: str = CORPUS, **settings: Any) -> None:

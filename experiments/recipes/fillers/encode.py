@@ -18,9 +18,11 @@ from fillerdet.candidates.experts import PROJECTION_FILE, read_projection
 from fillerdet.candidates.method import DEFAULT_LISTENER
 from fillerdet.candidates.sound import normalised_level, sound_tracks
 from fillerdet.core.clock import FRAME_SAMPLES
+from fillerdet.core.cpu import has_fast_bfloat16
 
 HEARD, SOUND = "heard", "sound"
 DIMENSIONS = 384
+PRECISION = torch.bfloat16 if has_fast_bfloat16() else torch.float32
 RECORDINGS_TO_FIT, PIECES_OF_EACH = 120, 2
 # As detection does, each stretch is brought to one level.
 STRETCH_FRAMES, CONTEXT_FRAMES = 2 * CORE_FRAMES, 75
@@ -49,7 +51,7 @@ def fit_projection(work: Work, encoder: Encoder, items: list[Item]) -> dict[str,
 
 
 def encode(work: Work, name: str) -> None:
-    encoder = load_encoder(DEFAULT_LISTENER)
+    encoder = load_encoder(DEFAULT_LISTENER, PRECISION)
     samples, heard, sound = work.read_audio(name), [], []
     frames = len(samples) // FRAME_SAMPLES
     for first in range(0, frames, STRETCH_FRAMES):
@@ -74,7 +76,7 @@ def main() -> None:
     items = work.read_items(*filter(work.has_items, (ORIGINALS, COPIES)))
     if not (work.folder / PROJECTION_FILE).exists():
         projection = fit_projection(
-            work, load_encoder(DEFAULT_LISTENER), [item for item in items if item.split == "train"]
+            work, load_encoder(DEFAULT_LISTENER, PRECISION), [item for item in items if item.split == "train"]
         )
         np.savez(work.folder / PROJECTION_FILE, allow_pickle=False, **projection)
     names = [item.name for item in items if item.source != "vowel" and not work.array(HEARD, item.name).exists()]

@@ -1,0 +1,74 @@
+"""Repeats, false starts and markers as events, from a recording's words."""
+
+from collections.abc import Iterable, Sequence
+from heapq import merge
+from itertools import groupby
+from statistics import fmean
+
+from fillerdet.candidates.words import WRITTEN_REACH_SECONDS, split_words_and_fillers
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import Event
+from fillerdet.core.intervals import overlapping
+from fillerdet.core.labels import FILLERS, WORD_LABELS
+from fillerdet.core.words import Word
+from fillerdet.text.choosing import foreign_language, tagger_for
+from fillerdet.text.vocabulary import SILENCES, spelling
+
+# A longer silence ends a passage.
+LONGEST_GAP_SECONDS = 3
+
+
+def with_fillers(words: Sequence[Word], events: Iterable[Event]) -> list[Word]:
+    """All that was said: the words, and the fillers that they leave out, each in its place."""
+    fillers = sorted(event for event in events if event.label in FILLERS)
+    written = split_words_and_fillers(words)[1]
+    unwritten = [
+        event
+        for event, near in zip(fillers, overlapping(fillers, written, WRITTEN_REACH_SECONDS), strict=True)
+        if not near
+    ]
+    added = [Word(event.start, event.end, event.label, event.speaker) for event in unwritten]
+    return list(
+        merge((word for word in words if spelling(word.text) not in SILENCES), added, key=lambda word: word.middle)
+    )
+
+
+def spoken_passages(words: Sequence[Word]) -> list[list[Word]]:
+    passages: list[list[Word]] = []
+    for word in words:
+        latest = passages[-1][-1] if passages else None
+        if (
+            not latest
+            or word.start - latest.end > LONGEST_GAP_SECONDS
+            or (word.speaker and latest.speaker and word.speaker != latest.speaker)
+        ):
+            passages.append([])
+        passages[-1].append(word)
+    return passages
+
+
+def word_events(words: Sequence[Word], fillers: Iterable[Event], threshold: float | None, origin: str) -> list[Event]:
+    """A run of words with one label is one event. `origin` names the recording."""
+    if foreign_language([word.text for word in words]) is not None:
+        raise FillerdetError(f"{origin}: its words are not English, and only English repeats and markers are found")
+    passages, events = spoken_passages(with_fillers(words, fillers)), []
+    for passage, tags in zip(
+        passages, tagger_for("en", None).tags([[word.text for word in passage] for passage in passages]), strict=True
+    ):
+        for label, group in groupby(zip(passage, tags, strict=True), key=lambda pair: pair[1].label):
+            run, run_tags = zip(*group, strict=True)
+            confidence, text = round(fmean(tag.confidence for tag in run_tags), 3), " ".join(word.text for word in run)
+            # Words that share one time cannot be told apart in the sound.
+            is_timed = len(text.split()) == len(run) and run[-1].end > run[0].start
+            if label in WORD_LABELS and is_timed and confidence >= (threshold or 0):
+                events.append(
+                    Event(
+                        round(run[0].start, 3),
+                        round(run[-1].end, 3),
+                        label,
+                        confidence,
+                        speaker=run[0].speaker,
+                        text=text,
+                    )
+                )
+    return events

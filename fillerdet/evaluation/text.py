@@ -1,0 +1,80 @@
+"""Scoring a tagger word by word. docs/clean.md defines the figures."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.files import StrPath
+from fillerdet.core.labels import FRAGMENT, MARKER, REPAIR, REPEAT, UNSURE
+from fillerdet.core.progress import OnNote, ignore
+from fillerdet.core.stored import StoredFormat
+from fillerdet.corpus.split import split_named
+from fillerdet.corpus.text import REMOVED_TAG, TaggedText, read_text_corpus, with_text_splits
+from fillerdet.corpus.types import DEV, TEST
+from fillerdet.evaluation.tables import rates
+from fillerdet.text.choosing import tagger_for
+from fillerdet.text.features import plain_word
+from fillerdet.text.tagger import KEEP, TEXT_LABELS, Tag
+
+GROUPS = {"edited": {REPEAT, REPAIR}, MARKER: {MARKER}, "any": {*TEXT_LABELS, REMOVED_TAG}}
+
+
+def bare(text: TaggedText) -> TaggedText:
+    """Lower case, with no punctuation and no fragments, as in published work."""
+    pairs = [
+        (plain_word(word), tag)
+        for word, tag in zip(text.words, text.tags, strict=True)
+        if plain_word(word) and tag != FRAGMENT
+    ]
+    return replace(text, words=[word for word, _ in pairs], tags=[tag for _, tag in pairs], scores=None)
+
+
+def text_figures(texts: Sequence[TaggedText], found: Sequence[Sequence[Tag]]) -> dict[str, float]:
+    pairs = Counter(
+        (truth, tag.label)
+        for text, tags in zip(texts, found, strict=True)
+        for truth, tag in zip(text.tags, tags, strict=True)
+        if truth != UNSURE
+    )
+    figures: dict[str, float] = {"words": pairs.total()}
+    for name, labels in GROUPS.items():
+        right, reference, listed = (
+            sum(
+                count
+                for (truth, label), count in pairs.items()
+                if (truth in labels or not by_truth) and (label in labels or not by_label)
+            )
+            for by_truth, by_label in ((True, True), (True, False), (False, True))
+        )
+        if reference:
+            figures |= {f"{name} {figure}": value for figure, value in rates(right, listed - right, reference).items()}
+    fluent = sum(count for (truth, _), count in pairs.items() if truth == KEEP)
+    return figures | {"lost/1000": round(1000 * (fluent - pairs[KEEP, KEEP]) / max(1, fluent), 3)}
+
+
+def evaluate_text(
+    corpus: StrPath,
+    *,
+    split: str | None = None,
+    model: StrPath | None = None,
+    on_note: OnNote = ignore,
+) -> dict[str, Any]:
+    texts, tagger = read_text_corpus(corpus), tagger_for(None, model)
+    named = {text.split for text in texts}
+    # A model of the user's own has learned from all but what training held out.
+    name = (
+        split_named(split or "")
+        or (split or "").lower()
+        or next((name for name in (DEV, TEST) if name in named), DEV if model else "all")
+    )
+    if not (chosen := texts if name == "all" else [text for text in with_text_splits(texts) if text.split == name]):
+        raise FillerdetError(f"{corpus}: no text is in the split {name}")
+    on_note(f"Scoring {name}: {len(chosen)} texts")
+    sources = {
+        source: [text for text in chosen if text.source == source]
+        for source in dict.fromkeys(text.source for text in chosen)
+    }
+    figures = {source: text_figures(own, tagger.tags([text.words for text in own])) for source, own in sources.items()}
+    return StoredFormat("text-evaluation", 1).header | {"sources": figures}

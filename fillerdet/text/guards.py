@@ -1,0 +1,61 @@
+"""Words that English says twice on purpose, or that only look disfluent. A lost word is worse than a kept repeat."""
+
+from collections.abc import Sequence
+
+from fillerdet.text.features import CUT_OFF
+from fillerdet.text.mending import parts_of
+
+EMPHATIC = set(
+    "very really so much many far long big huge little tiny great good bad more less never ever again over no bye "
+    "please super way too quite blah ha knock night tick well now there hear chop tut win".split()
+)
+# Said twice, these are as often a false start as they are emphasis.
+EITHER_WAY = {"so", "no", "well", "now", "there", "more", "over"}
+NUMBERS = set(
+    "zero oh o one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred double".split()
+)
+# After "that that", these show the second to be a pronoun.
+VERBS = set("is was isn't wasn't would could will can should might may must has had does did means makes seems".split())
+SAYING = set("know knew think thought say said says believe sure mean means feel hope see agree fact is clear".split())
+# Beyond this place in the lexicon, a word said twice is a name, as Bora Bora is.
+RARE = 4000
+
+
+def is_number(word: str) -> bool:
+    return word in NUMBERS or any(map(str.isdigit, word))
+
+
+def is_meant(tokens: Sequence[str], words: Sequence[str], index: int, rank: int) -> bool:
+    """`words` are the tokens' plain forms, and `rank` is this one's place in the lexicon."""
+    word, (before, after, next_but_one) = (
+        words[index],
+        (words[at] if 0 <= at < len(words) else "" for at in (index - 1, index + 1, index + 2)),
+    )
+    if (
+        len(word) > 1
+        and parts_of(tokens[index]).word.isupper()
+        and any(token.islower() for token in tokens[max(0, index - 3) : index + 4])
+        and word != after
+    ):
+        return word in ("er", "um", "uh", "ah", "eh", "mm", "hm")
+    is_counted = is_number(word) and (word not in ("oh", "o") or is_number(before))
+    if is_counted and is_number(after) and not CUT_OFF.search(tokens[index]):
+        return word != after or word not in ("one", "two") or is_number(before) or is_number(next_but_one)
+    if CUT_OFF.search(tokens[index]):
+        return after in ("and", "or", "to") and "-" in next_but_one  # As in "pre- and post-war".
+    if word != after:
+        return False
+    is_name = (
+        all(parts_of(token).word.istitle() for token in tokens[index : index + 2])
+        and word.partition("'")[0] != "i"
+        and rank > 300
+    )
+    return (
+        word in EMPHATIC - EITHER_WAY
+        or (len(word) == 1 and word not in "ai")
+        or is_name
+        or not 0 < rank < RARE
+        or (word == "had" and "," not in tokens[index])
+        or (word == "that" and next_but_one in VERBS and index > 0 and "," not in tokens[index] and before in SAYING)
+    )

@@ -1,0 +1,1 @@
+"""Training a tagger of disfluent words."""

@@ -1,0 +1,124 @@
+"""An endless supply of batches of tagged words, in every style of punctuation."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+from torch.utils.data import IterableDataset
+
+from fillerdet.core.labels import FRAGMENT, MARKER, UNSURE
+from fillerdet.corpus.text import REMOVED_TAG, TaggedText
+from fillerdet.text.features import CUT_OFF, Lexicon, plain_word
+from fillerdet.text.synthetic import Synthesizer
+from fillerdet.text.tagger import KEEP, TEXT_LABELS
+from fillerdet.training.targets import ANYTHING
+
+BATCH_WORDS, LONGEST_WORDS = 1200, 48
+SHARE_BARE, SHARE_WITHOUT_COMMAS, SHARE_WITHOUT_FILLERS, SHARE_OPEN = 0.4, 0.12, 0.15, 0.2
+BITS = {tag: 1 << number for number, tag in enumerate((KEEP, *TEXT_LABELS))} | {
+    REMOVED_TAG: (2 << len(TEXT_LABELS)) - 2,
+    UNSURE: ANYTHING,
+}
+# Annotators mark these unevenly, so where they did not, either will do. Synthetic ones teach the rest.
+OFTEN_UNMARKED = re.compile(
+    r"(?<!\bdo )(?<!\bif )(?<!\bas )(?<!\bdid )\byou know\b(?! (?:what|that|how|where|why|who|about|if)\b)"
+    r"|(?<!what )\bi mean\b|, like,|(?:^|(?<=[.?] ))well\b(?! done)"
+)
+
+
+class Example(NamedTuple):
+    words: list[str]
+    targets: np.ndarray
+    scores: np.ndarray
+    is_open: bool
+
+
+class Pool(NamedTuple):
+    """Texts, and how often they are drawn. With `is_fluent`, disfluencies are added to them."""
+
+    texts: Sequence[TaggedText]
+    weight: float
+    is_fluent: bool = False
+
+
+def targets_of(text: TaggedText) -> np.ndarray:
+    targets, line = np.array([BITS[tag] for tag in text.tags]), " ".join(text.words).lower()
+    for found in OFTEN_UNMARKED.finditer(line):
+        first = line.count(" ", 0, found.start() + 2 * found[0].startswith(","))
+        targets[first : line.count(" ", 0, found.end()) + 1] |= BITS[MARKER]
+    return targets
+
+
+class Batches(IterableDataset[dict[str, Any]]):
+    def __init__(self, pools: Sequence[Pool], lexicon: Lexicon, language: str, seed: int) -> None:
+        self.pools, self.lexicon, self.random = [pool for pool in pools if pool.texts], lexicon, Random(seed)
+        openings = [text.words for pool in self.pools if pool.is_fluent for text in pool.texts]
+        self.synthesizer = Synthesizer(lexicon, language, openings, self.random)
+        # A pool's weight is its share of the words, and a long text counts for each of its windows.
+        lengths = [np.array([len(text.words) for text in pool.texts]) for pool in self.pools]
+        self.chances = [np.cumsum(np.maximum(1, counts / LONGEST_WORDS)).tolist() for counts in lengths]
+        self.weights = [
+            pool.weight * chances[-1] / counts.sum()
+            for pool, chances, counts in zip(self.pools, self.chances, lengths, strict=True)
+        ]
+
+    def example(self) -> Example:
+        random = self.random
+        (number,) = random.choices(range(len(self.pools)), self.weights)
+        (text,) = random.choices(self.pools[number].texts, cum_weights=self.chances[number])
+        first = min(
+            max(0, random.randint(-LONGEST_WORDS // 2, len(text.words))), max(0, len(text.words) - LONGEST_WORDS)
+        )
+        window = slice(first, first + LONGEST_WORDS)
+        is_open = window.stop < len(text.words)
+        if self.pools[number].is_fluent:
+            words, tags = zip(*self.synthesizer.disfluent(text.words[window]), strict=True)
+            text, window = TaggedText(words, tags), slice(None)
+        scores = np.zeros((len(text.words), len(TEXT_LABELS))) if text.scores is None else text.scores
+        part = replace(text, words=text.words[window], tags=text.tags[window])
+        return self.restyled(Example(list(part.words), targets_of(part), scores[window], is_open), part.tags)
+
+    def restyled(self, example: Example, tags: Sequence[str]) -> Example:
+        """As recognisers write: some with no punctuation, and some with no fillers or fragments."""
+        random, words, dropped = self.random, example.words, set()
+        if (style := random.random()) < SHARE_BARE:
+            dropped |= {
+                index
+                for index, word in enumerate(words)
+                if tags[index] == FRAGMENT or (CUT_OFF.search(word) and tags[index] in (UNSURE, REMOVED_TAG))
+            }
+            words = [*map(plain_word, words)]
+        elif style < SHARE_BARE + SHARE_WITHOUT_COMMAS:
+            words = [word.rstrip(",") for word in words]
+        if random.random() < SHARE_WITHOUT_FILLERS:
+            dropped |= {index for index, word in enumerate(words) if plain_word(word) in self.lexicon.fillers}
+        kept = [index for index, word in enumerate(words) if word and index not in dropped]
+        stop = (
+            random.randint(5, len(kept))
+            if len(kept) > 5 and random.random() < SHARE_OPEN
+            else min(len(kept), LONGEST_WORDS + 8)
+        )
+        is_open = example.is_open or stop < len(kept)
+        return Example(
+            [words[index] for index in kept[:stop]], example.targets[kept[:stop]], example.scores[kept[:stop]], is_open
+        )
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        """Each batch is of one length, so nothing is padded."""
+        waiting: dict[int, list[Example]] = defaultdict(list)
+        while True:
+            example = self.example()
+            if (length := len(example.words)) and len(waiting[length]) * length < BATCH_WORDS / (1 + 3 * (length < 4)):
+                waiting[length].append(example)
+            elif length:
+                words, targets, scores, is_open = zip(*waiting.pop(length), example, strict=True)
+                yield {
+                    "passages": words,
+                    "inputs": self.lexicon.inputs(words, is_open),
+                    "targets": np.stack(targets),
+                    "scores": np.stack(scores),
+                }

@@ -1,0 +1,42 @@
+"""A lexicon from a corpus's words and a pretrained encoder's embeddings."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+from transformers import AutoModel, AutoTokenizer
+
+from fillerdet.candidates.pretrained import loading, pretrained
+from fillerdet.text.features import CUT_OFF, Lexicon, plain_word
+
+VECTOR_COLUMNS, MOST_WORDS = 96, 30_000
+
+
+def build_lexicon(
+    spoken: Iterable[Sequence[str]], encoder: str, fillers: Collection[str], with_encoders_words: bool
+) -> Lexicon:
+    """`with_encoders_words` suits an encoder of one language, whose whole words are all worth knowing."""
+    with loading(encoder, "--encoder"):
+        tokenizer, table = (
+            pretrained(AutoTokenizer.from_pretrained, encoder),
+            pretrained(AutoModel.from_pretrained, encoder).get_input_embeddings().weight.detach(),
+        )
+    counts = Counter(plain_word(token) for tokens in spoken for token in tokens if not CUT_OFF.search(token))
+    known = sorted(tokenizer.vocab, key=tokenizer.vocab.get) if with_encoders_words else []
+    listed = [word for word, count in counts.most_common() if count > with_encoders_words and word] + [
+        word for word in known if word.isalnum() and word.isascii()
+    ]
+    words = list(dict.fromkeys(listed))[: MOST_WORDS - 1]
+    vectors = np.stack(
+        [
+            table[pieces or [0]].mean(dim=0).float().numpy()
+            for pieces in tokenizer(words, add_special_tokens=False)["input_ids"]
+        ]
+    )
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    # The common words count most in choosing the directions to keep.
+    weights = (np.arange(len(words))[:, None] + 200.0) ** -0.35
+    vectors -= (weights * vectors).sum(axis=0) / weights.sum()
+    reduced = vectors @ np.linalg.eigh((weights * vectors).T @ (weights * vectors))[1][:, -VECTOR_COLUMNS:]
+    rounded = np.round(127 * reduced / np.abs(reduced).max(axis=1, keepdims=True)).astype(np.int8)
+    return Lexicon(["", *words], np.pad(rounded, ((1, 0), (0, 0))), set(fillers))

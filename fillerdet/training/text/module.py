@@ -1,0 +1,107 @@
+"""The tagger's Lightning wrapper, and saving it."""
+
+import io
+import json
+import math
+import warnings
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import torch
+from pytorch_lightning import LightningModule
+from pytorch_lightning.callbacks import LambdaCallback
+from threadpoolctl import threadpool_limits
+from torch import Tensor
+from torch.utils.data import DataLoader
+
+from fillerdet.core.cpu import has_fast_bfloat16
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.files import write_whole
+from fillerdet.core.progress import OnProgress, ignore
+from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE
+from fillerdet.text.features import Lexicon
+from fillerdet.text.tagger import TAGGER_FORMAT, VECTORS_FILE, WORDS_FILE, TaggerSettings, scored
+from fillerdet.training.budget import Budget
+from fillerdet.training.graph import exported_graph
+from fillerdet.training.hardware import quiet_trainer
+from fillerdet.training.muon import Muon
+from fillerdet.training.targets import set_loss
+from fillerdet.training.text.batches import Batches
+from fillerdet.training.text.network import TaggerNetwork
+
+WEIGHT_DECAY = 0.05
+
+
+class TaggerModule(LightningModule):
+    def __init__(self, network: TaggerNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        return Muon(self.parameters(), lr=0, weight_decay=WEIGHT_DECAY)  # `Budget` sets the rate.
+
+    def transfer_batch_to_device(self, batch: Any, *_: Any) -> Any:
+        return batch
+
+    def training_step(self, batch: dict[str, Any]) -> Tensor:
+        logits = self.network.logits_of(batch["passages"], batch["inputs"]).float()
+        targets, scores = torch.as_tensor(batch["targets"]), torch.as_tensor(batch["scores"]).float()
+        # Where a teacher gave scores, they are the target.
+        total = scores.sum(dim=-1, keepdim=True)
+        taught = torch.cat([(1 - total).clamp(min=0) * (total > 0), scores], dim=-1)
+        return set_loss(logits, targets, total[..., 0] == 0) - (taught * logits.log_softmax(-1)).sum(-1).mean()
+
+    def learn(
+        self,
+        batches: Batches,
+        rate: float,
+        minutes: float = math.inf,
+        steps: int | None = None,
+        on_progress: OnProgress = ignore,
+    ) -> None:
+        budget, trainer = Budget(rate, minutes, steps), quiet_trainer(-1)
+        progress = LambdaCallback(
+            on_train_batch_end=lambda *_: on_progress(f"step {trainer.global_step}", budget.progress)
+        )
+        trainer.callbacks += [budget, progress]
+        trainer.gradient_clip_val = 1.0
+        with warnings.catch_warnings(), threadpool_limits(1, "blas"):
+            warnings.simplefilter("ignore")
+            trainer.fit(self.train(), DataLoader(batches, batch_size=None, collate_fn=lambda batch: batch))
+        self.eval()
+
+
+def network_scores(network: TaggerNetwork, lexicon: Lexicon, passages: Sequence[Sequence[str]]) -> list[np.ndarray]:
+    def score(batch: list[Sequence[str]]) -> np.ndarray:
+        with torch.inference_mode(), torch.autocast("cpu", enabled=has_fast_bfloat16()):
+            return network.logits_of(batch, lexicon.inputs(batch)).float().softmax(-1)[..., 1:].numpy()
+
+    return scored(passages, score, threads=1)
+
+
+def load_tagger_network(folder: Path, lexicon: Lexicon) -> TaggerNetwork:
+    network = TaggerNetwork(lexicon.vectors.shape[1])
+    try:
+        network.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS_FILE))
+    except (OSError, RuntimeError, safetensors.SafetensorError) as error:
+        raise FillerdetError(f"{folder / WEIGHTS_FILE}: missing or damaged") from error
+    return network.eval()
+
+
+def save_tagger(network: TaggerNetwork, settings: TaggerSettings, lexicon: Lexicon, folder: Path) -> None:
+    network, vectors = deepcopy(network).half().float().eval(), io.BytesIO()
+    example = {name: torch.from_numpy(values) for name, values in lexicon.inputs([["so", "we"]]).items()}
+    np.save(vectors, lexicon.vectors)
+    write_whole(folder / GRAPH_FILE, exported_graph(network, example))
+    write_whole(
+        folder / WEIGHTS_FILE,
+        safetensors.torch.save({name: values.half() for name, values in network.state_dict().items()}),
+    )
+    write_whole(folder / WORDS_FILE, "\n".join(lexicon.words).encode())
+    write_whole(folder / VECTORS_FILE, vectors.getvalue())
+    write_whole(folder / SETTINGS_FILE, (json.dumps(TAGGER_FORMAT.header | asdict(settings), indent=2) + "\n").encode())
