@@ -37,7 +37,7 @@ Folder = click.Path(exists=True, file_okay=False)
 )
 @click.option("--retrain", is_flag=True, help="Let the weights move freely from MODEL's. For large corpora.")
 @click.option("--overwrite", is_flag=True, help="Replace a model, or another run's checkpoint, in DIR.")
-@click.option("--dry-run", is_flag=True, help="Only print what was recording_from of the corpus.")
+@click.option("--dry-run", is_flag=True, help="Only print what was understood of the corpus.")
 @click.option(
     "--background", type=Folder, help="Has folders noise, music and rooms to mix in. By default CORPUS/background."
 )

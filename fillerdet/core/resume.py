@@ -35,7 +35,7 @@ class ResumeCache:
         return output.relative_to(self.folder).as_posix()
 
     def job(self, audio: StrPath, extra: str = "") -> dict[str, str]:
-        """TrainingRecording it before reading the audio: a file that grows meanwhile is then done again."""
+        """Take it before reading the audio: a file that grows meanwhile is then done again."""
         path = Path(audio).resolve()
         job = repr((file_identity(path), self.settings, extra)).encode() if os.path.isfile(path) else None
         return {"audio": digest(bytes(path)), "job": digest(job) if job else ""}

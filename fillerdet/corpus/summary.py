@@ -1,4 +1,4 @@
-"""What we recording_from of a corpus, for the user to check before training."""
+"""What we understood of a corpus, for the user to check before training."""
 
 from collections import Counter
 
@@ -27,7 +27,7 @@ def summarise(corpus: Corpus) -> str:
 def note_lines(corpus: Corpus) -> list[str]:
     lines = []
     for topic, counts in corpus.notes.items():
-        # Every label that was not recording_from is shown. Long lists of files are cut short.
+        # Every label that was not understood is shown. Long lists of files are cut short.
         shown = counts.most_common(None if "--map" in topic else EXAMPLES)
         examples = ", ".join(f"{example} ({count})" if count > 1 else example for example, count in shown)
         more = f" and {len(counts) - len(shown)} more" if len(counts) > len(shown) else ""

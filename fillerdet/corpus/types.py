@@ -1,4 +1,4 @@
-"""A corpus as it was written (marks), and as it was recording_from (spans)."""
+"""A corpus as it was written (marks), and as it was understood (spans)."""
 
 from collections import Counter
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""A model's log beside the reference."""
+"""A model's findings beside the reference."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence

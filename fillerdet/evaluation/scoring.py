@@ -63,7 +63,7 @@ def match(truth: Sequence[Span], found: Sequence[Event], rule: Rule) -> dict[int
 
 
 class Comparison:
-    """One recording's reference and log, with `labels` counted as one class."""
+    """One recording's reference and findings, with `labels` counted as one class."""
 
     def __init__(self, reference: Sequence[Span], events: Sequence[Event], labels: Collection[str] = FILLERS) -> None:
         names = {*labels, FILLER_GROUP} if set(labels) == set(FILLERS) else set(labels)

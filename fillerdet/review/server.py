@@ -82,7 +82,7 @@ class Handler(BaseHTTPRequestHandler):
         except (FillerdetError, OSError) as error:
             self.send_json({"error": str(error)}, HTTPStatus.UNPROCESSABLE_ENTITY)
         except (LookupError, TypeError, ValueError, OverflowError, AttributeError, RecursionError) as error:
-            self.send_json({"error": f"not recording_from: {error}"}, HTTPStatus.BAD_REQUEST)
+            self.send_json({"error": f"not understood: {error}"}, HTTPStatus.BAD_REQUEST)
 
     do_POST = do_GET
 

@@ -6,8 +6,7 @@ import pytest
 
 from fillerdet import Detection, Event, FillerdetError
 from fillerdet.corpus.reader import read_corpus
-from fillerdet.formats.timecode import TimelineOptions
-from fillerdet.formats.writers import FORMATS
+from fillerdet.formats.writers import FORMATS, Destination
 from tests.label_files import write_eaf, write_rows, write_textgrid
 
 SPANS = [(1.25, 1.5, "äh"), (3.5, 4.25, "Breath"), (62.5, 63.25, "um")]
@@ -33,7 +32,7 @@ TABLES = ("labels.csv", "labels.tsv", "a.txt", "all.rttm", "all.ctm")
 
 def spans_in(folder):
     (recording,) = read_corpus(folder).recordings
-    return recording.spans
+    return tuple(map(tuple, recording.spans))
 
 
 @pytest.fixture
@@ -82,7 +81,7 @@ def test_our_own_exports(tmp_path, record, name):
     detection = Detection(
         str(record("a.wav")), 70, tuple(Event(*each, 0.9) for each in EXPECTED), ("uh", "um", "nonverbal")
     )
-    (tmp_path / f"a{FORMATS[name].extension}").write_bytes(FORMATS[name].encode([detection], TimelineOptions()))
+    (tmp_path / f"a{FORMATS[name].extension}").write_bytes(FORMATS[name].encode([detection], Destination()))
     assert spans_in(tmp_path) == EXPECTED
 
 

@@ -12,7 +12,7 @@ from tests.label_files import write_rows, write_textgrid
 
 
 def spans_by_name(folder):
-    return {each.path.stem: each.spans for each in read_corpus(folder).recordings}
+    return {each.path.stem: tuple(map(tuple, each.spans)) for each in read_corpus(folder).recordings}
 
 
 def test_labels_in_a_parallel_folder(tmp_path, record):
@@ -63,7 +63,7 @@ def test_podcastfillers_as_downloaded(tmp_path, record, columns):
     corpus = read_corpus(tmp_path)
     (episode,) = corpus.recordings
     assert (episode.path.suffix, episode.split) == (".wav", "dev")
-    assert [span for span in episode.spans if span.label != "unsure"] == [
+    assert [tuple(span) for span in episode.spans if span.label != "unsure"] == [
         (1, 1.5, "uh"),
         (5, 5.5, "maybe:nonverbal"),
         (7, 7.5, "nonverbal"),
@@ -85,7 +85,7 @@ def test_a_folder_without_labels_says_what_it_needs(tmp_path, record):
     with pytest.raises(FillerdetError, match="found no manifest"):
         read_corpus(tmp_path)
     (tmp_path / "labels.xlsx").touch()
-    with pytest.raises(FillerdetError, match="save the label_set as CSV"):
+    with pytest.raises(FillerdetError, match="save the sheet as CSV"):
         read_corpus(tmp_path)
 
 
@@ -109,7 +109,10 @@ def test_the_real_calls_give_identical_events_in_three_layouts(real_corpus, tmp_
     (manifest / "labels.csv").write_text("\n".join(rows))
 
     seen = [
-        {(each.path.name, each.split, each.spans) for each in with_splits(read_corpus(folder)).recordings}
+        {
+            (each.path.name, each.split, tuple(map(tuple, each.spans)))
+            for each in with_splits(read_corpus(folder)).recordings
+        }
         for folder in folders
     ]
     assert seen[0] == seen[1] == seen[2]

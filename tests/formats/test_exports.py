@@ -16,9 +16,9 @@ from fillerdet import Detection, Event
 from fillerdet.core.media import Video
 from fillerdet.formats.result import read_result
 from fillerdet.formats.timecode import TimelineOptions
-from fillerdet.formats.writers import FORMATS, format_for
+from fillerdet.formats.writers import FORMATS, Destination, format_for
 
-EVENTS = (Event(0.0, 0.3, "uh", 0.9), Event(64.6, 65.04, "um", 0.75), Event(9000.5, 9001.0, "nonverbal", 0.6))
+EVENTS = (Event(0.0, 0.3, "uh", 0.97), Event(64.6, 65.04, "um", 0.99), Event(9000.5, 9001.0, "nonverbal", 0.95))
 PLAIN = Detection("/media/talk.mov", 9001.0, EVENTS, ("uh", "um", "nonverbal"))
 SPANS = [(each.start, each.end, each.label) for each in EVENTS]
 AWKWARD_TEXT = '=1+1, "so" <b> & えと'
@@ -29,7 +29,7 @@ AWKWARD = Detection(f"{AWKWARD_TEXT}.wav", 10, (Event(1, 2, AWKWARD_TEXT, 1),), 
 def written(tmp_path):
     def write(name, detection=PLAIN, **options):
         path = tmp_path / f"out{FORMATS[name].extension}"
-        path.write_bytes(FORMATS[name].encode([detection], TimelineOptions(**options)))
+        path.write_bytes(FORMATS[name].encode([detection], Destination(timeline=TimelineOptions(**options))))
         return path
 
     return write

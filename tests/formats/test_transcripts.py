@@ -7,9 +7,9 @@ from fillerdet import FillerdetError
 from fillerdet.candidates.words import split_words_and_fillers
 from fillerdet.core.labels import Span
 from fillerdet.core.words import Word
-from fillerdet.formats.textgrid import write_textgrid
 from fillerdet.formats.transcripts import Transcripts
 from fillerdet.text.languages import is_english
+from tests.label_files import write_textgrid
 
 WORDS = [Word(0.5, 0.75, "so"), Word(1.5, 1.75, "we"), Word(1.75, 2.25, "tried")]
 ENTRIES = [{"word": text, "start": start, "end": end} for start, end, text, _ in WORDS]
