@@ -1,0 +1,80 @@
+import csv
+import json
+
+import pysubs2
+import pytest
+from praatio import textgrid
+
+from tests.label_files import timed, write_textgrid
+
+SRT = """1
+00:00:01,000 --> 00:00:02,000
+<i>Um, I think we need</i>
+
+2
+00:00:02,100 --> 00:00:03,000
+we need a new plan.
+
+3
+00:00:04,000 --> 00:00:05,000
+Uh.
+
+4
+00:00:06,000 --> 00:00:07,500
+- Take the
+- The red one?
+"""
+SAID = "Um, I think the the plan is fine."
+
+
+def test_a_pipe_comes_back_line_for_line(run):
+    assert run("clean", input=f"{SAID}\n\n  Uh.\nANA: um, yes\n").stdout == "I think the plan is fine.\n\n\nANA: yes\n"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_subtitles_keep_their_times_styles_and_speakers(run, tmp_path, newline):
+    (tmp_path / "a.srt").write_text(SRT, newline=newline)
+    run("clean", "a.srt", "-o", "b.srt")
+    assert [(cue.start, cue.text) for cue in pysubs2.load(str(tmp_path / "b.srt"))] == [
+        (1000, r"{\i1}I think{\i0}"),
+        (2100, "we need a new plan."),
+        (6000, r"- Take the\N- The red one?"),
+    ]
+    assert (b"\r" in (tmp_path / "b.srt").read_bytes()) == ("\r" in newline)
+
+
+def test_a_recognisers_json_changes_in_every_copy_of_its_words(run, tmp_path):
+    words = [{"word": f" {text}", "start": at, "end": at + 0.5} for at, text in enumerate(SAID.split())]
+    segment = {"id": 7, "start": 0, "end": 8, "text": f" {SAID}", "words": words}
+    (tmp_path / "a.json").write_text(json.dumps({"text": f" {SAID}", "segments": [segment], "language": "en"}))
+    cleaned = json.loads(run("clean", "a.json").stdout)
+    assert cleaned["text"] == cleaned["segments"][0]["text"] == " I think the plan is fine."
+    assert cleaned["segments"][0]["words"] == words[1:3] + words[4:]
+
+
+def test_a_textgrid_keeps_its_other_tiers(run, tmp_path):
+    write_textgrid(tmp_path / "a.TextGrid", {"words": timed(SAID), "phones": timed("AH M AY TH IH NG K")})
+    run("clean", "a.TextGrid", "-o", "b.TextGrid")
+    old, new = (textgrid.openTextgrid(str(tmp_path / f"{name}.TextGrid"), False) for name in "ab")
+    assert " ".join(entry.label for entry in new.getTier("words").entries) == "I think the plan is fine."
+    assert new.getTier("phones").entries == old.getTier("phones").entries
+
+
+def test_it_shows_what_would_go(run, tmp_path):
+    (tmp_path / "a.txt").write_text(f"<b>Fine & good.\n{SAID}\n")
+    rows = csv.DictReader(run("clean", "a.txt", "--format", "csv").stdout.splitlines())
+    assert [[*row.values()][:5] for row in rows] == [
+        ["a.txt", "2", "1", "Um,", "filler"],
+        ["a.txt", "2", "4", "the", "repeat"],
+    ]
+    assert "[-Um,-] I think [-the-] the plan" in run("clean", "a.txt", "--format", "diff").stdout
+    run("clean", "a.txt", "-o", "a.html")
+    assert "Fine &amp; good" in (page := (tmp_path / "a.html").read_text())
+    assert ">Um,</del>" in page
+
+
+def test_no_input_is_replaced_and_one_bad_file_stops_no_other(run, tmp_path):
+    (tmp_path / "a.txt").write_text(SAID)
+    assert "input" in run("clean", "a.txt", "-o", "a.txt", "--overwrite", status=1).stderr
+    assert "missing.txt" in run("clean", "a.txt", "missing.txt", "-o", "out/", status=1).stderr
+    assert [(tmp_path / name).read_text() for name in ("a.txt", "out/a.txt")] == [SAID, "I think the plan is fine."]

@@ -1,0 +1,27 @@
+from itertools import product
+from random import Random
+
+from fillerdet import clean, evaluate, train
+from fillerdet.text.synthetic import Synthesizer
+from fillerdet.text.tagger import BUNDLED_TAGGERS, read_lexicon
+from fillerdet.text.vocabulary import spelling
+
+
+def test_fine_tuning_learns_a_marker_of_the_users_own(tmp_path):
+    parts = product(["We took", "They sold", "I saw", "She wants"], ["the red", "a small", "my old"], ["car", "boat"])
+    rows = [f"{who} basically {which} {what}.\t{who} {which} {what}.\n" for who, which, what in parts]
+    (tmp_path / "pairs.tsv").write_text("verbatim\tclean\n" + "".join(rows))
+    result = train(tmp_path / "pairs.tsv", tmp_path / "model", task="text", max_steps=30)
+    assert result.gains["any"].after > result.gains["any"].before
+    assert clean("He found basically the big house.", model=tmp_path / "model") == "He found the big house."
+    figures = evaluate(tmp_path / "pairs.tsv", task="text", model=tmp_path / "model")["sources"]["pairs"]
+    assert figures["any f1"] == result.gains["any"].after
+
+
+def test_synthetic_disfluencies_leave_the_fluent_words_in_order():
+    words = "We tried the new microphone last week, and it sounded better. The problem was the rain.".split()
+    synthesizer = Synthesizer(read_lexicon(BUNDLED_TAGGERS / "en")[1], "en", [words], Random(0))
+    texts = [synthesizer.disfluent(words) for _ in range(200)]
+    for tagged in texts:
+        assert [spelling(word) for word, tag in tagged if tag == "keep"] == [*map(spelling, words)]
+    assert {tag for tagged in texts for _, tag in tagged} == {"keep", "filler", "marker", "repeat", "repair", "fragment"}
