@@ -11,6 +11,7 @@ from fillerdet.core.version import __version__
 from fillerdet.core.words import Transcript, Word
 
 if TYPE_CHECKING:
+    from fillerdet.analysis.hesitation import hesitation
     from fillerdet.analysis.stats import stats
     from fillerdet.crnn.model import Model
     from fillerdet.detection.detector import detect
@@ -46,6 +47,7 @@ __all__ = [
     "detect",
     "evaluate",
     "export",
+    "hesitation",
     "label",
     "load",
     "open_review",
@@ -70,6 +72,7 @@ LAZY_NAMES = {
     "detect": "detection.detector",
     "evaluate": "evaluation.evaluate",
     "export": "formats.output",
+    "hesitation": "analysis.hesitation",
     "label": "labelling.folder",
     "load": "formats.loading",
     "open_review": "review.opening",

@@ -34,7 +34,7 @@ def encode(path, *tracks, codec="pcm_s16le", rate=RATE, container=None, bit_rate
                 frame.rate, frame.time_base, frame.pts = rate, Fraction(1, rate), at + round(late * rate)
                 packets += stream.encode(frame)
             packets += stream.encode(None)
-        packets = [each for each in packets if not dropped[0] <= each.pts * each.time_base < dropped[1]]
+        packets = [packet for packet in packets if not dropped[0] <= packet.pts * packet.time_base < dropped[1]]
         if video:
             frames = 1 if picture.get("cover") else int((late + len(tracks[0]) / RATE) * video.codec_context.framerate)
             for number in range(frames):

@@ -30,11 +30,13 @@ def test_no_fillers_in_noise_or_music(real_corpus, run):
 
 
 def test_live_detection_scores_as_offline_does(real_corpus):
-    recording = next(each for each in read_corpus(real_corpus).in_split("dev") if each.source == "interview")
+    recording = next(
+        recording for recording in read_corpus(real_corpus).in_split("dev") if recording.source == "interview"
+    )
     samples, rate = soundfile.read(recording.path, dtype="float32")
     live = list(LiveDetector(rate).listen(samples[at : at + 1600] for at in range(0, len(samples), 1600)))
     scores = [
-        figures(Comparison(recording.spans, each).tally(recording.duration))["f1 200ms"]
-        for each in (live, detect(samples, rate).events)
+        figures(Comparison(recording.spans, events).tally(recording.duration))["f1 200ms"]
+        for events in (live, detect(samples, rate).events)
     ]
     assert scores[0] == pytest.approx(scores[1], abs=0.02)

@@ -19,13 +19,12 @@ import numpy as np
 from experiments.recipes.fillers.assemble import CORPUS
 from experiments.recipes.fillers.copies import ALONE, GRAFTED, HURRIED
 from experiments.recipes.fillers.crnn import train_crnn
-from experiments.recipes.fillers.work import UNLABELLED, work_from_arguments
+from experiments.recipes.fillers.work import UNLABELLED, Work, work_from_arguments
 from experiments.tables import read_rows, read_spans, write_events, write_rows
 from fillerdet.core.events import Event
 from fillerdet.core.parallel import core_count
 from fillerdet.core.progress import ignore
 from fillerdet.corpus.reader import read_corpus
-from fillerdet.detection.batch import Work
 from fillerdet.detection.detector import Detector
 from fillerdet.evaluation.results import evaluate_recordings
 from fillerdet.evaluation.scoring import Comparison, right_and_false

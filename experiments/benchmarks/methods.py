@@ -58,11 +58,13 @@ def from_erm(command: str, paths: Sequence[str], work: Path) -> tuple[Found, Run
 def row(recordings: Sequence[Recording], found: Found, run: Run) -> list[object]:
     spontaneous: Counter[str] = Counter()
     read: Counter[str] = Counter()
-    for each in recordings:
-        tally = Comparison(each.spans, found.get(each.path.stem, [])).tally(each.duration, each.written)
-        (read if each.source == READ_SPEECH else spontaneous).update(tally)
+    for recording in recordings:
+        tally = Comparison(recording.spans, found.get(recording.path.stem, [])).tally(
+            recording.duration, recording.written
+        )
+        (read if recording.source == READ_SPEECH else spontaneous).update(tally)
     scores = figures(spontaneous) if spontaneous else {}
-    speed = sum(each.duration for each in recordings) / run.seconds
+    speed = sum(recording.duration for recording in recordings) / run.seconds
     false = figures(read)["false/h"] if read else "-"
     return [
         *(scores.get(name, "-") for name in FIGURES),
@@ -84,9 +86,11 @@ def main() -> None:
     parser.add_argument("--erm", help="the command that runs erm with Whisper small")
     args = parser.parse_args()
     recordings = [
-        each for each in read_corpus(args.corpus).in_split(args.split) if any(map(each.path.match, args.only))
+        recording
+        for recording in read_corpus(args.corpus).in_split(args.split)
+        if any(map(recording.path.match, args.only))
     ]
-    paths, words = [str(each.path) for each in recordings], args.work / "words"
+    paths, words = [str(recording.path) for recording in recordings], args.work / "words"
     words.mkdir(parents=True, exist_ok=True)
 
     detect = [sys.executable, "-m", "fillerdet", "detect", *paths, "--format", "csv"]

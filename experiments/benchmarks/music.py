@@ -18,15 +18,16 @@ from experiments.recipes.fillers.prepare import split_backgrounds
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.labels import FILLERS, Span
 from fillerdet.corpus.reader import read_corpus
-from fillerdet.editing.music import REACH_SECONDS, THRESHOLD, music_probability
+from fillerdet.editing.music import is_over_music
 
 BEDS = (12, 18, 24, 30)
 
 
 def music_heard(samples: np.ndarray, fillers: Sequence[Span]) -> list[bool]:
-    reach = round(REACH_SECONDS * SAMPLE_RATE)
-    firsts = (max(0, min(round(filler.middle * SAMPLE_RATE) - reach, len(samples) - 2 * reach)) for filler in fillers)
-    return [music_probability(np.resize(samples[first : first + 2 * reach], 2 * reach)) > THRESHOLD for first in firsts]
+    def read(start: float, end: float) -> np.ndarray:
+        return samples[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)]
+
+    return [is_over_music(read, len(samples) / SAMPLE_RATE, filler.middle) for filler in fillers]
 
 
 def main() -> None:

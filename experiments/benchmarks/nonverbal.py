@@ -41,7 +41,7 @@ def main() -> None:
                 outcomes["tagged utterances" if TAG.search(utterance.label) else "untagged utterances"][heard] += 1
             comparison = Comparison(marked[file], found)
             false = [comparison.found[index] for index in sorted(comparison.outcome("overlap")[1])]
-            tagged = [each for each in utterances[file] if TAG.search(each.label)]
+            tagged = [utterance for utterance in utterances[file] if TAG.search(utterance.label)]
             outcomes["tagged utterances, by false fillers"].update(touched(tagged, false))
     for name, counts in sorted(outcomes.items()):
         print(f"{name}: {counts[True]} of {counts.total()} overlap a span ({counts[True] / counts.total():.1%})")

@@ -100,9 +100,11 @@ def main() -> None:
     args = parser.parse_args()
     model = Model(args.model)
     conditions = {
-        name: each for name, each in changes(args.corpus).items() if any(word in name for word in args.changes)
+        name: change for name, change in changes(args.corpus).items() if any(word in name for word in args.changes)
     }
-    recordings = [each for each in read_corpus(args.corpus).in_split(args.split) if each.source != "read"]
+    recordings = [
+        recording for recording in read_corpus(args.corpus).in_split(args.split) if recording.source != "read"
+    ]
     delays: list[float] = []
 
     def tallies(number: int) -> dict[str, Counter[str]]:
@@ -120,8 +122,8 @@ def main() -> None:
 
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for counts in threaded_map(tallies, range(0, len(recordings), args.every), core_count(), ahead=16):
-        for name, each in counts.items():
-            totals[name].update(each)
+        for name, counted in counts.items():
+            totals[name].update(counted)
     for name, total in totals.items():
         print(f"{name:20} F1 {figures(total)['f1 200ms']:.3f}")
     if delays:

@@ -48,7 +48,7 @@ class Voice:
 
     def say(self, phonemes: str, slowness: float) -> np.ndarray:
         table = self.config["phoneme_id_map"]
-        ids = [number for each in f"^{phonemes}" for number in table[each] + table["_"]] + table["$"]
+        ids = [number for phoneme in f"^{phonemes}" for number in table[phoneme] + table["_"]] + table["$"]
         scales = np.array([0.5, slowness, 0.3], np.float32)
         inputs = {"input": np.array([ids]), "input_lengths": np.array([len(ids)]), "scales": scales}
         samples = soxr.resample(
@@ -73,7 +73,7 @@ class Voice:
 def lengthened(vowel: np.ndarray) -> np.ndarray:
     """Says a whole number of periods from its middle again, to last as long as people's do."""
     at, fade = len(vowel) * 2 // 3, np.linspace(0, 1, 400)
-    back = max(range(at - 1500, at - 1200), key=lambda each: vowel[each : each + 400] @ vowel[at : at + 400])
+    back = max(range(at - 1500, at - 1200), key=lambda first: vowel[first : first + 400] @ vowel[at : at + 400])
     join = vowel[at : at + 400] * (1 - fade) + vowel[back : back + 400] * fade
     return np.concatenate([vowel[:at], join, vowel[back + 400 :]])
 

@@ -33,7 +33,7 @@ from fillerdet.training.text.train import fluent_pool
 ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 RATE, TEACHER_RATE, ENCODER_SHARE = 4e-3, 6e-4, 0.15
 # The teacher labels so many words of each kind of transcript.
-UNLABELLED_WORDS = {"meetings": 750_000, "calls": 350_000}
+UNLABELLED_WORDS = {"meetings": 500_000, "calls": 250_000}
 THRESHOLDS = {FILLER_GROUP: 0.7, MARKER: 0.6, REPEAT: 0.5, REPAIR: 0.5, FRAGMENT: 0.5}
 
 
@@ -76,7 +76,7 @@ class TeacherModule(TaggerModule):
             [weight for name, weight in self.network.named_parameters() if name.startswith("encoder") == is_encoder]
             for is_encoder in (False, True)
         ]
-        return torch.optim.AdamW([{"params": weights} for weights in groups], lr=0, fused=True)
+        return torch.optim.AdamW([{"params": weights} for weights in groups], lr=0)
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         optimizer.param_groups[1]["lr"] = ENCODER_SHARE * optimizer.param_groups[0]["lr"]
@@ -173,7 +173,7 @@ class Recipe:
 
     def taught_by(self, name: str, network: TaggerNetwork) -> list[Pool]:
         texts = self.model_labelled(name, network)
-        return [*self.labelled(0.3), *self.synthetic(0.2, texts), Pool(texts, 0.5)]
+        return [*self.labelled(0.36), *self.synthetic(0.04, texts), Pool(texts, 0.6)]
 
     def run(self) -> None:
         columns = self.lexicon.vectors.shape[1]
@@ -181,16 +181,18 @@ class Recipe:
         first = self.stage(
             "with synthetic", TaggerNetwork(columns), lambda: self.labelled(0.45) + self.synthetic(0.55), 2400
         )
+        # Synthetic disfluencies are more frequent and more odd than real ones, so labels have the last word.
+        first = self.stage("then labels", first, lambda: self.labelled(0.96) + self.synthetic(0.04), 500, RATE / 2)
         teacher = self.stage(
             "teacher",
             TeacherNetwork(first, columns),
-            lambda: self.labelled(0.8) + self.synthetic(0.2),
+            lambda: self.labelled(0.96) + self.synthetic(0.04),
             600,
             TEACHER_RATE,
         )
-        student = self.stage("distilled", deepcopy(first), lambda: self.taught_by("teacher", teacher), 3000, RATE / 2)
+        student = self.stage("distilled", deepcopy(first), lambda: self.taught_by("teacher", teacher), 2000, RATE / 2)
         save_tagger(student, self.settings, self.lexicon, BUNDLED_TAGGERS / "en")
-        self.stage("self-trained instead", deepcopy(first), lambda: self.taught_by("own", first), 3000, RATE / 2)
+        self.stage("self-trained instead", deepcopy(first), lambda: self.taught_by("own", first), 2000, RATE / 2)
 
 
 def main() -> None:

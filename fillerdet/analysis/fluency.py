@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+from fillerdet.analysis.committee import bundled_committee
+from fillerdet.analysis.hesitation import Chunk, chunks_of, rated
 from fillerdet.analysis.speech import SpeakerKey, speech_by_speaker
 from fillerdet.core.events import Detection, Event
 from fillerdet.core.intervals import Interval, difference, overlapping, total_duration, union
@@ -36,6 +38,13 @@ class Fluency:
     speaker: str | None
     voiced: Sequence[Interval]
     others: Sequence[Interval] = ()
+    chunks: Sequence[Chunk] = ()
+
+    @cached_property
+    def hesitation(self) -> float | None:
+        """The mean of the chunks, by their length."""
+        weighted = sum((chunk.hesitation or 0) * chunk.duration for chunk in self.chunks)
+        return weighted / total_duration(self.chunks) if self.chunks else None
 
     @cached_property
     def fillers(self) -> list[Event]:
@@ -76,16 +85,17 @@ class Fluency:
         stops = [bisect_left(starts, start + WORST_SECONDS) for start in starts]
         clusters = [Cluster(starts[first], fillers[stop - 1].end, stop - first) for first, stop in enumerate(stops)]
         worst: list[Cluster] = []
-        for cluster in sorted(clusters, key=lambda each: (-each.fillers, each.end - each.start)):
+        for cluster in sorted(clusters, key=lambda cluster: (-cluster.fillers, cluster.end - cluster.start)):
             apart = all(cluster.end <= other.start or other.end <= cluster.start for other in worst)
             if apart and cluster.fillers >= WORST_LEAST_FILLERS and len(worst) < WORST_COUNT:
                 worst.append(cluster)
         return worst
 
 
-def fluencies(conversation: Conversation) -> list[Fluency]:
+def fluencies(conversation: Conversation, with_causes: bool = False) -> list[Fluency]:
     """One for each track and speaker. What no turn accounts for goes to one more, with no name."""
     speech, found = speech_by_speaker(conversation), []
+    chunks = list(rated(chunks_of(conversation, speech=speech), bundled_committee(), with_causes))
     for track, detection in enumerate(conversation.detections()):
         names, words = [key.name for key in speech if key.track == track], detection.words
         said_by = speakers_of_words(conversation, track, words or ())
@@ -102,7 +112,8 @@ def fluencies(conversation: Conversation) -> list[Fluency]:
             others = union(
                 interval for key, intervals in speech.items() if key != (track, name) for interval in intervals
             )
-            found.append(Fluency(replace(detection, events=events, words=own_words), name, voiced, others))
+            own = [chunk for chunk in chunks if (chunk.file, chunk.speaker) == (detection.path or "", name)]
+            found.append(Fluency(replace(detection, events=events, words=own_words), name, voiced, others, own))
     return found
 
 

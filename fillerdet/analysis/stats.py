@@ -74,6 +74,7 @@ def record_of(fluency: Fluency, labels: Sequence[str]) -> Record:
         "median_pause_seconds": median(pauses) if pauses else None,
         "longest_pause_seconds": max(pauses, default=None),
         "longest_fluent_run_seconds": fluency.longest_fluent_run and fluency.longest_fluent_run.duration,
+        "mean_hesitation": fluency.hesitation,
         "words": words,
         "fillers_per_100_words": 100 * len(fillers) / words if words else None,
     }

@@ -38,7 +38,9 @@ class Conformer:
         return self.push(np.zeros((self.channels, 0), np.float32), last=True)
 
     def resampled(self, block: np.ndarray, last: bool) -> np.ndarray:
-        return np.stack([each.resample_chunk(lane, last) for each, lane in zip(self.resamplers, block, strict=True)])
+        return np.stack(
+            [resampler.resample_chunk(lane, last) for resampler, lane in zip(self.resamplers, block, strict=True)]
+        )
 
 
 class ThriftyConformer(Conformer):

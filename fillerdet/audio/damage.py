@@ -45,7 +45,7 @@ def is_truncated(file: BinaryIO, container: InputContainer, stream: av.AudioStre
         return ogg_ends_early(file)
     if kind == "mov" and index_ends_late(file, container):
         return True
-    if any(each.discard == av.stream.Discard.all for each in container.streams):
+    if any(other.discard == av.stream.Discard.all for other in container.streams):
         return False  # The sound may end before the picture, whose packets were not read.
     # Only an MP3 with a length header has the encoder's delay as its start.
     if kind not in STATES_DURATION or (kind == "mp3" and not stream.start_time):
@@ -55,7 +55,7 @@ def is_truncated(file: BinaryIO, container: InputContainer, stream: av.AudioStre
 
 def index_ends_late(file: BinaryIO, container: InputContainer) -> bool:
     size = file.seek(0, os.SEEK_END)
-    last_packets = (each.index_entries[-1] for each in container.streams if len(each.index_entries))
+    last_packets = (other.index_entries[-1] for other in container.streams if len(other.index_entries))
     return any(packet.pos + packet.size > size for packet in last_packets)
 
 
@@ -66,7 +66,7 @@ def wav_ends_early(file: BinaryIO) -> bool:
     if header.startswith(b"RF64"):
         return int.from_bytes(header[20:28], "little") > size
     stated = int.from_bytes(header[4:8], "little")
-    return header.startswith(b"RIFF") and stated > size and not any(stated in each for each in UNKNOWN_LENGTHS)
+    return header.startswith(b"RIFF") and stated > size and not any(stated in unknown for unknown in UNKNOWN_LENGTHS)
 
 
 def ogg_ends_early(file: BinaryIO) -> bool:

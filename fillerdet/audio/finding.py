@@ -15,7 +15,7 @@ AUDIO_EXTENSIONS = (
     "aac ac3 aif aifc aiff amr ape au bwf caf dts flac m4a m4b mka mp2 mp3 oga ogg opus sph spx w64 wav wave wma wv"
 )
 VIDEO_EXTENSIONS = "3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv ts webm wmv"
-MEDIA_SUFFIXES = {f".{each}" for each in f"{AUDIO_EXTENSIONS} {VIDEO_EXTENSIONS}".split()}
+MEDIA_SUFFIXES = {f".{extension}" for extension in f"{AUDIO_EXTENSIONS} {VIDEO_EXTENSIONS}".split()}
 
 
 def is_media(path: Path) -> bool:

@@ -192,7 +192,7 @@ def each_stream(source: StrPath | BinaryIO, number: int | None) -> Generator[Med
 
 
 def converted(frames: Iterable[av.AudioFrame], converter: av.AudioResampler) -> Iterator[np.ndarray]:
-    return (each.to_ndarray() for frame in chain(frames, [None]) for each in converter.resample(frame))
+    return (converted.to_ndarray() for frame in chain(frames, [None]) for converted in converter.resample(frame))
 
 
 def with_channels(block: np.ndarray, channels: int) -> np.ndarray:

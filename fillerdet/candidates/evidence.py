@@ -83,7 +83,7 @@ class EvidenceGatherer:
 
 def speaking_channels(samples: np.ndarray) -> np.ndarray:
     """Without copies, and without those that would only add noise to what the recogniser hears."""
-    distinct = samples[sorted({each for each in originals(samples) if each is not None}) or [0]]
+    distinct = samples[sorted({channel for channel in originals(samples) if channel is not None}) or [0]]
     if len(distinct) == 1:
         return distinct
     frames = -(-samples.shape[1] // FRAME_SAMPLES)

@@ -32,6 +32,6 @@ def expert_scores(name: str, *tracks: np.ndarray) -> np.ndarray:
     graph, pieces = bundled_graph(FOLDER / f"{name}.onnx"), []
     for first in range(0, len(tracks[0]), FRAMES_AT_ONCE):
         lead = min(first, REACH_FRAMES)
-        rows = np.hstack([each[first - lead : first + FRAMES_AT_ONCE + REACH_FRAMES] for each in tracks], dtype="f")
+        rows = np.hstack([track[first - lead : first + FRAMES_AT_ONCE + REACH_FRAMES] for track in tracks], dtype="f")
         pieces.append(graph.run(None, {"features": rows[None]})[0][0, lead : lead + FRAMES_AT_ONCE])
     return np.concatenate(pieces)

@@ -48,7 +48,7 @@ class Fusion:
             sum(self.weights[name] * filler_log_odds(opinions[name]) for name in self.weights) + self.bias
         )
         # The gap classifier hears too coarsely to tell uh from um.
-        hearing = sum(each[:, :2] for name, each in opinions.items() if name != GAPS) + np.float32(1e-9)
+        hearing = sum(scores[:, :2] for name, scores in opinions.items() if name != GAPS) + np.float32(1e-9)
         fused = crnn.copy()
         fused[:, [labels.index(label) for label in FILLERS]] = hearing * (filler / hearing.sum(axis=1))[:, None]
         if NONVERBAL in labels:

@@ -16,7 +16,7 @@ LOOKALIKES = {"a", "the", "i", "oh", "and", "am", "im", "on", "or", "are", "of",
 
 def usual_seconds(word: Word) -> float:
     """A digit takes as long to say as several letters."""
-    return 0.07 + sum(0.22 if each.isdigit() else 0.05 for each in spelling(word.text))
+    return 0.07 + sum(0.22 if letter.isdigit() else 0.05 for letter in spelling(word.text))
 
 
 def word_tracks(words: Sequence[Word], frames: int) -> np.ndarray:

@@ -47,7 +47,7 @@ def as_written(event: Event, label: str) -> Event:
 def with_written(fillers: Sequence[Event], written: Sequence[Span], voiced: np.ndarray) -> list[Event]:
     """A written filler vouches for the best candidate at it, or else is listed where it has a voice."""
     events, unheard = list(fillers), []
-    starts, ends = [each.start for each in events], [each.end for each in events]
+    starts, ends = [found.start for found in events], [found.end for found in events]
     taken: set[int] = set()
     for start, end, label in written:
         near = range(
@@ -58,7 +58,7 @@ def with_written(fillers: Sequence[Event], written: Sequence[Span], voiced: np.n
             events[best] = as_written(events[best], label)
             taken.add(best)
         elif not near and (stretches := runs(voiced[to_frames(start) : to_frames(end)])):
-            first, stop = max(stretches, key=lambda each: each[1] - each[0])
+            first, stop = max(stretches, key=lambda run: run[1] - run[0])
             times = (round((to_frames(start) + frame) * FRAME_SECONDS, 3) for frame in (first, stop))
             unheard += [as_written(Event(next(times), next(times), "uh", 0), label)] if stop - first >= 5 else []
     return sorted(events + unheard)

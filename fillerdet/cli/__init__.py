@@ -13,6 +13,7 @@ from fillerdet.cli.cut import cut
 from fillerdet.cli.detect import detect
 from fillerdet.cli.evaluate import evaluate
 from fillerdet.cli.export import export
+from fillerdet.cli.hesitation import hesitation
 from fillerdet.cli.label import label
 from fillerdet.cli.messages import complain
 from fillerdet.cli.report import report
@@ -43,7 +44,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[detect, export, cut, review, stats, report, clean, transcribe, train, evaluate, label],
+    commands=[detect, export, cut, review, stats, hesitation, report, clean, transcribe, train, evaluate, label],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="fillerdet")

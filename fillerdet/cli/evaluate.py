@@ -33,8 +33,11 @@ from fillerdet.cli.options import corpus_options, examples, method_options, thre
 @click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 def evaluate(corpus: str, as_json: bool, **options: Any) -> None:
     """Score a model against a labelled corpus."""
+    from fillerdet.evaluation.hesitation import figures_text
     from fillerdet.evaluation.report import as_text
+
+    as_table = figures_text if options["task"] == "hesitation" else as_text
 
     with Console() as console:
         report = fillerdet.evaluate(corpus, on_progress=console, on_note=note, **options)
-        console.finish(json.dumps(report, indent=2) + "\n" if as_json else as_text(report))
+        console.finish(json.dumps(report, indent=2) + "\n" if as_json else as_table(report))

@@ -127,7 +127,7 @@ corpus_options = several(
         type=click.Choice(TASKS),
         default="fillers",
         show_default=True,
-        help="fillers in recordings, or disfluent words in text.",
+        help="fillers in recordings, disfluent words in text, or ratings of hesitation.",
     ),
     click.option(
         "--map",
@@ -139,7 +139,12 @@ corpus_options = several(
     ),
     click.option("--classes", multiple=True, metavar="A,...", help="Classes of your own, as like,eto."),
     click.option(
-        "--tier", "tiers", multiple=True, metavar="NAME", help="Read this tier. By default those with events or words."
+        "--tier",
+        "--column",
+        "tiers",
+        multiple=True,
+        metavar="NAME",
+        help="Read this tier, or this column of ratings. By default those with events, words or ratings.",
     ),
 )
 

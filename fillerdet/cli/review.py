@@ -25,6 +25,12 @@ from fillerdet.cli.options import (
     )
 )
 @audio_argument
+@click.option(
+    "--task",
+    type=click.Choice(["fillers", "hesitation"]),
+    default="fillers",
+    help="hesitation asks you to rate chunks, and learns from you. Ratings are kept in AUDIO.ratings.json.",
+)
 @events_option
 @labels_option
 @threshold_option

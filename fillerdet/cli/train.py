@@ -11,7 +11,7 @@ from fillerdet.cli.options import corpus_options, examples
 from fillerdet.formats.escaping import aligned
 
 if TYPE_CHECKING:
-    from fillerdet.training.train import TrainingResult
+    from fillerdet.training.result import TrainingResult
 
 Folder = click.Path(exists=True, file_okay=False)
 
@@ -68,8 +68,10 @@ def train(corpus: str, output: Path, **options: Any) -> None:
     with Console() as console:
         result = fillerdet.train(corpus, output, on_progress=console, on_note=note, **options)
         if result.folder:
-            console.finish(comparison(result, options["task"]))
-            use = "clean TEXT" if options["task"] == "text" else "detect AUDIO"
+            from fillerdet.evaluation.hesitation import figures_text
+
+            console.finish(figures_text(result.figures) if result.figures else comparison(result, options["task"]))
+            use = {"fillers": "detect AUDIO", "text": "clean TEXT", "hesitation": "hesitation AUDIO"}[options["task"]]
             note(f"Saved. Use it with: fillerdet {use} --model {result.folder}")
 
 

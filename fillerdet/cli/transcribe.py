@@ -1,6 +1,5 @@
 """`fillerdet transcribe`"""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -75,7 +74,7 @@ def transcribe(
                 for path, name in zip(targets, distinct_names(recordings.paths), strict=True)
             }
         for target in targets.values():
-            check_output(target, overwrite, map(os.fspath, recordings.inputs))
+            check_output(target, overwrite, map(str, recordings.inputs))
             if target and format == "textgrid" and holds_data(Path(target)):
                 raise FillerdetError(f"{target}: its tiers would be lost; choose another name")
         for group in recordings.conversations(console):

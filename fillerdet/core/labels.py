@@ -49,10 +49,10 @@ def chosen_labels(asked: str | Iterable[str] | None, known: Sequence[str]) -> tu
     return tuple(label for label in choices if label in names or ("all" if label in known else "words") in names)
 
 
-TASKS = ("fillers", "text")
+TASKS = ("fillers", "text", "hesitation")
 
 
 def checked_task(task: str) -> str:
     if task not in TASKS:
-        raise FillerdetError(f"the task is {' or '.join(TASKS)}, not {task}")
+        raise FillerdetError(f"the task is one of {', '.join(TASKS)}, not {task}")
     return task

@@ -18,7 +18,7 @@ from fillerdet.formats.finder import AudioFinder
 from fillerdet.formats.label_files import READERS, TABLE_SUFFIXES
 from fillerdet.formats.marks import LabelSet, Mark, ReadingLog
 from fillerdet.formats.result import is_result, read_result
-from fillerdet.formats.review import is_review
+from fillerdet.formats.review import is_ratings, is_review
 from fillerdet.formats.table import Table, read_table
 from fillerdet.text.vocabulary import Vocabulary
 
@@ -48,21 +48,21 @@ class Layout:
         if path.name.lower() == TABLE_NAME and self.root.name == "metadata":
             self.root = self.root.parent
         self.files = [
-            each for each in files_under(self.root) if each.relative_to(self.root).parts[0] != BACKGROUND_FOLDER
+            file for file in files_under(self.root) if file.relative_to(self.root).parts[0] != BACKGROUND_FOLDER
         ]
-        self.media = [each for each in self.files if is_media(each)]
+        self.media = [file for file in self.files if is_media(file)]
         self.finder = AudioFinder(self.media)
 
     def annotations(self) -> list[Annotation]:
         candidates = self.files if self.path.is_dir() else [self.path]
-        if path := next((each for each in candidates if each.name.lower() == TABLE_NAME), None):
+        if path := next((file for file in candidates if file.name.lower() == TABLE_NAME), None):
             return podcastfillers_annotations(self.events_table(path), self.media, self.log)
-        others = [each for each in candidates if not is_review(each)]
+        others = [file for file in candidates if not (is_review(file) or is_ratings(file))]
         found = self.from_manifests(others) or self.from_label_files(others)
         found = with_reviews(found, list(filter(is_review, candidates)), self.finder, self.log)
         if found or self.log.problems:
             labelled = {annotation.path for annotation in found}
-            for unlabelled in (each for each in self.media if each not in labelled):
+            for unlabelled in (file for file in self.media if file not in labelled):
                 self.log.note("Recordings without labels, left out", unlabelled.relative_to(self.root))
         elif not (self.path.is_dir() and (found := clip_annotations(self.root, self.media, self.vocabulary, self.log))):
             raise FillerdetError(self.why_empty(candidates))
@@ -75,11 +75,11 @@ class Layout:
         return next(filter(None, map(split_named, folders)), "")
 
     def why_empty(self, candidates: Sequence[Path]) -> str:
-        for each in candidates:
-            if each.suffix.lower() in WORKBOOK_SUFFIXES:
-                return f"{each}: save the sheet as CSV, and give that"
-            if each.suffix.lower() in TABLE_SUFFIXES:
-                return f"{each}: {COLUMNS_NEEDED}"
+        for file in candidates:
+            if file.suffix.lower() in WORKBOOK_SUFFIXES:
+                return f"{file}: save the sheet as CSV, and give that"
+            if file.suffix.lower() in TABLE_SUFFIXES:
+                return f"{file}: {COLUMNS_NEEDED}"
         return f"{self.path}: found no manifest, no label file named like a recording, and no folders named for classes"
 
     def events_table(self, path: Path) -> Table:
@@ -89,23 +89,22 @@ class Layout:
         return table
 
     def named(self, stem: str) -> Path | None:
-        tables = (each for each in self.files if each.parent == self.root and each.suffix.lower() in TABLE_SUFFIXES)
-        return next((each for each in tables if each.stem.lower() == stem), None)
+        tables = (file for file in self.files if file.parent == self.root and file.suffix.lower() in TABLE_SUFFIXES)
+        return next((candidate for candidate in tables if candidate.stem.lower() == stem), None)
 
     def manifests(self, candidates: Sequence[Path]) -> list[Table]:
         if self.path.is_dir() and (events := self.named("events")):
             return [self.events_table(events)]
         # A table named like a recording is that recording's own label file.
         suffixes = TABLE_SUFFIXES if self.path.is_dir() else (*TABLE_SUFFIXES, ".txt")
-        paths = [each for each in candidates if each.suffix.lower() in suffixes and not self.namesake(each)]
+        paths = [file for file in candidates if file.suffix.lower() in suffixes and not self.namesake(file)]
         paths += [
-            each for each in candidates if each == self.path and each.suffix.lower() == ".json" and not is_result(each)
+            file for file in candidates if file == self.path and file.suffix.lower() == ".json" and not is_result(file)
         ]
         tables = [table for table in map(read_table, paths) if table and table.has_events and "file" in table.units]
         if len(tables) > 1 and not all(split_named(table.path.stem) for table in tables):
-            raise FillerdetError(
-                f"{self.path}: holds several manifests; name one of {', '.join(str(each.path) for each in tables)}"
-            )
+            names = ", ".join(str(table.path) for table in tables)
+            raise FillerdetError(f"{self.path}: holds several manifests; name one of {names}")
         return tables
 
     def from_manifests(self, candidates: Sequence[Path]) -> list[Annotation]:
@@ -137,7 +136,7 @@ class Layout:
 
     def from_label_files(self, candidates: Sequence[Path]) -> list[Annotation]:
         found: dict[Path, Annotation] = {}
-        for path in (each for each in candidates if each.suffix.lower() in (*READERS, *TABLE_SUFFIXES, ".json")):
+        for path in (file for file in candidates if file.suffix.lower() in (*READERS, *TABLE_SUFFIXES, ".json")):
             try:
                 if not (label_sets := self.label_sets(path)):
                     self.log.note("Files that hold no times, not read", path.relative_to(self.root))

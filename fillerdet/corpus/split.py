@@ -29,7 +29,7 @@ def speaker_groups(recordings: Sequence[Recording]) -> list[list[Recording]]:
         keys = recording.speakers or (str(recording.path),)
         known = {id(groups[key]): groups[key] for key in keys if key in groups}
         group, *others = sorted(known.values(), key=len, reverse=True) or [[]]
-        for member in (*(each for other in others for each in other), recording):
+        for member in (*(moved for other in others for moved in other), recording):
             group.append(member)
             groups.update(dict.fromkeys(member.speakers or keys, group))
     return list({id(group): group for group in groups.values()}.values())
@@ -63,21 +63,23 @@ def recording_key(recording: Recording) -> str:
 
 def with_splits(corpus: Corpus) -> Corpus:
     """Unassigned recordings train. Without a dev split, some that would train become one."""
-    recordings = tuple(each if each.split else replace(each, split=TRAIN) for each in corpus.recordings)
-    if any(each.split == DEV for each in recordings):
+    recordings = tuple(
+        recording if recording.split else replace(recording, split=TRAIN) for recording in corpus.recordings
+    )
+    if any(recording.split == DEV for recording in recordings):
         return replace(corpus, recordings=recordings)
 
     def events(group: Sequence[Recording]) -> int:
-        return sum(span.label in (*corpus.labels, FILLER_GROUP) for each in group for span in each.spans)
+        return sum(span.label in (*corpus.labels, FILLER_GROUP) for recording in group for span in recording.spans)
 
     def shuffled(group: Sequence[Recording]) -> bytes:
         """By name, so that the choice is the same on every run and in every layout."""
-        return min(hashlib.sha256(each.path.stem.encode(errors="replace")).digest() for each in group)
+        return min(hashlib.sha256(recording.path.stem.encode(errors="replace")).digest() for recording in group)
 
-    training = [each for each in recordings if each.split == TRAIN]
+    training = [recording for recording in recordings if recording.split == TRAIN]
     groups = speaker_groups(training)
     if sum(events(group) > 0 for group in groups) < 2:
-        groups = [[each] for each in training]
+        groups = [[recording] for recording in training]
     held_out = set()
     # Both sides need recordings with events, and their share of those without.
     for alike in ([group for group in groups if events(group)], [group for group in groups if not events(group)]):
@@ -86,9 +88,11 @@ def with_splits(corpus: Corpus) -> Corpus:
         for group in sorted(alike, key=shuffled):
             if taken < HELD_OUT_SHARE * total and taken + sizes[id(group)] <= total / 2:
                 taken += sizes[id(group)]
-                held_out |= {each.path for each in group}
+                held_out |= {recording.path for recording in group}
     unit = "speakers" if len(groups) < len(training) else "recordings"
     names = Counter(path.name for path in sorted(held_out))
     note = {f"No dev split was given, so whole {unit} are held out": names} if names else {}
-    recordings = tuple(replace(each, split=DEV) if each.path in held_out else each for each in recordings)
+    recordings = tuple(
+        replace(recording, split=DEV) if recording.path in held_out else recording for recording in recordings
+    )
     return replace(corpus, recordings=recordings, notes=corpus.notes | note)

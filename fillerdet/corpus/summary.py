@@ -13,11 +13,11 @@ def summarise(corpus: Corpus) -> str:
     used = {span.label for recording in corpus.recordings for span in recording.spans}
     labels = [*corpus.labels, *(label for label in (FILLER_GROUP, LOOKALIKE, UNSURE) if label in used)]
     rows: list[list[object]] = [["split", "recordings", "hours", "speakers", *labels]]
-    for split in dict.fromkeys([TRAIN, DEV, TEST, *(each.split for each in corpus.recordings)]):
+    for split in dict.fromkeys([TRAIN, DEV, TEST, *(recording.split for recording in corpus.recordings)]):
         if recordings := corpus.in_split(split):
-            counts = Counter(span.label for each in recordings for span in each.spans)
-            speakers = len({speaker for each in recordings for speaker in each.speakers}) or "not given"
-            hours = sum(each.duration for each in recordings) / 3600
+            counts = Counter(span.label for recording in recordings for span in recording.spans)
+            speakers = len({speaker for recording in recordings for speaker in recording.speakers}) or "not given"
+            hours = sum(recording.duration for recording in recordings) / 3600
             rows.append(
                 [split or "not given", len(recordings), f"{hours:.2f}", speakers, *(counts[label] for label in labels)]
             )

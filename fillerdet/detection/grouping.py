@@ -16,6 +16,7 @@ SYLLABLE_STEPS, ACTIVE_DECIBELS = 7, 18
 BLEED_CORRELATION, BLEED_SIGNIFICANCE = 0.2, 7
 # Those that do not, take turns: they overlap far less than chance would have it.
 OVERLAP_OF_CHANCE, LEAST_CHANCE_SECONDS = 0.5, 2
+COPY_DECIBELS = 3
 SAME_LENGTH, LISTENER_SHARE = 0.9, 0.15
 
 
@@ -24,12 +25,18 @@ class Activity:
         assert track.levels is not None
         steps = step_levels(track.levels.max(axis=0, keepdims=True))
         (speech,), (floor,) = speech_and_floor(steps)
-        level = np.maximum(steps[0], floor)
+        self.level = level = np.maximum(steps[0], floor)
         self.syllables = level - smoothed(level, SYLLABLE_STEPS)
         self.active = smoothed(level > max(speech - ACTIVE_DECIBELS, floor + OVER_THE_FLOOR), SYLLABLE_STEPS) > 0.4
 
     def length_ratio(self, other: "Activity") -> float:
         return min(len(self.active), len(other.active)) / max(len(self.active), len(other.active))
+
+    def is_copy(self, other: "Activity") -> bool:
+        """Between two microphones, the difference of level moves as the turn passes."""
+        steps = min(len(self.level), len(other.level))
+        differences = (self.level[:steps] - other.level[:steps])[self.active[:steps] | other.active[:steps]]
+        return not len(differences) or np.ptp(np.percentile(differences, (10, 90))) < COPY_DECIBELS
 
     def overhears(self, other: "Activity") -> bool:
         ours, theirs = self.syllables[: len(other.syllables)], other.syllables[: len(self.syllables)]
@@ -57,7 +64,7 @@ def grouped(tracks: Sequence[Track]) -> list[list[Track]]:
         leaders[:] = [kept if leader == gone else leader for leader in leaders]
 
     for (first, ours), (second, theirs) in combinations(enumerate(activities), 2):
-        if ours.overhears(theirs) or ours.takes_turns(theirs):
+        if (ours.overhears(theirs) and not ours.is_copy(theirs)) or ours.takes_turns(theirs):
             join(first, second)
     # Someone who hardly speaks gives no evidence but their track's length.
     for number, ours in enumerate(activities):

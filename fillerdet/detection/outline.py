@@ -37,20 +37,22 @@ def check_same_length(origin: StrPath, stated: float, track: Track) -> None:
         )
 
 
-def check_review_fits(origin: StrPath, review: Review, track: Track) -> None:
-    check_same_length(origin, review.duration, track)
-    if not review.outline or track.levels is None:
+def check_still_fits(origin: StrPath, duration: float, outline: str, track: Track) -> None:
+    """`duration` and `outline` are those of the recording when the file at `origin` was made."""
+    check_same_length(origin, duration, track)
+    if not outline or track.levels is None:
         return
     try:
-        then = np.frombuffer(base64.b64decode(review.outline), np.uint8).reshape(PLACES, PLACE_STEPS)
+        then = np.frombuffer(base64.b64decode(outline), np.uint8).reshape(PLACES, PLACE_STEPS)
     except ValueError as error:
         raise FillerdetError(f"{origin}: not a whole review, as its outline is damaged") from error
-    pairs = [
-        (old, new)
-        for old, new in zip(then, shapes(track.levels, review.duration), strict=True)
-        if old.std() > FLAT_DECIBELS
-    ]
+    now = shapes(track.levels, duration)
+    pairs = [(old, new) for old, new in zip(then, now, strict=True) if old.std() > FLAT_DECIBELS]
     if sum(not new.std() or np.corrcoef(old, new)[0, 1] < ALIKE for old, new in pairs) > MOST_UNLIKE * len(pairs):
         raise FillerdetError(
             f"{origin}: {track.path} has been edited since, so its times no longer fit; move it away to begin anew"
         )
+
+
+def check_review_fits(origin: StrPath, review: Review, track: Track) -> None:
+    check_still_fits(origin, review.duration, review.outline, track)

@@ -1,6 +1,7 @@
 """Whether music lies under the speech, by a small classifier. A cut through it is an audible jump."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from statistics import fmean
 
 import numpy as np
 
@@ -15,7 +16,7 @@ GRAPH = ASSETS / "music.onnx"
 # Long enough to resolve notes, which hold their pitch as no voice does.
 WINDOW, BINS = 2048, slice(4, 388)
 REACH_SECONDS = 3.2
-THRESHOLD = 0.5
+THRESHOLD, UNCLEAR = 0.35, (0.05, 0.9)
 
 
 def music_features(samples: np.ndarray) -> np.ndarray:
@@ -31,8 +32,20 @@ def music_probability(samples: np.ndarray) -> float:
     return float(bundled_graph(GRAPH).run(None, {"features": music_features(samples)[None]})[0].item())
 
 
+def is_over_music(read: Callable[[float, float], np.ndarray], duration: float, seconds: float) -> bool:
+    """`read` gives the mono samples between two times. Where it is unclear, the stretches around decide."""
+
+    def probability(middle: float) -> float:
+        start = max(0, min(middle - REACH_SECONDS, duration - 2 * REACH_SECONDS))
+        samples = read(start, min(duration, start + 2 * REACH_SECONDS))
+        return music_probability(np.resize(samples, round(2 * REACH_SECONDS * SAMPLE_RATE)))
+
+    if not UNCLEAR[0] < (here := probability(seconds)) < UNCLEAR[1]:
+        return here > THRESHOLD
+    return fmean([here, *(probability(seconds + 2 * REACH_SECONDS * step) for step in (-2, -1, 1, 2))]) > THRESHOLD
+
+
 def has_music(conversation: Conversation, channels: Sequence[int], seconds: float) -> bool:
-    duration = conversation.duration
-    start = max(0, min(seconds - REACH_SECONDS, duration - 2 * REACH_SECONDS))
-    samples = conversation.samples(start, min(duration, start + 2 * REACH_SECONDS))[list(channels)]
-    return music_probability(np.resize(mixdown(samples), round(2 * REACH_SECONDS * SAMPLE_RATE))) > THRESHOLD
+    return is_over_music(
+        lambda *times: mixdown(conversation.samples(*times)[list(channels)]), conversation.duration, seconds
+    )

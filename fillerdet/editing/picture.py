@@ -88,7 +88,8 @@ def hdr_options(frame: av.VideoFrame, codec: str, on_note: OnNote) -> dict[str, 
 def codec_for_picture(source: av.VideoStream, output: OutputContainer) -> str:
     name = source.codec_context.codec.canonical_name
     preferred = ("vp9" if name == "vp8" else name, *ENCODERS)
-    return next((codec for codec in preferred if codec in ENCODERS and can_encode(codec, output)), "h264")
+    usable = ENCODERS.keys() - ({"vp9"} if output.format.name == "mov" else set())  # MOV claims it, then refuses.
+    return next((codec for codec in preferred if codec in usable and can_encode(codec, output)), "h264")
 
 
 def add_picture(
@@ -114,7 +115,7 @@ def add_picture(
     encoder.width, encoder.height = source.width, source.height
     encoder.time_base = stream.time_base = source.time_base
     encoder.thread_type = "AUTO"
-    if decoder.pix_fmt in {each.name for each in encoder.codec.video_formats or ()}:
+    if decoder.pix_fmt in {layout.name for layout in encoder.codec.video_formats or ()}:
         encoder.pix_fmt = decoder.pix_fmt
     if codec in ("h264", "hevc") and (source.width % 2 or source.height % 2):
         encoder.pix_fmt = "yuv444p"

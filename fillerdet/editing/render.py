@@ -71,7 +71,7 @@ def copied_packets(
             packet.duration = round(
                 (times.moved(start + float((packet.duration or 0) * tick)) - times.moved(start)) / tick
             )
-            packet.pts, packet.dts = (None if each is None else each + shift for each in (packet.pts, packet.dts))
+            packet.pts, packet.dts = (None if stamp is None else stamp + shift for stamp in (packet.pts, packet.dts))
         yield packet
 
 

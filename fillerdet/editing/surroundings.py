@@ -58,7 +58,7 @@ class Surroundings:
         """The longest stretch nearby that is about as quiet as the quietest."""
         lengths = [length for length in TONE_HOPS if length <= len(self.level)] or [len(self.level)]
         loudest = {length: sliding_window_view(self.level, length).max(axis=1) for length in lengths}
-        length = next(each for each in lengths if loudest[each].min() <= loudest[lengths[-1]].min() + 5)
+        length = next(hops for hops in lengths if loudest[hops].min() <= loudest[lengths[-1]].min() + 5)
         # Of those that will do, the nearest is most like what the filler stood in.
         fitting = np.flatnonzero(loudest[length] <= loudest[length].min() + 2)
         first = int(fitting[np.abs(fitting - self.first).argmin()])

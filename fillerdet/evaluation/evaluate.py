@@ -13,6 +13,7 @@ from fillerdet.corpus.reader import listed, open_corpus
 from fillerdet.corpus.split import chosen_split, recording_key
 from fillerdet.corpus.summary import summarise
 from fillerdet.detection.detector import Detector
+from fillerdet.evaluation.hesitation import evaluate_hesitation
 from fillerdet.evaluation.plot import as_plot
 from fillerdet.evaluation.report import Report, build_report
 from fillerdet.evaluation.results import evaluate_recordings
@@ -38,14 +39,16 @@ def evaluate(
 ) -> Report:
     """Score a model against a labelled corpus. Returns the figures, as `fillerdet evaluate --json` prints them.
 
-    task: "fillers" for recordings, or "text" for tagged words or pairs of verbatim and clean text.
+    task: "fillers" for recordings, "text" for tagged words or pairs of texts, or "hesitation" for rated stretches.
     split: by default dev, or else test, or else all that the model did not train on.
     errors: how many of the worst of each kind to list.
     plot: a .png, .svg or .pdf file for precision, recall and reliability.
-    mapping, classes, tiers: what spellings mean, classes of your own, and the tiers to read.
+    mapping, classes, tiers: what spellings mean, classes of your own, and the tiers or rated columns to read.
     detection: `model`, `method`, `transcript`, `recogniser` and `listener`, as for `detect`.
     """
-    if checked_task(task) == "text":
+    if checked_task(task) == "hesitation":
+        return evaluate_hesitation(corpus, split, detection.get("model"), listed(tiers), on_progress, on_note)
+    if task == "text":
         return evaluate_text(corpus, split=split, model=detection.get("model"), on_note=on_note)
     if plot:
         require_extra("plot", "matplotlib")

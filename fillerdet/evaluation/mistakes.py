@@ -74,6 +74,6 @@ def mistakes_in(result: EvaluatedRecording, labels: Sequence[str]) -> Iterator[M
 def worst_mistakes(evaluated: Sequence[EvaluatedRecording], labels: Sequence[str], count: int) -> list[Mistake]:
     """The surest false events, and the misses that came least close, `count` of each."""
     every = [mistake for result in evaluated for mistake in mistakes_in(result, labels)]
-    false = sorted((each for each in every if each.kind == "false"), key=lambda each: -each.confidence)
-    missed = sorted((each for each in every if each.kind == "missed"), key=lambda each: each.confidence)
+    false = sorted((mistake for mistake in every if mistake.kind == "false"), key=lambda mistake: -mistake.confidence)
+    missed = sorted((mistake for mistake in every if mistake.kind == "missed"), key=lambda mistake: mistake.confidence)
     return false[:count] + missed[:count]

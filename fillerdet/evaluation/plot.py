@@ -15,14 +15,16 @@ if TYPE_CHECKING:
 
 def draw_precision_recall(axes: "Axes", name: str, points: Sequence[Figures], threshold: float) -> None:
     used = min(range(len(points)), key=lambda index: abs(points[index]["threshold"] - threshold))
-    recall, precision = ([point[each] for point in points] for each in ("recall", "precision"))
+    recall, precision = ([point[column] for point in points] for column in ("recall", "precision"))
     axes.plot(recall, precision, marker="o", markevery=[used], label=f"{name}, dot at threshold {threshold:g}")
     axes.set(xlabel="recall", ylabel="precision", title="Events, 200 ms collar")
     axes.legend(loc="lower left")
 
 
 def draw_reliability(axes: "Axes", name: str, bands: Sequence[Figures]) -> None:
-    confidence, right, events = (np.array([band[each] for band in bands]) for each in ("confidence", "right", "events"))
+    confidence, right, events = (
+        np.array([band[column] for band in bands]) for column in ("confidence", "right", "events")
+    )
     axes.plot([0, 1], [0, 1], ":", color="grey")
     axes.errorbar(confidence, right, np.sqrt(confidence * (1 - confidence) / events), marker="o", capsize=3, label=name)
     axes.set(xlabel="confidence", ylabel="share that is right", title="Reliability, with one standard error")

@@ -21,21 +21,19 @@ def build_report(
     evaluated: Sequence[EvaluatedRecording], labels: Sequence[str], thresholds: Mapping[str, float], errors: int
 ) -> Report:
     groups = {group: members(group, labels) for group in map(group_of, labels)}
-    classes = {label: [label] for label in labels} | {group: each for group, each in groups.items() if len(each) > 1}
+    classes = {label: [label] for label in labels} | {group: own for group, own in groups.items() if len(own) > 1}
     return {
         **EVALUATION_FORMAT.header,
         "thresholds": {group: thresholds[group] for group in groups},
         "sources": by_source(evaluated) if FILLER_GROUP in groups else {},
         "classes": {
-            name: {"events": total(evaluated, each)["reference"], **class_figures(evaluated, each)}
-            for name, each in classes.items()
+            name: {"events": total(evaluated, own)["reference"], **class_figures(evaluated, own)}
+            for name, own in classes.items()
         },
         "confusion": confusion(evaluated, labels),
-        "precision_recall": {group: precision_recall(evaluated, each) for group, each in groups.items()},
-        "reliability": {group: reliability(evaluated, each) for group, each in groups.items()},
-        "errors": [
-            mistake._asdict() for each in groups.values() for mistake in worst_mistakes(evaluated, each, errors)
-        ],
+        "precision_recall": {group: precision_recall(evaluated, own) for group, own in groups.items()},
+        "reliability": {group: reliability(evaluated, own) for group, own in groups.items()},
+        "errors": [mistake._asdict() for own in groups.values() for mistake in worst_mistakes(evaluated, own, errors)],
     }
 
 
@@ -60,7 +58,7 @@ def as_text(report: Report) -> str:
     table = report["confusion"]
     rows = [[truth, *row.values()] for truth, row in table.items()]
     sections["Confusion: the reference in rows, what was found in columns"] = [["", *next(iter(table.values()))], *rows]
-    bands = [[group, *map(shown, band.values())] for group, each in report["reliability"].items() for band in each]
+    bands = [[group, *map(shown, band.values())] for group, bands in report["reliability"].items() for band in bands]
     if bands:
         sections["Reliability: how many events of each confidence are right"] = [
             ["", "confidence", "right", "events"],
@@ -69,12 +67,12 @@ def as_text(report: Report) -> str:
     if report["errors"]:
         sections["Worst errors"] = [["file", "start", "end", "error", "label", "confidence"]] + [
             [
-                Path(each["file"]).name,
-                *map(format_time, (each["start"], each["end"])),
-                each["kind"],
-                each["label"],
-                shown(each["confidence"]),
+                Path(mistake["file"]).name,
+                *map(format_time, (mistake["start"], mistake["end"])),
+                mistake["kind"],
+                mistake["label"],
+                shown(mistake["confidence"]),
             ]
-            for each in report["errors"]
+            for mistake in report["errors"]
         ]
     return "\n".join(f"{title}\n{aligned(rows)}\n" for title, rows in sections.items())

@@ -21,7 +21,9 @@ Figures = dict[str, float]
 def by_source(evaluated: Sequence[EvaluatedRecording]) -> dict[str, Figures]:
     """Fillers as one class. Read speech has none, so it is kept out of the sum."""
     sources = sorted({result.recording.source for result in evaluated})
-    parts = {source or "unnamed": [each for each in evaluated if each.recording.source == source] for source in sources}
+    parts = {
+        source or "unnamed": [result for result in evaluated if result.recording.source == source] for source in sources
+    }
     if READ_SPEECH in sources:
         parts["spontaneous"] = [result for result in evaluated if result.recording.source != READ_SPEECH]
     else:
@@ -66,13 +68,13 @@ def confidences(
     """Of the right and the false candidates with the 200 ms collar, and how many there are to find."""
     comparisons = [Comparison(result.recording.spans, result.candidates, labels) for result in evaluated]
     right, false, reference = right_and_false(comparisons, "200ms")
-    return [each.confidence for each in right], [each.confidence for each in false], reference
+    return [confidence.confidence for confidence in right], [confidence.confidence for confidence in false], reference
 
 
 def precision_recall(evaluated: Sequence[EvaluatedRecording], labels: Collection[str]) -> list[Figures]:
     """With the 200 ms collar, at each threshold that still finds something."""
     right, false, reference = confidences(evaluated, labels)
-    kept = [(np.array(each)[:, None] >= CURVE_THRESHOLDS).sum(axis=0).tolist() for each in (right, false)]
+    kept = [(np.array(confidences)[:, None] >= CURVE_THRESHOLDS).sum(axis=0).tolist() for confidences in (right, false)]
     return [
         {"threshold": threshold, **rates(hits, misses, reference)}
         for threshold, hits, misses in zip(CURVE_THRESHOLDS.tolist(), *kept, strict=True)
@@ -83,7 +85,7 @@ def precision_recall(evaluated: Sequence[EvaluatedRecording], labels: Collection
 def reliability(evaluated: Sequence[EvaluatedRecording], labels: Collection[str]) -> list[Figures]:
     """For each band of confidence that has events: their mean confidence, and the share that is right."""
     right, false, _ = confidences(evaluated, labels)
-    counts, hits = (np.histogram(each, RELIABILITY_EDGES)[0].tolist() for each in (right + false, right))
+    counts, hits = (np.histogram(counts, RELIABILITY_EDGES)[0].tolist() for counts in (right + false, right))
     sums = np.histogram(right + false, RELIABILITY_EDGES, weights=right + false)[0].tolist()
     return [
         {"confidence": round(summed / count, 3), "right": round(hit / count, 3), "events": count}

@@ -1,6 +1,7 @@
 """Our tiers in Praat and ELAN."""
 
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, count
 
 from fillerdet.core.events import Detection
@@ -11,19 +12,34 @@ from fillerdet.formats.marks import label_with_doubt
 TIER_NAME = "fillers"
 OUR_TIER = re.compile(rf"(?:(.+) - )?{TIER_NAME}(?: \d+)?")
 # As the Montreal Forced Aligner names them too.
-SPEAKERS_TIER = re.compile(rf"(.+) - (?:{TIER_NAME}|words|phones)(?: \d+)?")
+SPEAKERS_TIER = re.compile(rf"(.+) - (?:{TIER_NAME}|hesitation|words|phones)(?: \d+)?")
+
+Tiers = Mapping[str, Sequence[Span]]
 
 
 def speaker_of_tier(name: str) -> str | None:
     return found[1] if (found := SPEAKERS_TIER.fullmatch(name)) else None
 
 
-def our_tiers(detection: Detection) -> dict[str, list[Span]]:
-    """One for each speaker. A tier's spans cannot overlap, so those that do go on further tiers."""
-    tiers: dict[str, list[Span]] = {f"{one_line(speaker)} - {TIER_NAME}": [] for speaker in detection.speakers}
-    for event in detection.events:
-        stem = f"{one_line(event.speaker)} - {TIER_NAME}" if event.speaker else TIER_NAME
+def tier_name(speaker: str | None, kind: str) -> str:
+    return f"{one_line(speaker)} - {kind}" if speaker else kind
+
+
+def laid_out(spans: Iterable[tuple[str, Span]]) -> dict[str, list[Span]]:
+    """Each on the tier that it names. A tier's spans cannot overlap, so those that do go on further tiers."""
+    tiers: dict[str, list[Span]] = {}
+    for stem, span in spans:
         names = chain([stem], (f"{stem} {number}" for number in count(2)))
-        name = next(name for name in names if not tiers.get(name) or tiers[name][-1].end <= event.start)
-        tiers.setdefault(name, []).append(Span(event.start, event.end, label_with_doubt(event, detection)))
+        name = next(name for name in names if name not in tiers or tiers[name][-1].end <= span.start)
+        tiers.setdefault(name, []).append(span)
+    return tiers
+
+
+def our_tiers(detection: Detection) -> dict[str, list[Span]]:
+    """One for each speaker."""
+    tiers: dict[str, list[Span]] = {tier_name(speaker, TIER_NAME): [] for speaker in detection.speakers}
+    tiers |= laid_out(
+        (tier_name(event.speaker, TIER_NAME), Span(event.start, event.end, label_with_doubt(event, detection)))
+        for event in detection.events
+    )
     return tiers or {TIER_NAME: []}

@@ -14,7 +14,8 @@ from fillerdet.core.errors import FillerdetError
 from fillerdet.core.events import Detection
 from fillerdet.core.files import StrPath, read_text
 from fillerdet.core.intervals import Interval
-from fillerdet.formats.annotation import OUR_TIER, TIER_NAME, our_tiers, speaker_of_tier
+from fillerdet.core.media import MediaInfo
+from fillerdet.formats.annotation import OUR_TIER, TIER_NAME, Tiers, our_tiers, speaker_of_tier
 from fillerdet.formats.escaping import element, media_path, xml_document
 from fillerdet.formats.marks import LabelSet, read_mark
 from fillerdet.formats.times import TimeReader
@@ -119,11 +120,11 @@ def new_document(media: Path) -> Element:
     return root
 
 
-def without_our_tiers(path: Path) -> Element:
+def without_tiers(path: Path, renewed: re.Pattern[str]) -> Element:
     root = parse_eaf(read_text(path), path)
-    ours = [tier for tier in root.findall("TIER") if OUR_TIER.fullmatch(tier.get("TIER_ID", ""))]
+    ours = [tier for tier in root.findall("TIER") if renewed.fullmatch(tier.get("TIER_ID", ""))]
     for tier in root.findall("TIER"):
-        if tier not in ours and OUR_TIER.fullmatch(parent := tier.get("PARENT_REF", "")):
+        if tier not in ours and renewed.fullmatch(parent := tier.get("PARENT_REF", "")):
             raise FillerdetError(f"{path}: the tier {tier.get('TIER_ID')} depends on {parent}, so that is not renewed")
     freed = {node.get(side) for tier in ours for node in tier.iter() for side in SIDES}
     root[:] = [part for part in root if part not in ours]
@@ -146,13 +147,17 @@ def next_number(root: Element, attribute: str) -> int:
 
 
 def write_eaf(detection: Detection, existing: Path | None = None) -> str:
-    """With `existing`, all of that file but our earlier tiers."""
-    root = without_our_tiers(existing) if existing else new_document(media_path(detection))
+    return eaf_with_tiers(detection, our_tiers(detection), OUR_TIER, existing)
+
+
+def eaf_with_tiers(media: MediaInfo, tiers: Tiers, renewed: re.Pattern[str], existing: Path | None) -> str:
+    """With `existing`, all of that file but the tiers that are `renewed`."""
+    root = without_tiers(existing, renewed) if existing else new_document(media_path(media))
     order, origin = next(root.iter("TIME_ORDER")), origin_in(root, existing or "")
     slot_numbers, numbers = (count(next_number(root, attribute)) for attribute in ("TIME_SLOT_ID", "ANNOTATION_ID"))
     types = {kind.get("LINGUISTIC_TYPE_ID"): kind for kind in root.iter("LINGUISTIC_TYPE")}
     our_type = TIER_NAME if OUR_TYPE in types and types[OUR_TYPE].get("CONTROLLED_VOCABULARY_REF") else OUR_TYPE
-    for name, spans in our_tiers(detection).items():
+    for name, spans in tiers.items():
         participant = {"PARTICIPANT": speaker} if (speaker := speaker_of_tier(name)) else {}
         tier = insert(root, element(None, "TIER", LINGUISTIC_TYPE_REF=our_type, TIER_ID=name, **participant))
         for span in (span.shifted(-origin) for span in spans if span.start >= origin):

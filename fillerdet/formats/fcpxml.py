@@ -21,7 +21,7 @@ def asset_start(media: MediaInfo, timeline: Timeline) -> int:
 
 def extent_of(detection: MediaInfo, timeline: Timeline) -> dict[str, str]:
     start, duration = (
-        time_of(timeline, each) for each in (asset_start(detection, timeline), timeline.length(detection))
+        time_of(timeline, frames) for frames in (asset_start(detection, timeline), timeline.length(detection))
     )
     return {"name": media_path(detection).stem, "start": start, "duration": duration}
 
@@ -38,10 +38,15 @@ def new_project(
     resources, aspect = element(root, "resources"), pixel_aspect(lead)
     pixels = {} if aspect == 1 else {"paspH": aspect.numerator, "paspV": aspect.denominator}
     element(resources, "format", id="r1", frameDuration=time_of(timeline, 1), **picture_size(lead), **pixels)
-    for number, each in enumerate(media, start=2):
-        streams = {"hasAudio": 1, **({"hasVideo": 1, "format": "r1"} if each.video else {})}
+    for number, recording in enumerate(media, start=2):
+        streams = {"hasAudio": 1, **({"hasVideo": 1, "format": "r1"} if recording.video else {})}
         element(
-            resources, "asset", id=f"r{number}", src=media_path(each).as_uri(), **extent_of(each, timeline), **streams
+            resources,
+            "asset",
+            id=f"r{number}",
+            src=media_path(recording).as_uri(),
+            **extent_of(recording, timeline),
+            **streams,
         )
     project = element(
         element(element(root, "library"), "event", name="fillerdet"), "project", name=media_path(lead).stem

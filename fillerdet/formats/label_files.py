@@ -12,7 +12,7 @@ from fillerdet.formats.audacity import read_audacity
 from fillerdet.formats.eaf import read_eaf
 from fillerdet.formats.marks import LabelSet, ReadingLog
 from fillerdet.formats.nist import read_ctm, read_rttm
-from fillerdet.formats.review import is_review
+from fillerdet.formats.review import is_ratings, is_review
 from fillerdet.formats.table import read_table
 from fillerdet.formats.textgrid import read_textgrid
 
@@ -72,7 +72,8 @@ class Namesakes:
     """The files in a folder, by the recording that each is named like. Of `suffixes`, the earlier is preferred."""
 
     def __init__(self, folder: Path, suffixes: Sequence[str]) -> None:
-        self.files = [path for path in files_under(folder) if path.suffix.lower() in suffixes and not is_review(path)]
+        listed = (path for path in files_under(folder) if path.suffix.lower() in suffixes)
+        self.files = [path for path in listed if not (is_review(path) or is_ratings(path))]
         self.suffixes, self.by_stem = suffixes, defaultdict(list)
         for file in self.files:
             name = Path(file.stem)

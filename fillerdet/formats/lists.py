@@ -14,15 +14,15 @@ def write_csv(detections: Sequence[Detection]) -> str:
     has_speakers = any(detection.speakers for detection in detections)
     rows = [
         (
-            path_cell(each.path or ""),
+            path_cell(detection.path or ""),
             f"{event.start:.3f}",
             f"{event.end:.3f}",
             cell(event.label),
             f"{event.confidence:.3f}",
             *[cell(event.speaker or "")] * has_speakers,
         )
-        for each in detections
-        for event in each.events
+        for detection in detections
+        for event in detection.events
     ]
     return delimited([(*CSV_HEADER, *["speaker"] * has_speakers), *rows])
 
@@ -30,9 +30,9 @@ def write_csv(detections: Sequence[Detection]) -> str:
 def write_table(detections: Sequence[Detection]) -> str:
     sections = [table_of(detection) for detection in detections]
     if len(detections) > 1:
-        events = tuple(event for each in detections for event in each.events)
-        labels = tuple(dict.fromkeys(label for each in detections for label in each.labels))
-        total = Detection(None, sum(each.duration for each in detections), events, labels)
+        events = tuple(event for detection in detections for event in detection.events)
+        labels = tuple(dict.fromkeys(label for detection in detections for label in detection.labels))
+        total = Detection(None, sum(detection.duration for detection in detections), events, labels)
         sections.append(f"All {len(detections)} recordings\n  {summary(total)}\n")
     return "\n".join(sections)
 

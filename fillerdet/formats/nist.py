@@ -34,9 +34,9 @@ def spaced_rows(path: Path, is_row: Callable[[list[str]], bool], expected: str) 
     rows: list[tuple[str, list[str]]] = []
     lines = [(where, line) for where, line in numbered_lines(path) if not line.startswith((";;", "#"))]
     for where, line in lines:
-        fields = max(line.split(), line.split(";"), line.split(","), key=lambda each: (is_row(each), len(each)))
+        fields = max(line.split(), line.split(";"), line.split(","), key=lambda cells: (is_row(cells), len(cells)))
         if is_row(fields):
-            rows.append((where, [each.strip() for each in fields]))
+            rows.append((where, [field.strip() for field in fields]))
         elif rows or where == lines[-1][0] or re.search(r"\d[.,]\d", line):
             raise FillerdetError(f"{where}: expected {expected}, not {line[:60]!r}")
     return rows
@@ -102,13 +102,13 @@ def rttm_field(text: str) -> str:
 
 def write_rttm(detections: Sequence[Detection]) -> str:
     """SPEAKER lines with the label as the speaker, as most readers take no other kind."""
-    paths = [Path(each.path or "audio") for each in detections]
+    paths = [Path(detection.path or "audio") for detection in detections]
     names = [rttm_field(path.stem) for path in paths]
     if len(set(names)) < len(names):
         names = [rttm_field(path.as_posix()) for path in paths]
     return "".join(
         f"SPEAKER {name} 1 {event.start:.3f} {event.duration:.3f} <NA> <NA> "
         f"{rttm_field(event.label)} {event.confidence:.3f} <NA>\n"
-        for name, each in zip(names, detections, strict=True)
-        for event in each.events
+        for name, detection in zip(names, detections, strict=True)
+        for event in detection.events
     )

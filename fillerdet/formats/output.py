@@ -1,6 +1,7 @@
 """Where results go: to the caller, into one file, or into a folder with a file for each recording."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
@@ -20,6 +21,12 @@ def is_folder(output: StrPath, recordings: int) -> bool:
     if os.path.exists(output):
         return os.path.isdir(output)
     return os.fspath(output).endswith(("/", os.sep)) or (not Path(output).suffix and recordings > 1)
+
+
+def check_tiers_free(path: Path, format: str, renewed: re.Pattern[str], overwrite: bool) -> None:
+    (label_set,) = READERS[f".{format}"](path)
+    if not overwrite and (name := min(filter(renewed.fullmatch, label_set.tiers), default=None)):
+        raise FillerdetError(f"{path}: its tier {name} may hold edits; add --overwrite to renew that tier alone")
 
 
 class Output:
@@ -57,11 +64,7 @@ class Output:
         if not (self.format.has_tiers and holds_data(path)):
             check_not_input(path, self.inputs)
             return check_free(path, self.overwrite)
-        (label_set,) = READERS[self.format.extension.lower()](path)
-        if not self.overwrite and any(map(OUR_TIER.fullmatch, label_set.tiers)):
-            raise FillerdetError(
-                f"{path}: its tier of fillers may hold edits; add --overwrite to renew that tier alone"
-            )
+        check_tiers_free(path, self.format.name, OUR_TIER, self.overwrite)
 
     def files_for(self, recordings: Sequence[str]) -> list[Path]:
         """Each recording's file in the folder."""

@@ -15,6 +15,7 @@ from fillerdet.formats.result import stored_event, stored_media, without_none
 
 REVIEW_FORMAT = StoredFormat("review", 2)
 SUFFIX = ".review.json"
+RATINGS_SUFFIX = ".ratings.json"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ class Review(MediaInfo):
 
 def is_review(path: Path) -> bool:
     return path.name.lower().endswith(SUFFIX)
+
+
+def is_ratings(path: Path) -> bool:
+    return path.name.lower().endswith(RATINGS_SUFFIX)
 
 
 def review_path(audio: StrPath) -> Path:

@@ -23,7 +23,8 @@ SUFFIXES = (".rttm", ".textgrid", ".eaf", ".json", ".ctm", ".csv", ".tsv")
 NEEDED = "speakers are read from RTTM, the tiers of a TextGrid or EAF, a transcript with speakers, or a table"
 NAMES_SPEAKERS = re.compile(r"speakers?|turns?|diari[sz]ation|talkers?|spk", re.IGNORECASE)
 LEVEL_NAME = re.compile(
-    r"words?|phones?|phonemes?|syllables?|(ort|kan)(-mau)?|mau|comments?|notes?|events?|default", re.IGNORECASE
+    r"words?|phones?|phonemes?|syllables?|(ort|kan)(-mau)?|mau|comments?|notes?|events?|hesitation|default",
+    re.IGNORECASE,
 )
 # A filler between two words belongs to no turn of a transcript.
 REACH_SECONDS = 2

@@ -42,6 +42,8 @@ UNIT_SUFFIXES = {
 TIME_COLUMNS = ("start", "end", "duration")
 DELIMITERS = "\t;,|"
 MOST_TITLE_ROWS = 30
+# Before the name of a column that we do not know.
+OTHER = "other:"
 
 Row = tuple[str, dict[str, str]]
 
@@ -95,14 +97,24 @@ def known_columns(header: list[str]) -> dict[str, tuple[int, str]]:
     return found
 
 
-def read_table(path: Path, prose: bool = False) -> Table | None:
-    """None if the file has no header that we know. With `prose`, the label is text that may have line breaks."""
+def other_columns(header: list[str], known: dict[str, tuple[int, str]]) -> dict[str, tuple[int, str]]:
+    taken = {index for index, _ in known.values()}
+    names = [name if header.count(name) == 1 else f"{name} {index + 1}" for index, name in enumerate(header)]
+    return {OTHER + name: (index, "") for index, name in enumerate(names) if index not in taken}
+
+
+def read_table(path: Path, prose: bool = False, others: bool = False) -> Table | None:
+    """None if the file has no header that we know. With `prose`, the label is text that may have line breaks.
+
+    With `others`, the rows also have the columns that we do not know.
+    """
     text = read_text(path)
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
-        return json_table(path, text)
+        return json_table(path, text, others)
     try:
         headers = [found for delimiter in DELIMITERS for found in header_rows(text, delimiter)]
-        return delimited_table(path, text, prose, *max(headers, key=lambda found: found[0])[1:]) if headers else None
+        best = max(headers, key=lambda found: found[0], default=None)
+        return delimited_table(path, text, prose, others, *best[1:]) if best else None
     except csv.Error as error:
         raise FillerdetError(f"{path}: not a table; is a quote left open? ({error})") from error
 
@@ -121,11 +133,12 @@ def header_rows(text: str, delimiter: str) -> Iterator[tuple[int, str, int]]:
             yield len(columns), delimiter, line
 
 
-def delimited_table(path: Path, text: str, prose: bool, delimiter: str, header_line: int) -> Table:
+def delimited_table(path: Path, text: str, prose: bool, others: bool, delimiter: str, header_line: int) -> Table:
     lines = ((line, cells) for line, cells in split_rows(text, delimiter) if line >= header_line and any(cells))
     header = next(lines)[1]
     columns = known_columns(header)
     single_line = [index for column, (index, _) in columns.items() if not (prose and column == "label")]
+    columns |= other_columns(header, columns) if others else {}
     rows = []
     for line, cells in lines:
         where = f"{path}:{line}"
@@ -146,7 +159,7 @@ def json_records(path: Path, text: str) -> list[tuple[str, dict[str, Any]]]:
     """JSON Lines, or one array of objects."""
     is_array = text.lstrip().startswith("[")
     pieces = (
-        [(1, text)] if is_array else [(line, each) for line, each in enumerate(text.split("\n"), 1) if each.strip()]
+        [(1, text)] if is_array else [(line, piece) for line, piece in enumerate(text.split("\n"), 1) if piece.strip()]
     )
     while pieces and not any(mark in pieces[0][1] for mark in "{}"):  # A title.
         pieces.pop(0)
@@ -154,7 +167,7 @@ def json_records(path: Path, text: str) -> list[tuple[str, dict[str, Any]]]:
     for line, piece in pieces:
         parsed = parsed_json(piece, f"{path}:{line}")
         records += (
-            [(f"{path} item {n}", each) for n, each in enumerate(parsed, 1)]
+            [(f"{path} item {n}", item) for n, item in enumerate(parsed, 1)]
             if is_array
             else [(f"{path}:{line}", parsed)]
         )
@@ -164,10 +177,11 @@ def json_records(path: Path, text: str) -> list[tuple[str, dict[str, Any]]]:
     return records
 
 
-def json_table(path: Path, text: str) -> Table:
+def json_table(path: Path, text: str, others: bool = False) -> Table:
     records = json_records(path, text)
     keys = list(dict.fromkeys(key.lower() for _, record in records for key in record))
     columns = known_columns(keys)
+    columns |= other_columns(keys, columns) if others else {}
     rows = []
     for where, record in records:
         values = {key.lower(): "" if value is None else str(value).strip() for key, value in record.items()}

@@ -12,7 +12,8 @@ from fillerdet.core.events import Detection
 from fillerdet.core.files import StrPath, read_text
 from fillerdet.core.intervals import Interval, bounds, gaps
 from fillerdet.core.labels import Span
-from fillerdet.formats.annotation import OUR_TIER, our_tiers, speaker_of_tier
+from fillerdet.core.media import MediaInfo
+from fillerdet.formats.annotation import OUR_TIER, Tiers, our_tiers, speaker_of_tier
 from fillerdet.formats.marks import LabelSet, Mark, read_mark
 from fillerdet.formats.times import TimeReader
 
@@ -121,13 +122,17 @@ def interval_tier(name: str, spans: Sequence[Span], extent: Interval) -> Tier:
     return Tier(INTERVAL_TIER, name, extent, sorted(entries, key=bounds))
 
 
-def write_textgrid(detection: Detection, existing: Path | None = None) -> str:
-    """With `existing`, all of that file but our earlier tiers."""
-    grid = parse_textgrid(read_text(existing), existing) if existing else TextGrid(Interval(0, detection.duration), [])
-    covered = [grid.extent, *detection.events]
+def textgrid_with_tiers(media: MediaInfo, tiers: Tiers, renewed: re.Pattern[str], existing: Path | None) -> str:
+    """With `existing`, all of that file but the tiers that are `renewed`."""
+    grid = parse_textgrid(read_text(existing), existing) if existing else TextGrid(Interval(0, media.duration), [])
+    covered = [grid.extent, *(span for spans in tiers.values() for span in spans)]
     extent = Interval(min(part.start for part in covered), max(part.end for part in covered))
-    ours = [interval_tier(name, spans, extent) for name, spans in our_tiers(detection).items()]
+    ours = [interval_tier(name, spans, extent) for name, spans in tiers.items()]
     # Ours keep their place, as Praat's scripts count tiers.
-    before = list(takewhile(lambda tier: not OUR_TIER.fullmatch(tier.name), grid.tiers))
-    after = [tier for tier in grid.tiers[len(before) :] if not OUR_TIER.fullmatch(tier.name)]
+    before = list(takewhile(lambda tier: not renewed.fullmatch(tier.name), grid.tiers))
+    after = [tier for tier in grid.tiers[len(before) :] if not renewed.fullmatch(tier.name)]
     return textgrid_text(TextGrid(extent, before + ours + after))
+
+
+def write_textgrid(detection: Detection, existing: Path | None = None) -> str:
+    return textgrid_with_tiers(detection, our_tiers(detection), OUR_TIER, existing)

@@ -23,6 +23,7 @@ PHONE = re.compile(
 )
 PHONE_TIER_NAME = re.compile(r"(?<![a-z])(phones?|phonemes?|phonetic|phon|mau|pho)(?![a-z])", re.IGNORECASE)
 WORD_TIER_NAME = re.compile("word|wort|(?<![a-z])ort", re.IGNORECASE)
+RATING = re.compile(r"[-+]?[\d.,]+")
 LONGEST_TYPICAL_PHONE_SECONDS = 0.16
 
 
@@ -36,6 +37,12 @@ class TierKind(Enum):
 
 
 def tier_kind(name: str, marks: Sequence[Mark], vocabulary: Vocabulary) -> TierKind:
+    if (
+        marks
+        and all(RATING.fullmatch(mark.text.strip()) for mark in marks)
+        and not any(vocabulary.own_meaning(mark.text) for mark in marks)
+    ):
+        return TierKind.OTHER
     heard = [mark for mark in marks if vocabulary.meaning(mark.text) != SPEECH]
     unknown = [mark for mark in heard if not vocabulary.meaning(mark.text) and not MARKED.match(mark.text)]
     # WebMAUS calls its words ORT-MAU.
@@ -66,7 +73,7 @@ def chosen_tiers(
             marks.setdefault(name, [])
         for mark in label_set.marks:
             marks[mark.tier].append(mark)
-    kinds = {name: tier_kind(name, each, vocabulary) for name, each in marks.items()}
+    kinds = {name: tier_kind(name, own, vocabulary) for name, own in marks.items()}
     wanted = {name.casefold() for name in asked}
     if missing := wanted - {name.casefold() for name in kinds}:
         names = ", ".join(repr(name) for name in kinds if name) or "none"

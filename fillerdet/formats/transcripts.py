@@ -69,7 +69,10 @@ def word_label_sets(path: Path) -> list[LabelSet]:
         if not is_result(path):
             return [LabelSet(marks=json_marks(parsed_json(read_text(path), path), path))]
         if worded := [detection for detection in read_result(path) if detection.words is not None]:
-            return [LabelSet(each.path or "", json_marks([*map(vars, each.words or ())], path)) for each in worded]
+            return [
+                LabelSet(candidate.path or "", json_marks([*map(vars, candidate.words or ())], path))
+                for candidate in worded
+            ]
     log = ReadingLog()
     label_sets = [] if path.suffix.lower() == ".json" else read_label_sets(path, log)
     if log.problems:

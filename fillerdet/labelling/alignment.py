@@ -29,7 +29,7 @@ def places_in(text: str, heard: Sequence[Word], duration: float) -> Places:
     words, fillers = split_words_and_fillers(
         [Word(number, number, token) for number, token in enumerate(TOKEN.findall(text))]
     )
-    spelt = [[spelling(word.text) for word in each] for each in (words, heard)]
+    spelt = [[spelling(word.text) for word in sequence] for sequence in (words, heard)]
     blocks = SequenceMatcher(None, spelt[0], spelt[1], autojunk=False).get_matching_blocks()
     matched = {first + step: heard[other + step] for first, other, size in blocks for step in range(size)}
     timed = {-1: Word(0, 0, ""), **matched, len(words): Word(duration, duration, "")}

@@ -54,8 +54,8 @@ class CorpusWriter:
             tables[RECORDINGS].append((file, *given, f"{duration:.3f}"))
             tables[WRITTEN] += [(file, f"{start:.3f}", f"{end:.3f}", label) for start, end, label in written]
             tables[EVENTS] += [
-                (file, f"{each.start:.3f}", f"{each.end:.3f}", cell(each.label), f"{each.confidence:.3f}")
-                for each in events
+                (file, f"{event.start:.3f}", f"{event.end:.3f}", cell(event.label), f"{event.confidence:.3f}")
+                for event in events
             ]
         for name in FILES:
             text = NOTICE_TEXT if name == NOTICE else delimited(tables[name])

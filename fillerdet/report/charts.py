@@ -1,13 +1,15 @@
-"""The report's two charts, as SVG. Widths are shares, so that the text keeps its size on any screen."""
+"""The report's charts, as SVG. Widths are shares, so that the text keeps its size on any screen."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
 from html import escape
 from itertools import pairwise
+from statistics import fmean
 
 from fillerdet.analysis.fluency import Fluency
 from fillerdet.core.clock import format_time
+from fillerdet.core.intervals import Interval, overlapping
 from fillerdet.core.labels import FILLERS
 
 HEIGHT, TOP, BOTTOM = 190, 22, 160
@@ -19,9 +21,10 @@ def short_time(seconds: float) -> str:
     return format_time(round(seconds))[:-3]
 
 
-def chart(title: str, top: float, shapes: Sequence[str]) -> str:
+def chart(title: str, top: float, shapes: Sequence[str], lowest: float = 0) -> str:
     grid = [
-        f'<line class="grid" x2="100%" y1="{y}" y2="{y}"/><text x="-8" y="{y + 4}" text-anchor="end">{value:g}</text>'
+        f'<line class="grid" x2="100%" y1="{y}" y2="{y}"/>'
+        f'<text x="-8" y="{y + 4}" text-anchor="end">{lowest + value:g}</text>'
         for value in (0, top / 2, top)
         for y in [height_of(value, top)]
     ]
@@ -37,7 +40,7 @@ def even_above(value: float) -> int:
 
 
 def bin_seconds(duration: float) -> int:
-    return next((each for each in BIN_SECONDS if duration / each <= MOST_BINS), BIN_SECONDS[-1])
+    return next((seconds for seconds in BIN_SECONDS if duration / seconds <= MOST_BINS), BIN_SECONDS[-1])
 
 
 def timeline(fluency: Fluency) -> str:
@@ -49,7 +52,7 @@ def timeline(fluency: Fluency) -> str:
     shapes = []
     for index in range(bins):
         x, below = index * width, 0
-        for label in (each for each in FILLERS if counts[index, each]):
+        for label in (name for name in FILLERS if counts[index, name]):
             above = below + counts[index, label]
             y, height = height_of(above, top), height_of(below, top) - height_of(above, top)
             shapes.append(
@@ -58,9 +61,7 @@ def timeline(fluency: Fluency) -> str:
                 f"<title>{above - below} {label} from {short_time(index * step)}</title></rect>"
             )
             below = above
-        if index % math.ceil(bins / 5) == 0 and x < 88:
-            shapes.append(f'<text x="{x:.1f}%" y="{HEIGHT - 10}">{short_time(index * step)}</text>')
-    return chart("Fillers over time", top, shapes)
+    return chart("Fillers over time", top, shapes + time_axis(bins, step))
 
 
 def trend(names: Sequence[str], rates: Sequence[float | None]) -> str:
@@ -81,3 +82,26 @@ def trend(names: Sequence[str], rates: Sequence[float | None]) -> str:
                 f'<text class="value" x="{x}%" y="{y - 10:.1f}" text-anchor="middle">{rate:.1f}</text>'
             ] * is_labelled
     return chart("Fillers a minute of speech in each recording", top, shapes)
+
+
+def hesitation_timeline(fluency: Fluency) -> str:
+    """Each bar is the mean of the chunks that it covers, from -3 at the foot to 3."""
+    step = bin_seconds(fluency.detection.duration)
+    bins = [Interval(at, at + step) for at in range(0, max(1, math.ceil(fluency.detection.duration)), step)]
+    width, shapes = 100 / len(bins), []
+    for index, (part, near) in enumerate(zip(bins, overlapping(bins, fluency.chunks), strict=True)):
+        if chunks := [fluency.chunks[at] for at in near]:
+            mean = fmean([chunk.hesitation or 0 for chunk in chunks], [part.overlap(chunk) for chunk in chunks])
+            y = min(BOTTOM - 1, height_of(mean + 3, 6))
+            shapes.append(
+                f'<rect class="hesitation" x="{(index + 0.1) * width:.2f}%" y="{y}" width="{0.8 * width:.2f}%" '
+                f'height="{BOTTOM - y:.1f}" rx="1.5"><title>{mean:.1f} from {short_time(part.start)}</title></rect>'
+            )
+    return chart("Hesitation over time", 6, shapes + time_axis(len(bins), step), lowest=-3)
+
+
+def time_axis(bins: int, step: int) -> list[str]:
+    places = (index for index in range(0, bins, math.ceil(bins / 5)) if index < 0.88 * bins)
+    return [
+        f'<text x="{100 * index / bins:.1f}%" y="{HEIGHT - 10}">{short_time(index * step)}</text>' for index in places
+    ]

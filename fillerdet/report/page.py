@@ -12,11 +12,12 @@ from fillerdet.core.intervals import Interval
 from fillerdet.core.labels import FILLERS
 from fillerdet.detection.conversation import Conversation
 from fillerdet.formats.escaping import counted, one_line
-from fillerdet.report.charts import bin_seconds, short_time, timeline, trend
+from fillerdet.report.charts import bin_seconds, hesitation_timeline, short_time, timeline, trend
 from fillerdet.report.examples import as_data_url
 
 STYLE = Path(__file__).with_name("style.css")
 CONTEXT_SECONDS, LONGEST_EXAMPLE_SECONDS = 1.0, 30
+SHORTEST_PHRASE_SECONDS = 1.5
 
 
 def length(seconds: float) -> str:
@@ -57,14 +58,16 @@ def examples(fluency: Fluency, conversation: Conversation) -> str:
     shown: list[tuple[str, str, Interval]] = [
         (
             "Worst stretch" if not rank else "Next worst",
-            f"{each.fillers} fillers in {length(each.end - each.start)}",
-            Interval(each.start, each.end).widened(CONTEXT_SECONDS),
+            f"{cluster.fillers} fillers in {length(cluster.end - cluster.start)}",
+            Interval(cluster.start, cluster.end).widened(CONTEXT_SECONDS),
         )
-        for rank, each in enumerate(fluency.worst_stretches)
+        for rank, cluster in enumerate(fluency.worst_stretches)
     ]
     for label in FILLERS:
         if event := max(
-            (each for each in fluency.fillers if each.label == label), key=lambda each: each.confidence, default=None
+            (filler for filler in fluency.fillers if filler.label == label),
+            key=lambda filler: filler.confidence,
+            default=None,
         ):
             shown.append(
                 (
@@ -75,6 +78,11 @@ def examples(fluency: Fluency, conversation: Conversation) -> str:
             )
     if run := fluency.longest_fluent_run:
         shown.append(("Longest fluent run", f"{length(run.duration)} without a filler", run))
+    phrases = [chunk for chunk in fluency.chunks if chunk.duration >= SHORTEST_PHRASE_SECONDS]
+    for title, extreme in {"Most hesitant": max, "Least hesitant": min}.items() if phrases[1:] else ():
+        chunk = extreme(phrases, key=lambda chunk: chunk.hesitation or 0)
+        detail = " · ".join(filter(None, [f"rated {chunk.hesitation:.1f}", ", ".join(chunk.causes)]))
+        shown.append((title, detail, Interval(chunk.start, chunk.end).widened(0.2)))
     stretches = [
         Interval(start, min(end, start + LONGEST_EXAMPLE_SECONDS, fluency.detection.duration))
         for _, _, (start, end) in shown
@@ -96,6 +104,9 @@ def speaker_part(fluency: Fluency, conversation: Conversation) -> str:
     step = bin_seconds(fluency.detection.duration)
     unit = f"{step} s" if step < 60 else f"{step // 60} min"
     over_time = f"<h3>Fillers in each {unit}</h3>{timeline(fluency)}"
+    if fluency.chunks:
+        over_time += f"<h3>Hesitation, from -3 (sure) to 3: {fluency.hesitation:.1f} on average</h3>"
+        over_time += hesitation_timeline(fluency)
     return head + tiles(fluency) + balance(fluency) + over_time + examples(fluency, conversation)
 
 
@@ -113,7 +124,7 @@ class Section(NamedTuple):
 
 
 def section_of(name: str, conversation: Conversation) -> Section:
-    speakers = fluencies(conversation)
+    speakers = fluencies(conversation, with_causes=True)
     html = f"<h2>{escape(one_line(name))} <small>{short_time(conversation.duration)}</small></h2>"
     for track in conversation.tracks:
         if track.detection.damage:

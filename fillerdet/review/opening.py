@@ -6,14 +6,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from fillerdet.analysis.committee import load_committee
 from fillerdet.audio.media import MediaFile
 from fillerdet.core.errors import FillerdetError, passed_to, reraise
 from fillerdet.core.events import Detection
+from fillerdet.core.extras import require_extra
 from fillerdet.core.files import StrPath
+from fillerdet.core.labels import checked_task
 from fillerdet.core.progress import OnNote, ignore
 from fillerdet.detection.detector import Detector
 from fillerdet.detection.sources import Recordings
 from fillerdet.formats.review import review_path
+from fillerdet.review.local import LocalServer
 from fillerdet.review.server import ReviewServer
 from fillerdet.review.session import ReviewSession
 
@@ -22,16 +26,29 @@ from fillerdet.review.session import ReviewSession
 def open_review(
     audio: StrPath | Iterable[StrPath],
     *,
+    task: str = "fillers",
     events: StrPath | Detection | Iterable[StrPath | Detection] = (),
     conversation: bool | None = None,
     port: int = 0,
     on_note: OnNote = ignore,
     **detection: Any,
-) -> Iterator[ReviewServer]:
+) -> Iterator[LocalServer]:
     """The review page's server, with its `url`.
 
     It answers once you call `serve_forever`. The options are those of `stats`.
+    With the `task` "hesitation" it asks for ratings, and takes the `model` and `speakers` of `hesitation`.
     """
+    if checked_task(task) == "text":
+        raise FillerdetError("a review is of fillers or of hesitation")
+    if task == "hesitation":
+        require_extra("rate", "sklearn")
+        from fillerdet.review.rating import RatingServer, RatingSession
+
+        committee = load_committee(detection.pop("model", None))
+        speech = Recordings(audio, Detector.from_options(detection), events=events, conversation=conversation)
+        with closing(RatingSession(speech, committee)) as session, RatingServer(session, port) as server:
+            yield server
+        return
 
     def skip(error: FillerdetError) -> None:
         on_note(f"Skipped {error}")
@@ -57,8 +74,4 @@ def open_review(
         if len(sessions) == 1 and any(review_path(path).exists() for path in readable):
             sessions[0].current()  # A review that no longer fits is refused here, where the user is.
         scratch = Path(resources.enter_context(TemporaryDirectory(prefix="fillerdet-", ignore_cleanup_errors=True)))
-        try:
-            server = resources.enter_context(ReviewServer(sessions, port, scratch))
-        except OSError as error:
-            raise FillerdetError(f"port {port}: {error.strerror}") from error
-        yield server
+        yield resources.enter_context(ReviewServer(sessions, port, scratch))

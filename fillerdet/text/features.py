@@ -68,9 +68,9 @@ class Lexicon:
         vectors = self.unit_vectors(ids)
         whole = np.zeros((*ids.shape, PASSAGE_COLUMNS), np.float32)
         whole[..., 0] = surface[..., 2].any(axis=1, keepdims=True)
-        whole[..., 1] = surface[..., 5:8].any(axis=(1, 2))[:, None]
+        whole[..., 1] = surface[..., 5:8].max(axis=(1, 2))[:, None]
         whole[..., 2] = np.reshape(is_open, (-1, 1)) / np.arange(ids.shape[1], 0, -1) ** 0.5
-        is_word = ~(surface[..., :2].any(axis=2))
+        is_word = surface[..., :2].sum(axis=2) == 0
         copies = copy_features(described[..., 2], described[..., 3], vectors, is_word)
         dense = np.concatenate(
             [vectors * vectors.shape[2] ** 0.5 / 2, surface, whole, copies], axis=2, dtype=np.float32

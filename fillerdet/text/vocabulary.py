@@ -36,7 +36,7 @@ MARKED = re.compile(r"\s*[\[<{(&%*#@]")
 def spelling(text: str) -> str:
     """Letters and digits alone, in lower case: `[UH]`, `&-uh` and `Uh,` are all uh."""
     return "".join(
-        each for each in unicodedata.normalize("NFC", text).casefold() if unicodedata.category(each)[0] in "LMN"
+        sign for sign in unicodedata.normalize("NFC", text).casefold() if unicodedata.category(sign)[0] in "LMN"
     )
 
 
@@ -55,10 +55,14 @@ class Vocabulary:
     def __init__(self, mapping: Mapping[str, str] | None = None, classes: Iterable[str] = ()) -> None:
         pairs = [*((name, name) for name in classes), *(mapping or {}).items()]
         self.own = {spelling(word) or word.strip(): meaning.strip().lower() for word, meaning in pairs}
-        if "" in self.own or {"", "all"} & set(self.own.values()) or any("," in each for each in self.own.values()):
+        if (
+            "" in self.own
+            or {"", "all"} & set(self.own.values())
+            or any("," in meaning for meaning in self.own.values())
+        ):
             raise FillerdetError("a spelling or class is empty, or is named all or with a comma")
         marks = (*LABELS, *SPELLINGS)
-        self.classes = (*LABELS, *dict.fromkeys(each for each in self.own.values() if each not in marks))
+        self.classes = (*LABELS, *dict.fromkeys(meaning for meaning in self.own.values() if meaning not in marks))
 
     def own_meaning(self, text: str) -> str | None:
         return self.own.get(spelling(text) or text.strip())

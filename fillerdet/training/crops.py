@@ -65,7 +65,7 @@ class Anchors:
     def __init__(self, sources: Sequence[str], frames: Sequence[Sequence[int]]) -> None:
         self.frames = frames
         self.count = sum(map(len, frames))
-        self.chances = balanced(sources, [len(each) for each in frames])
+        self.chances = balanced(sources, [len(frame) for frame in frames])
 
     def draw(self, random: Generator) -> tuple[int, int]:
         """The index of a recording, and a frame in it."""

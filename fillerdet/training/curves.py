@@ -38,7 +38,7 @@ class Curves(Callback):
         self.rows.append({name: round(value, 4) for name, value in row.items()})
         self.losses.clear()
         if trainer.is_global_zero:
-            write_whole(self.folder / TABLE_FILE, delimited([row, *(each.values() for each in self.rows)]).encode())
+            write_whole(self.folder / TABLE_FILE, delimited([row, *(row.values() for row in self.rows)]).encode())
             write_whole(self.folder / PLOT_FILE, self.plot())
 
     def plot(self) -> bytes:

@@ -45,7 +45,7 @@ def is_main_process() -> bool:
 
 
 def event_count(recordings: Sequence[Recording], group: str) -> int:
-    return sum(group_of(span.label) == group for each in recordings for span in each.spans)
+    return sum(group_of(span.label) == group for recording in recordings for span in recording.spans)
 
 
 def deciding_group(corpus: Corpus, held_out: Sequence[Recording]) -> str:
@@ -57,7 +57,8 @@ def deciding_group(corpus: Corpus, held_out: Sequence[Recording]) -> str:
         if not event_count(corpus.in_split(TRAIN), group):
             raise FillerdetError(f"{corpus.folder}: no recording that trains has a {group} event")
     best = max(
-        groups, key=lambda each: (each == FILLER_GROUP and event_count(held_out, each) > 0, event_count(held_out, each))
+        groups,
+        key=lambda label: (label == FILLER_GROUP and event_count(held_out, label) > 0, event_count(held_out, label)),
     )
     if not event_count(held_out, best):
         raise FillerdetError(

@@ -49,7 +49,7 @@ def exported_graph(network: nn.Module, example: dict[str, Tensor]) -> bytes:
 
 class Examples(CalibrationDataReader):
     def __init__(self, features: Iterable[np.ndarray]) -> None:
-        self.feeds = ({"features": each[None]} for each in features)
+        self.feeds = ({"features": clip[None]} for clip in features)
 
     def get_next(self) -> dict[str, np.ndarray] | None:
         return next(self.feeds, None)

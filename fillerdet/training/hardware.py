@@ -67,7 +67,7 @@ def quieten_lightning() -> None:
         logging.getLogger(name).setLevel(logging.ERROR)
 
 
-def quiet_trainer(steps: int) -> Trainer:
+def quiet_trainer(steps: int, **options: Any) -> Trainer:
     """For short runs of small networks on the CPU, which keep no logs and no checkpoints."""
     speed_up_cpu()
     quieten_lightning()
@@ -80,4 +80,5 @@ def quiet_trainer(steps: int) -> Trainer:
         enable_checkpointing=False,
         enable_progress_bar=False,
         enable_model_summary=False,
+        **options,
     )

@@ -26,8 +26,8 @@ MOST_HELD_OUT_HOURS = 4
 
 def held_out_sample(recordings: Sequence[Recording], labels: Sequence[str]) -> list[Recording]:
     """Evenly spread over the recordings, with at least one that has events."""
-    hours = sum(each.duration for each in recordings) / 3600
-    ordered = sorted(recordings, key=lambda each: not any(span.label in labels for span in each.spans))
+    hours = sum(recording.duration for recording in recordings) / 3600
+    ordered = sorted(recordings, key=lambda recording: not any(span.label in labels for span in recording.spans))
     return ordered[:: int(np.ceil(hours / MOST_HELD_OUT_HOURS)) or 1]
 
 
@@ -40,7 +40,7 @@ def clips_of(paths: Sequence[Path], settings: TrainingSettings, on_progress: OnP
 
 
 def check_space(recordings: Sequence[Recording], settings: TrainingSettings) -> None:
-    seconds = sum({each.path.resolve(): each.duration for each in recordings}.values())
+    seconds = sum({recording.path.resolve(): recording.duration for recording in recordings}.values())
     stored = sum(path.stat().st_size for path in settings.run_folder.glob("audio/[!.]*"))
     needed = seconds * SAMPLE_RATE * STORED_TYPE.itemsize - stored
     if needed > shutil.disk_usage(settings.output).free:

@@ -57,11 +57,11 @@ class FillerModule(LightningModule):
             learns_new_class = network.classify.out_features > original.classify.out_features
             self.pull = PULL * FEW_EVENTS / max(FEW_EVENTS, crops.events.count) / (4 if learns_new_class else 1)
             # A small corpus would drag the normalisation to its own few voices.
-            for layer in (original, *(each for each in network.modules() if isinstance(each, nn.BatchNorm2d))):
+            for layer in (original, *(layer for layer in network.modules() if isinstance(layer, nn.BatchNorm2d))):
                 layer.eval()
 
     def configure_optimizers(self) -> Muon:
-        trained = (each for each in self.parameters() if each.requires_grad)
+        trained = (parameter for parameter in self.parameters() if parameter.requires_grad)
         return Muon(trained, lr=0, weight_decay=0 if self.original else WEIGHT_DECAY)  # `Budget` sets the rate.
 
     def train_dataloader(self) -> DataLoader[Any]:
@@ -116,12 +116,12 @@ class FillerModule(LightningModule):
     def on_validation_epoch_end(self) -> None:
         score = float(self.average_precision.compute())
         scores = {index: np.concatenate(pieces) for index, pieces in self.scores.items()}
-        scored = [(self.held_out.recordings[index].labelled, each) for index, each in scores.items()]
+        scored = [(self.held_out.recordings[index].labelled, found) for index, found in scores.items()]
         event_f1 = f1_curve(scored, self.settings.labels, self.group, SpanRule()).max()
         self.log_dict({"dev_average_precision": score, "dev_f1": float(event_f1)})
         if score >= self.best_score:
             self.best_score, self.best_weights = score, deepcopy(self.network.state_dict())
-            self.best_scores = {index: torch.from_numpy(each) for index, each in scores.items()}
+            self.best_scores = {index: torch.from_numpy(found) for index, found in scores.items()}
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["best"] = (self.best_score, self.best_weights, self.best_scores)

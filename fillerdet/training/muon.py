@@ -37,8 +37,8 @@ def is_hidden(weight: Tensor) -> bool:
 class Muon(torch.optim.AdamW):
     def __init__(self, parameters: Iterable[Tensor], lr: float, weight_decay: float) -> None:
         weights = list(parameters)
-        hidden = {"params": [each for each in weights if is_hidden(each)], "weight_decay": weight_decay}
-        rest = {"params": [each for each in weights if not is_hidden(each)], "weight_decay": 0.0}
+        hidden = {"params": [weight for weight in weights if is_hidden(weight)], "weight_decay": weight_decay}
+        rest = {"params": [weight for weight in weights if not is_hidden(weight)], "weight_decay": 0.0}
         super().__init__([hidden, rest], lr=lr, betas=(0.9, 0.99))
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:

@@ -58,10 +58,10 @@ class CRNN(nn.Module):
             normalised(nn.Conv2d(second, third, 3, (2, 1), 1, bias=False)),
         )
         self.merge = normalised(nn.Conv2d(third, width, (bands // 8, 1), bias=False))
-        self.early = nn.Sequential(*(Residual(width, each) for each in architecture.early_dilations))
+        self.early = nn.Sequential(*(Residual(width, dilation) for dilation in architecture.early_dilations))
         self.recurrent = nn.LSTM(width, architecture.recurrent_channels, batch_first=True)
         self.widen = nn.Linear(architecture.recurrent_channels, width)
-        self.late = nn.Sequential(*(Residual(width, each) for each in architecture.late_dilations))
+        self.late = nn.Sequential(*(Residual(width, dilation) for dilation in architecture.late_dilations))
         self.classify = nn.Linear(width, classes)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 

@@ -20,7 +20,7 @@ CHECKPOINT_EVERY_SECONDS = 20
 
 def fingerprint(corpus: Corpus, settings: TrainingSettings) -> bytes:
     """Of what a checkpoint depends on. The run's length may change."""
-    labelled = [(each.path.name, each.split, each.spans) for each in corpus.recordings]
+    labelled = [(recording.path.name, recording.split, recording.spans) for recording in corpus.recordings]
     weights = settings.start and settings.start / WEIGHTS_FILE
     start = weights.read_bytes() if weights else b""
     return (

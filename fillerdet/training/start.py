@@ -46,7 +46,7 @@ def starting_point(folder: Path | None, marked: Sequence[str]) -> Start:
         network.classify.weight.zero_()
         network.classify.bias[0], network.classify.bias[1:] = 0, NEW_CLASS_LOGIT
         if original:
-            body = {name: each for name, each in original.state_dict().items() if not name.startswith("classify.")}
+            body = {name: tensor for name, tensor in original.state_dict().items() if not name.startswith("classify.")}
             network.load_state_dict(body, strict=False)
             # A new class splits off from "everything else", where its sounds were until now.
             rows = [*range(known), *[0] * (1 + len(labels) - known)]

@@ -33,7 +33,7 @@ def frame_targets(spans: Iterable[Span], frames: int, labels: Sequence[str], unm
             doubtful[where] = ANYTHING
         else:
             name = label.removeprefix(MAYBE)
-            bits = sum(class_bit(each, labels) for each in labels if name in (each, group_of(each)))
+            bits = sum(class_bit(known, labels) for known in labels if name in (known, group_of(known)))
             (sure if name == label else doubtful)[where] |= bits
     return np.where(sure > 0, sure, doubtful)
 
@@ -53,6 +53,6 @@ def retention_loss(logits: Tensor, original_logits: Tensor, targets: Tensor) -> 
     """Where the labels leave a choice among the original model's classes, keep its choice."""
     known = original_logits.shape[-1]
     ruled_out = ~allowed_classes(targets, known)
-    ours, theirs = (each[..., :known].float().masked_fill(ruled_out, -1e4) for each in (logits, original_logits))
+    ours, theirs = (values[..., :known].float().masked_fill(ruled_out, -1e4) for values in (logits, original_logits))
     divergence = theirs.softmax(-1) * (theirs.log_softmax(-1) - ours.log_softmax(-1))
     return divergence.sum(-1).mean()

@@ -3,9 +3,9 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import fields
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.extras import require_extra
@@ -18,7 +18,7 @@ from fillerdet.corpus.split import with_splits
 from fillerdet.corpus.summary import summarise
 from fillerdet.corpus.text import TAGS, read_text_corpus, with_text_splits
 from fillerdet.corpus.types import DEV, TEST, TRAIN, Recording
-from fillerdet.crnn.model import BUNDLED_MODEL, MODEL_FILES, Model
+from fillerdet.crnn.model import BUNDLED_MODEL, Model
 from fillerdet.detection.detector import Detector
 from fillerdet.evaluation.mistakes import members
 from fillerdet.evaluation.results import evaluate_recordings, total
@@ -26,26 +26,11 @@ from fillerdet.evaluation.scoring import f1
 from fillerdet.evaluation.text import GROUPS, text_figures
 from fillerdet.formats.escaping import aligned
 from fillerdet.text.tagger import BUNDLED_TAGGERS, KEEP, Tagger
+from fillerdet.training.hesitation import train_hesitation
+from fillerdet.training.result import Gain, TrainingResult, check_holds_no_model
 from fillerdet.training.settings import TrainingSettings
 
 FINE_TUNING_MINUTES, FROM_NOTHING_MINUTES, TEXT_MINUTES = 10, 60, 2
-
-
-class Gain(NamedTuple):
-    """Held-out F1, with the 200 ms collar for sounds. `before` is None for a model from nothing."""
-
-    events: int
-    before: float | None
-    after: float
-
-
-@dataclass(frozen=True)
-class TrainingResult:
-    """`folder` is None where nothing was saved: in a dry run, and in all but one of several processes."""
-
-    summary: str
-    folder: Path | None = None
-    gains: dict[str, Gain] = field(default_factory=dict)
 
 
 def train(
@@ -65,7 +50,7 @@ def train(
 ) -> TrainingResult:
     """Fine-tune a model on a labelled corpus, or train one from nothing. Call it again to resume.
 
-    task: "fillers" for recordings, or "text" for tagged words or pairs of verbatim and clean text.
+    task: "fillers" for recordings, "text" for tagged words or pairs of texts, or "hesitation" for rated stretches.
     start: the model's folder to begin from, or "none". By default the bundled model.
     max_minutes: by default 10, or 60 from nothing, or 2 for text.
     mapping, classes, tiers: as for `evaluate`.
@@ -74,7 +59,10 @@ def train(
     """
     if unknown := settings.keys() - {field.name for field in fields(TrainingSettings)}:
         raise FillerdetError(f"there is no option named {min(unknown)}")
-    if checked_task(task) == "text":
+    if checked_task(task) == "hesitation":
+        overwrite = bool(settings.get("overwrite"))
+        return train_hesitation(corpus, Path(output), listed(tiers), overwrite, dry_run, on_progress, on_note)
+    if task == "text":
         return train_text(
             corpus,
             TrainingSettings(
@@ -131,8 +119,7 @@ def held_out_scores(
 def check_can_train(run: TrainingSettings) -> None:
     require_extra("train", "torch", "pytorch_lightning", "scipy", "safetensors", "onnx", "matplotlib")
     check_not_input(run.output / SETTINGS_FILE, [run.start / SETTINGS_FILE] if run.start else [])
-    if not run.overwrite and any((run.output / name).exists() for name in MODEL_FILES):
-        raise FillerdetError(f"{run.output}: holds a model; choose another folder, or add --overwrite to replace it")
+    check_holds_no_model(run.output, run.overwrite)
 
 
 def train_text(

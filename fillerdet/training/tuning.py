@@ -34,14 +34,16 @@ class Outcomes(NamedTuple):
 
     def counts(self) -> tuple[np.ndarray, np.ndarray]:
         """Of each that are kept at each of THRESHOLDS."""
-        right, false = (np.array([event.confidence for event in each])[:, None] >= THRESHOLDS for each in self[:2])
+        right, false = (np.array([event.confidence for event in value])[:, None] >= THRESHOLDS for value in self[:2])
         return right.sum(axis=0), false.sum(axis=0)
 
 
 def outcomes(scored: Scored, labels: Sequence[str], group: str, rule: SpanRule, *collars: str) -> list[Outcomes]:
     members = [label for label in labels if group_of(label) == group]
     rules = {group: replace(rule, threshold=0)}
-    compared = [Comparison(each.spans, find_events(scores, labels, rules), members) for each, scores in scored]
+    compared = [
+        Comparison(recording.spans, find_events(scores, labels, rules), members) for recording, scores in scored
+    ]
     return [Outcomes(*right_and_false(compared, collar)) for collar in collars]
 
 
@@ -55,9 +57,9 @@ def calibrated(scored: Scored, labels: Sequence[str], group: str, rule: SpanRule
 def f1_curve(scored: Scored, labels: Sequence[str], group: str, rule: SpanRule) -> np.ndarray:
     """Event F1 at each of THRESHOLDS: the mean over both collars."""
     curves = []
-    for each in outcomes(scored, labels, group, rule, "200ms", "100ms"):
-        right, false = each.counts()
-        curves.append(2 * right / np.maximum(1, each.reference + right + false))
+    for outcome in outcomes(scored, labels, group, rule, "200ms", "100ms"):
+        right, false = outcome.counts()
+        curves.append(2 * right / np.maximum(1, outcome.reference + right + false))
     return np.mean(curves, axis=0)
 
 

@@ -31,7 +31,7 @@ def test_channels(tmp_path, speech, clean, kind):
 
 def test_one_speaker_on_each_channel(tmp_path, speech, clean):
     both = np.stack([np.pad(speech, (0, RATE)), np.pad(speech, (RATE, 0))], axis=1)
-    later = [replace(each, start=each.start + 1, end=each.end + 1) for each in clean]
+    later = [replace(event, start=event.start + 1, end=event.end + 1) for event in clean]
     assert_same_fillers(detect(encode(tmp_path / "a.wav", both)).events, sorted([*clean, *later]))
 
 
@@ -132,8 +132,8 @@ def test_a_rate_that_changes_midway(tmp_path, speech, clean):
     found = detect(tmp_path / "both.mp3").events
     # With no header to state it, each part's encoder delay is part of its sound.
     delays = 1105 / 44_100, detect(first).duration + 1105 / 32_000
-    for expected in (each.start + delay for delay in delays for each in (clean[0], clean[-1])):
-        assert min(abs(each.start - expected) for each in found) <= 0.021
+    for expected in (event.start + delay for delay in delays for event in (clean[0], clean[-1])):
+        assert min(abs(event.start - expected) for event in found) <= 0.021
 
 
 def with_a_bang(speech, clean):

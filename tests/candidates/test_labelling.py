@@ -39,7 +39,7 @@ def test_transcripts_come_from_a_table_or_from_namesakes(tmp_path):
     (tmp_path / "Transcripts.csv").write_text('Study 2\n\nFile;Transcript\nA;"so; um"\na.wav;"we\ntried"\n')
     (tmp_path / "b.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nuh\n")
     (tmp_path / "recordings.csv").write_text("file,split,speaker\nc.wav,dev,p1\n")
-    found = [(each.text, each.split, each.speaker) for each in raw_recordings(tmp_path)]
+    found = [(recording.text, recording.split, recording.speaker) for recording in raw_recordings(tmp_path)]
     assert found == [("so; um we\ntried", "", ""), ("uh\n", "", ""), ("", "dev", "p1")]
     (tmp_path / "Transcripts.csv").write_text("file,text\ngone.wav,so\n")
     with pytest.raises(FillerdetError, match="there is no recording"):

@@ -20,7 +20,7 @@ def test_a_recogniser_finds_the_fillers_and_their_neighbours(recogniser, speech,
     across_a_window_edge = np.pad(speech, (13 * 16_000, 0))
     events = detect(across_a_window_edge, 16_000, recogniser=recogniser).events
     assert_same_fillers(events, clean, shift=13, within=0.1)
-    assert [spelling(each.after) for each in events[:2]] == ["wetried", "itsounded"]
+    assert [spelling(event.after) for event in events[:2]] == ["wetried", "itsounded"]
 
 
 def test_a_missing_model_gives_the_command_that_fetches_it(run, monkeypatch):
@@ -34,7 +34,9 @@ def test_another_whisper_cannot_listen():
 
 
 def test_it_beats_the_crnn_on_a_stranger(real_corpus):
-    recording = next(each for each in read_corpus(real_corpus).in_split("dev") if each.source == "lecture")
+    recording = next(
+        recording for recording in read_corpus(real_corpus).in_split("dev") if recording.source == "lecture"
+    )
     samples, rate = soundfile.read(recording.path, 176 * 16_000, dtype="float32")
     spans = [span for span in recording.spans if span.end < 176]
     alone, with_words = (
@@ -57,7 +59,7 @@ def test_label_writes_a_corpus_that_train_reads(run, tmp_path, speech, clean):
 
     one, two = read_corpus(tmp_path / "out").recordings
     assert (one.split, two.split) == ("", "dev")
-    assert_same_fillers([each for each in one.spans if each.label in ("uh", "um")], clean, within=0.1)
+    assert_same_fillers([span for span in one.spans if span.label in ("uh", "um")], clean, within=0.1)
     assert one.written[0].start < clean[0].start < clean[0].end < one.written[0].end
     assert "um" in run("train", "out", "-o", "model", "--dry-run").stderr
     assert "--overwrite" in run(*command, status=1).stderr

@@ -21,7 +21,7 @@ def talk(tmp_path, speech, clean):
     """A recording with a little room noise, and its fillers as Audacity labels."""
     noisy = speech + np.random.default_rng(0).normal(0, 3e-4, len(speech))
     encode(tmp_path / "talk.wav", noisy)
-    (tmp_path / "talk.txt").write_text("".join(f"{each.start}\t{each.end}\t{each.label}\n" for each in clean))
+    (tmp_path / "talk.txt").write_text("".join(f"{event.start}\t{event.end}\t{event.label}\n" for event in clean))
     return noisy
 
 
@@ -71,7 +71,7 @@ def test_lossless_files_keep_their_form_and_their_samples(run, tmp_path, talk, c
     head, tail = round((clean[0].start - 0.15) * 44_100), len(before) - round((clean[-1].end + 0.15) * 44_100)
     assert np.array_equal(cut[:head], before[:head]) and np.array_equal(cut[-tail:], before[-tail:])
     time = np.arange(len(before)) / 44_100
-    away = ~np.any([(each.start - 0.15 < time) & (time < each.end + 0.15) for each in clean], axis=0)
+    away = ~np.any([(event.start - 0.15 < time) & (time < event.end + 0.15) for event in clean], axis=0)
     assert np.array_equal(muted[away], before[away])
 
 
@@ -109,15 +109,18 @@ def with_tags(source, target, codec):
         ("a.mka", "flac", "b.wav"),
     ],
 )
-def test_tags_stay_and_chapters_move(run, tmp_path, talk, clean, source, codec, target):
+def test_tags_stay_and_chapters_move(run, tmp_path, talk, source, codec, target):
     with_tags(tmp_path / "talk.wav", tmp_path / source, codec)
     run("cut", source, "--events", "talk.txt", "-o", target)
     with av.open(str(tmp_path / target)) as cut:
         tags = {key.lower(): value for key, value in (cut.metadata | cut.streams.audio[0].metadata).items()}
-        chapters = [(float(each["start"] * each["time_base"]), each["metadata"]["title"]) for each in cut.chapters()]
+        chapters = [
+            (float(chapter["start"] * chapter["time_base"]), chapter["metadata"]["title"]) for chapter in cut.chapters()
+        ]
     assert (tags["title"], tags["artist"]) == ("Épisode <1>", "Someone")
-    gone = sum(each.duration for each in clean if each.end < 12)
-    assert chapters == [(pytest.approx(0, abs=0.01), "Start"), (pytest.approx(12 - gone, abs=0.35), "End")]
+    moved = fillerdet.cut(tmp_path / source, events=tmp_path / "talk.txt", dry_run=True).time_map(12)
+    assert moved < 10.5
+    assert chapters == [(pytest.approx(0, abs=0.01), "Start"), (pytest.approx(moved, abs=0.01), "End")]
     assert detect(tmp_path / target).events == ()
 
 
@@ -156,9 +159,9 @@ def test_a_timeline_plays_all_but_the_fillers(run, tmp_path, talk, clean, suffix
     timeline = otio.adapters.read_from_file(str(path), **({"rate": 25} if suffix == "edl" else {}))
     track = next(iter(timeline.find_children(descended_from_type=otio.schema.Track)))
     ranges = [clip.source_range for clip in track.find_clips()]
-    edges = [time.to_seconds() - 36_000 for each in ranges for time in (each.start_time, each.end_time_exclusive())]
+    edges = [time.to_seconds() - 36_000 for part in ranges for time in (part.start_time, part.end_time_exclusive())]
     assert edges == pytest.approx(
-        [0, *(time for each in clean for time in (each.start, each.end)), len(talk) / RATE], abs=0.15
+        [0, *(time for event in clean for time in (event.start, event.end)), len(talk) / RATE], abs=0.15
     )
 
 
@@ -239,6 +242,7 @@ def test_a_reaper_project_plays_what_the_cut_file_has(tmp_path, talk, clean):
         (tmp_path / "cut.rpp").read_text(),
         *(soundfile.read(tmp_path / name)[0] for name in ("talk.wav", "cut.wav")),
     )
+    source, expected = np.pad(source, (0, 8)), np.pad(expected, (0, 8))  # A length is known to the millisecond.
     played = np.zeros(len(expected))
     for item in re.findall(
         r"POSITION (\S+)\s+LENGTH (\S+)\s+SOFFS (\S+)\s+FADEIN 0 (\S+) 0\s+FADEOUT 0 (\S+)", project

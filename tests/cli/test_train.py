@@ -31,7 +31,7 @@ def test_from_nothing_to_a_model_that_detects_and_is_evaluated(run, toy, tmp_pat
     assert {path.name for path in (tmp_path / "model").iterdir()} == files
     samples, spans = talk(seed=99)
     found = detect(samples, RATE, model=tmp_path / "model").events
-    assert [each.start for each in found] == pytest.approx([start for start, _, _ in spans], abs=0.1)
+    assert [event.start for event in found] == pytest.approx([start for start, _, _ in spans], abs=0.1)
 
     report = json.loads(run("evaluate", toy, "--model", "model", "--json", "--plot", "curve.png").stdout)
     assert report["sources"]["all"]["f1 200ms"] > 0.9
@@ -56,7 +56,7 @@ def test_fine_tuning_adds_a_class_and_keeps_the_rest(run, tmp_path, clean):
 def test_retraining_moves_further_than_fine_tuning(run, toy, tmp_path):
     def distance(*options):
         run("train", toy, "-o", "model", "--max-steps", 3, "--overwrite", *options)
-        before, after = (load_file(each / "weights.safetensors") for each in (BUNDLED_MODEL, tmp_path / "model"))
+        before, after = (load_file(folder / "weights.safetensors") for folder in (BUNDLED_MODEL, tmp_path / "model"))
         return np.abs(after["merge.0.weight"] - before["merge.0.weight"]).mean()
 
     assert distance("--retrain") > 5 * distance()

@@ -79,7 +79,7 @@ def test_milliseconds_named_in_the_header(tmp_path, record):
 @pytest.mark.parametrize("name", ["csv", "json", "audacity", "textgrid", "eaf", "rttm", "reaper", "audition"])
 def test_our_own_exports(tmp_path, record, name):
     detection = Detection(
-        str(record("a.wav")), 70, tuple(Event(*each, 0.9) for each in EXPECTED), ("uh", "um", "nonverbal")
+        str(record("a.wav")), 70, tuple(Event(*span, 0.9) for span in EXPECTED), ("uh", "um", "nonverbal")
     )
     (tmp_path / f"a{FORMATS[name].extension}").write_bytes(FORMATS[name].encode([detection], Destination()))
     assert spans_in(tmp_path) == EXPECTED

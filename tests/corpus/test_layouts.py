@@ -12,7 +12,7 @@ from tests.label_files import write_rows, write_textgrid
 
 
 def spans_by_name(folder):
-    return {each.path.stem: tuple(map(tuple, each.spans)) for each in read_corpus(folder).recordings}
+    return {recording.path.stem: tuple(map(tuple, recording.spans)) for recording in read_corpus(folder).recordings}
 
 
 def test_labels_in_a_parallel_folder(tmp_path, record):
@@ -20,7 +20,7 @@ def test_labels_in_a_parallel_folder(tmp_path, record):
         record(f"audio/{speaker}/a.wav", 5)
         (tmp_path / "labels" / speaker).mkdir(parents=True)
         (tmp_path / "labels" / speaker / "a.txt").write_text(f"1\t2\t{label}\n")
-    found = {each.path.parent.name: each.spans[0].label for each in read_corpus(tmp_path).recordings}
+    found = {recording.path.parent.name: recording.spans[0].label for recording in read_corpus(tmp_path).recordings}
     assert found == {"s1": "uh", "s2": "um"}
 
 
@@ -76,7 +76,7 @@ def test_whole_speakers_are_held_out(tmp_path, record):
     rows = [f"{record(f'{number}.wav', 3).name},1,2,uh,speaker{number % 5}\n" for number in range(15)]
     (tmp_path / "labels.csv").write_text("file,start,end,label,speaker\n" + "".join(rows))
     corpus = with_splits(read_corpus(tmp_path))
-    training, held_out = ({each.speakers for each in corpus.in_split(split)} for split in ("train", "dev"))
+    training, held_out = ({recording.speakers for recording in corpus.in_split(split)} for split in ("train", "dev"))
     assert (len(training), len(held_out), training & held_out) == (4, 1, set())
 
 
@@ -110,8 +110,8 @@ def test_the_real_calls_give_identical_events_in_three_layouts(real_corpus, tmp_
 
     seen = [
         {
-            (each.path.name, each.split, tuple(map(tuple, each.spans)))
-            for each in with_splits(read_corpus(folder)).recordings
+            (recording.path.name, recording.split, tuple(map(tuple, recording.spans)))
+            for recording in with_splits(read_corpus(folder)).recordings
         }
         for folder in folders
     ]

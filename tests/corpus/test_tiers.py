@@ -33,7 +33,7 @@ def read(tmp_path, record):
     ],
 )
 def test_spellings(meaning, spellings):
-    assert {Vocabulary().meaning(each) for each in spellings.split()} == {meaning}
+    assert {Vocabulary().meaning(written) for written in spellings.split()} == {meaning}
 
 
 def test_the_word_tier_is_read_and_the_phone_tier_is_not(read):

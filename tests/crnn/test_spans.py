@@ -34,13 +34,13 @@ def test_scores_may_arrive_in_any_pieces(seed, cuts):
 def test_window_cores_tile_the_recording(length, cuts):
     samples = np.arange(length)[None]
     windows = split_windows(np.split(samples, sorted(cuts), axis=1), WindowSettings(7, 5, 3))
-    cores = [each[0, core.start * FRAME_SAMPLES : core.stop * FRAME_SAMPLES] for each, core in windows]
+    cores = [window[0, core.start * FRAME_SAMPLES : core.stop * FRAME_SAMPLES] for window, core in windows]
     assert np.array_equal(np.concatenate(cores), samples[0])
 
 
 def test_calibration_learns_how_often_events_are_right():
     random = np.random.default_rng(0)
-    rows = np.array([cues(*each) for each in random.uniform((0.1, 0.06), (1, 0.6), (20_000, 2))])
+    rows = np.array([cues(*pair) for pair in random.uniform((0.1, 0.06), (1, 0.6), (20_000, 2))])
     right = random.random(len(rows)) < probability(rows @ (-1, 1.5, 2))
     calibration = Calibration(*fitted_weights(rows, right, Calibration()))
     assert calibration == pytest.approx((-1, 1.5, 2), abs=0.1)

@@ -15,7 +15,7 @@ SAMPLE_FILLERS = [(2.92, 3.57, "um"), (6.69, 7.07, "uh"), (10.46, 11.09, "um"), 
 
 def test_the_sample_has_the_fillers_that_were_put_in_it():
     detection = detect(fillerdet.SAMPLE)
-    assert_same_fillers(detection.events, [fillerdet.Event(*each, 1) for each in SAMPLE_FILLERS], within=0.06)
+    assert_same_fillers(detection.events, [fillerdet.Event(*filler, 1) for filler in SAMPLE_FILLERS], within=0.06)
     assert detection.counts == {"uh": 2, "um": 2}
     assert detection.fillers_per_minute == pytest.approx(4 * 60 / detection.duration)
 
@@ -37,7 +37,7 @@ def test_threads_change_nothing(speech):
 def test_level_changes_nothing(speech, clean, gain):
     found = detect(speech * gain, RATE).events
     assert_same_fillers(found, clean, within=0)
-    assert [each.confidence for each in found] == pytest.approx([each.confidence for each in clean], abs=0.01)
+    assert [event.confidence for event in found] == pytest.approx([event.confidence for event in clean], abs=0.01)
 
 
 def test_a_filler_across_two_windows_is_one_event(speech, clean):
@@ -73,10 +73,12 @@ def test_no_fillers_without_speech(name):
 
 
 def test_labels_and_threshold_only_filter(speech, clean):
-    assert detect(speech, RATE, labels="UM").events == tuple(each for each in clean if each.label == "um")
+    assert detect(speech, RATE, labels="UM").events == tuple(event for event in clean if event.label == "um")
     assert set(clean) <= set(detect(speech, RATE, labels="all", threshold=0).events)
-    middle = sorted(each.confidence for each in clean)[2]
-    assert detect(speech, RATE, threshold=middle).events == tuple(each for each in clean if each.confidence >= middle)
+    middle = sorted(event.confidence for event in clean)[2]
+    assert detect(speech, RATE, threshold=middle).events == tuple(
+        event for event in clean if event.confidence >= middle
+    )
 
 
 @pytest.mark.parametrize("length", [1, 159, 321, 4000])

@@ -13,13 +13,15 @@ from fillerdet.evaluation.tables import by_source, class_figures, precision_reca
 
 
 def result(spans, events, threshold=0.0):
-    recording = Recording(Path("a.wav"), 3600, tuple(sorted(Span(*each) for each in spans)))
-    candidates = sorted(Event(*each) for each in events)
-    return EvaluatedRecording(recording, candidates, [each for each in candidates if each.confidence >= threshold])
+    recording = Recording(Path("a.wav"), 3600, tuple(sorted(Span(*span) for span in spans)))
+    candidates = sorted(Event(*event) for event in events)
+    return EvaluatedRecording(
+        recording, candidates, [candidate for candidate in candidates if candidate.confidence >= threshold]
+    )
 
 
 def as_sed_eval(spans):
-    return [{"filename": "a", "onset": each[0], "offset": each[1], "event_label": each[2]} for each in spans]
+    return [{"filename": "a", "onset": span[0], "offset": span[1], "event_label": span[2]} for span in spans]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -37,7 +39,9 @@ def test_class_figures_agree_with_sed_eval(seed):
         for start, end, label in spans + spans[::7]
         if random.random() < 0.85
     ]
-    spans, events = ([(start / 1000, end / 1000, str(label)) for start, end, label in each] for each in (spans, events))
+    spans, events = (
+        [(start / 1000, end / 1000, str(label)) for start, end, label in listed] for listed in (spans, events)
+    )
     theirs = {
         "event 200ms": sed_eval.sound_event.EventBasedMetrics(list(LABELS), t_collar=0.2),
         "event 100ms": sed_eval.sound_event.EventBasedMetrics(list(LABELS), t_collar=0.1),
@@ -47,7 +51,7 @@ def test_class_figures_agree_with_sed_eval(seed):
         metrics.evaluate(as_sed_eval(spans), as_sed_eval(events))
         for label in LABELS:
             expected = metrics.class_wise_f_measure(label)
-            ours = class_figures([result(spans, [(*each, 1) for each in events])], [label])[kind]
+            ours = class_figures([result(spans, [(*event, 1) for event in events])], [label])[kind]
             assert list(ours.values()) == pytest.approx(
                 [expected[name] for name in ("precision", "recall", "f_measure")], abs=6e-4
             )
@@ -85,10 +89,10 @@ def test_confusion():
 
 
 def test_worst_errors_come_first():
-    listed = [(each.kind, each.start, each.confidence) for each in worst_mistakes([MIXED], FILLERS, 5)]
+    listed = [(mistake.kind, mistake.start, mistake.confidence) for mistake in worst_mistakes([MIXED], FILLERS, 5)]
     assert listed == [("false", 12, 0.6), ("missed", 5, 0), ("missed", 7, 0.2)]
 
 
 def test_the_curve_reaches_below_the_threshold():
-    points = {each["threshold"]: (each["precision"], each["recall"]) for each in precision_recall([MIXED], FILLERS)}
+    points = {point["threshold"]: (point["precision"], point["recall"]) for point in precision_recall([MIXED], FILLERS)}
     assert (points[0.2], points[0.7]) == ((0.75, 0.75), (1, 0.5))

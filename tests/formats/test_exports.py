@@ -20,7 +20,7 @@ from fillerdet.formats.writers import FORMATS, Destination, format_for
 
 EVENTS = (Event(0.0, 0.3, "uh", 0.97), Event(64.6, 65.04, "um", 0.99), Event(9000.5, 9001.0, "nonverbal", 0.95))
 PLAIN = Detection("/media/talk.mov", 9001.0, EVENTS, ("uh", "um", "nonverbal"))
-SPANS = [(each.start, each.end, each.label) for each in EVENTS]
+SPANS = [(event.start, event.end, event.label) for event in EVENTS]
 AWKWARD_TEXT = '=1+1, "so" <b> & えと'
 AWKWARD = Detection(f"{AWKWARD_TEXT}.wav", 10, (Event(1, 2, AWKWARD_TEXT, 1),), (AWKWARD_TEXT,))
 
@@ -44,12 +44,12 @@ def seconds(text):
 
 
 def subtitles(path):
-    return [(each.start / 1000, each.end / 1000, each.plaintext) for each in pysubs2.load(str(path))]
+    return [(cue.start / 1000, cue.end / 1000, cue.plaintext) for cue in pysubs2.load(str(path))]
 
 
 READERS = {
     "csv": lambda path: [(float(row["start"]), float(row["end"]), row["label"]) for row in table(path)],
-    "json": lambda path: [(each.start, each.end, each.label) for each in read_result(path)[0].events],
+    "json": lambda path: [(event.start, event.end, event.label) for event in read_result(path)[0].events],
     "audacity": lambda path: [
         (float(start), float(end), text)
         for start, end, text in (line.split("\t") for line in path.read_text("utf-8").splitlines())
@@ -61,8 +61,8 @@ READERS = {
     ],
     "rttm": lambda path: [
         (span.start, round(span.end, 3), label)
-        for each in load_rttm(path).values()
-        for span, _, label in each.itertracks(True)
+        for annotation in load_rttm(path).values()
+        for span, _, label in annotation.itertracks(True)
     ],
     "srt": subtitles,
     "vtt": subtitles,
@@ -119,11 +119,12 @@ def timeline_markers(path, rate):
         root = ElementTree.parse(path)
         origin = Fraction(root.find(".//asset-clip").get("start")[:-1])
         found = [
-            ((Fraction(each.get("start")[:-1]) - origin) * rate, each.get("value")) for each in root.iter("marker")
+            ((Fraction(marker.get("start")[:-1]) - origin) * rate, marker.get("value"))
+            for marker in root.iter("marker")
         ]
         return found, Fraction(root.find(".//sequence").get("tcStart")[:-1]) * rate
     timeline = otio.adapters.read_from_file(str(path))
-    found = [(each.marked_range.start_time.value, each.name) for each in timeline.tracks.markers]
+    found = [(marker.marked_range.start_time.value, marker.name) for marker in timeline.tracks.markers]
     return found, round(timeline.global_start_time.value)
 
 
@@ -139,7 +140,7 @@ RATES = [
 @pytest.mark.parametrize(("fps", "timecode", "first_frame"), RATES)
 def test_timelines_are_right_in_the_third_hour(written, name, fps, timecode, first_frame):
     path = written(name, replace(PLAIN, video=Video(fps, 1280, 720, timecode)))
-    expected = [(round(each.start * Fraction(fps)), each.label) for each in EVENTS]
+    expected = [(round(event.start * Fraction(fps)), event.label) for event in EVENTS]
     assert timeline_markers(path, Fraction(fps)) == (expected, first_frame)
 
 
@@ -149,7 +150,7 @@ def test_edl_is_right_in_the_third_hour(written, fps, timecode, first_frame):
     lines = [line for line in path.read_text().splitlines() if not line.startswith(" |")]
     clips = otio.adapters.read_from_string("\n".join(lines), "cmx_3600", rate=float(Fraction(fps))).find_clips()
     assert [clip.source_range.start_time.value - first_frame for clip in clips] == [
-        round(each.start * Fraction(fps)) for each in EVENTS
+        round(event.start * Fraction(fps)) for event in EVENTS
     ]
     assert " |C:ResolveColorRed |M:um |D:" in path.read_text()
 
@@ -157,10 +158,10 @@ def test_edl_is_right_in_the_third_hour(written, fps, timecode, first_frame):
 def test_another_reader_opens_the_fcpxml(written):
     path = written("fcpxml", replace(PLAIN, video=Video("25", 1280, 720)))
     (clip,) = otio.adapters.read_from_file(str(path)).find_clips()
-    assert [each.name for each in clip.markers] == [each.label for each in EVENTS]
+    assert [marker.name for marker in clip.markers] == [event.label for event in EVENTS]
     # This reader rounds down after a division in floating point.
-    frames = [each.marked_range.start_time.value for each in clip.markers]
-    assert frames == pytest.approx([round(each.start * 25) for each in EVENTS], abs=1)
+    frames = [marker.marked_range.start_time.value for marker in clip.markers]
+    assert frames == pytest.approx([round(event.start * 25) for event in EVENTS], abs=1)
 
 
 @pytest.mark.parametrize("name", ["premiere", "fcpxml", "otio"])

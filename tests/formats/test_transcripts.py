@@ -86,7 +86,7 @@ def test_fillers_and_tags_are_no_words():
     entries = ["The", "Umm,", "[UH]", "%HESITATION", "<sil>", "[noise]", "ah", "umbrella", "uh-huh", "music"]
     words, written = split_words_and_fillers([Word(at, at + 1, text) for at, text in enumerate(entries)])
     assert [word.text for word in words] == ["The", "umbrella", "uh-huh", "music"]
-    assert [each.label for each in written] == ["um", "uh", "filler"]
+    assert [span.label for span in written] == ["um", "uh", "filler"]
 
 
 def test_the_german_um_is_a_word():

@@ -162,7 +162,7 @@ def test_reviewed_recordings_are_a_corpus(page, serve, recording, clean, run, tm
     expect(page.locator("#counts")).to_contain_text("4 to decide")
     press(page, "a")
     corpus = read_corpus(tmp_path)
-    spans = next(each.spans for each in corpus.recordings if each.path == recording)
+    spans = next(listed.spans for listed in corpus.recordings if listed.path == recording)
     assert [span.label for span in spans] == ["unsure", "um", "unsure", "maybe:nonverbal", "unsure"]
     assert (spans[3].start, spans[3].end, corpus.labels) == (clean[1].start, clean[1].end, ("uh", "um"))
     assert "before" in run("train", ".", "-o", "model", "--max-steps", 1).stdout

@@ -24,4 +24,11 @@ def test_synthetic_disfluencies_leave_the_fluent_words_in_order():
     texts = [synthesizer.disfluent(words) for _ in range(200)]
     for tagged in texts:
         assert [spelling(word) for word, tag in tagged if tag == "keep"] == [*map(spelling, words)]
-    assert {tag for tagged in texts for _, tag in tagged} == {"keep", "filler", "marker", "repeat", "repair", "fragment"}
+    assert {tag for tagged in texts for _, tag in tagged} == {
+        "keep",
+        "filler",
+        "marker",
+        "repeat",
+        "repair",
+        "fragment",
+    }

@@ -179,7 +179,7 @@ class Grafter:
                     yield from (host.piece(done, lead), Piece(samples, origins))
                     done = start + 2
             elif sound := self.sound(host, kind < 0.7):
-                at = int(random.choice([start, start, stop, random.integers(start, stop)]))
+                at = int(random.choice([start, start, stop, int(random.integers(start, stop))]))
                 apart = random.random(2) < (0.3 if sound.label in FILLERS else 0.75)
                 yield host.piece(done, at)
                 yield from [*[self.pause(host, 25)] * int(apart[0]), sound, *[self.pause(host, 25)] * int(apart[1])]

@@ -19,7 +19,7 @@ from fillerdet.candidates.gaps import word_tracks
 from fillerdet.candidates.sound import BANDS
 from fillerdet.core.clock import FRAME_SECONDS
 from fillerdet.core.files import write_whole
-from fillerdet.core.intervals import Interval, bounds
+from fillerdet.core.intervals import Interval
 from fillerdet.core.words import Word
 from fillerdet.training.crops import balanced
 from fillerdet.training.graph import exported
@@ -47,10 +47,8 @@ def stretches_of(
     if item.origin:  # A copy at another speed, in another room.
         times = np.array(item.frames) * FRAME_SECONDS
         inside = (word for word in words if times[0] <= word.start and word.end <= times[-1])
-        words = [
-            Word(*np.interp(bounds(word), times, np.arange(len(times)) * FRAME_SECONDS).tolist(), word.text)
-            for word in inside
-        ]
+        moved = partial(np.interp, xp=times, fp=np.arange(len(times)) * FRAME_SECONDS)
+        words = [Word(float(moved(word.start)), float(moved(word.end)), word.text) for word in inside]
     for first in range(0, len(sound) - CROP_FRAMES, 2 * CROP_FRAMES):
         stretch = Interval(first * FRAME_SECONDS, (first + 3 * CROP_FRAMES) * FRAME_SECONDS)
         said = [word.shifted(-stretch.start) for word in words if stretch.holds(word.start) and stretch.holds(word.end)]

@@ -87,8 +87,8 @@ def derive(samples: np.ndarray, words: list[Span], fillers: list[Span], utteranc
     voice = cues.voiced & near_word & (cues.speech > 0.3)
     # Where a word's own unvoiced consonants lie.
     beside_voice = ndimage.binary_dilation(voice, np.ones(17), origin=-2)
-    tagged = covered([each for each in utterances if TAG.search(each.label)], frames)
-    laughing = covered([each for each in utterances if LAUGH_TAG.search(each.label)], frames)
+    tagged = covered([utterance for utterance in utterances if TAG.search(utterance.label)], frames)
+    laughing = covered([utterance for utterance in utterances if LAUGH_TAG.search(utterance.label)], frames)
 
     sure, doubtful = np.zeros(frames, bool), np.zeros(frames, bool)
     for bump in bumps(cues):

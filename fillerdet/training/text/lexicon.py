@@ -22,7 +22,7 @@ def build_lexicon(
             pretrained(AutoModel.from_pretrained, encoder).get_input_embeddings().weight.detach(),
         )
     counts = Counter(plain_word(token) for tokens in spoken for token in tokens if not CUT_OFF.search(token))
-    known = sorted(tokenizer.vocab, key=tokenizer.vocab.get) if with_encoders_words else []
+    known = tokenizer.convert_ids_to_tokens(range(len(tokenizer))) if with_encoders_words else []
     listed = [word for word, count in counts.most_common() if count > with_encoders_words and word] + [
         word for word in known if word.isalnum() and word.isascii()
     ]

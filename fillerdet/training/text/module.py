@@ -64,12 +64,11 @@ class TaggerModule(LightningModule):
         steps: int | None = None,
         on_progress: OnProgress = ignore,
     ) -> None:
-        budget, trainer = Budget(rate, minutes, steps), quiet_trainer(-1)
+        budget = Budget(rate, minutes, steps)
         progress = LambdaCallback(
-            on_train_batch_end=lambda *_: on_progress(f"step {trainer.global_step}", budget.progress)
+            on_train_batch_end=lambda *_: on_progress(f"step {self.global_step}", budget.progress)
         )
-        trainer.callbacks += [budget, progress]
-        trainer.gradient_clip_val = 1.0
+        trainer = quiet_trainer(-1, callbacks=[budget, progress], gradient_clip_val=1.0)
         with warnings.catch_warnings(), threadpool_limits(1, "blas"):
             warnings.simplefilter("ignore")
             trainer.fit(self.train(), DataLoader(batches, batch_size=None, collate_fn=lambda batch: batch))

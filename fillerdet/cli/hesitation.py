@@ -1,0 +1,83 @@
+"""`fillerdet hesitation`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import fillerdet
+from fillerdet.audio.finding import distinct_names, recordings_in
+from fillerdet.cli.messages import Console
+from fillerdet.cli.options import audio_argument, check_output, delivered, examples, format_of, speaker_options
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.files import holds_data
+from fillerdet.core.media import MediaInfo
+from fillerdet.core.progress import ignore
+from fillerdet.formats.eaf import eaf_with_tiers
+from fillerdet.formats.output import check_tiers_free, is_folder
+from fillerdet.formats.rating_writers import RATING_TIER, rating_tiers, ratings_text
+from fillerdet.formats.textgrid import textgrid_with_tiers
+
+TIER_WRITERS = {"textgrid": (".TextGrid", textgrid_with_tiers), "eaf": (".eaf", eaf_with_tiers)}
+LISTINGS = ("table", "csv", "json", *TIER_WRITERS)
+
+
+@click.command(
+    epilog=examples(
+        "hesitation talk.wav",
+        "hesitation talk.wav -o talk.TextGrid",
+        "hesitation readings/ --spans sentences.csv --features -o rated.csv",
+    )
+)
+@audio_argument
+@click.option("--spans", metavar="PATH", help="Rate these stretches: a label file, or a table of file, start and end.")
+@click.option("--tier", "tiers", multiple=True, metavar="NAME", help="The tier of --spans. By default all.")
+@click.option("--model", metavar="DIR", help="A folder that `train --task hesitation` wrote.")
+@click.option("--features", is_flag=True, help="Add what was measured, each also relative to the speaker's habits.")
+@click.option(
+    "--format",
+    type=click.Choice(LISTINGS, case_sensitive=False),
+    help="By default from the extension of -o, or else table.",
+)
+@click.option("-o", "--output", metavar="PATH", help="A file, or a folder for several TextGrids or EAFs.")
+@speaker_options
+@click.option("--overwrite", is_flag=True, help="Replace a file. In a TextGrid or an EAF, only the tier hesitation.")
+def hesitation(audio: tuple[str, ...], format: str | None, output: str | None, overwrite: bool, **options: Any) -> None:
+    """Rate each chunk of speech from -3 (sure) to 3 (very hesitant)."""
+    format, paths = format_of(output, format, LISTINGS), recordings_in(audio, ignore)
+    targets = tier_files(paths, output, TIER_WRITERS[format][0]) if format in TIER_WRITERS else {}
+    for target in filter(None, targets.values() or [output]):
+        if targets and holds_data(Path(target)):
+            check_tiers_free(Path(target), format, RATING_TIER, overwrite)
+        else:
+            check_output(target, overwrite, [*paths, options["spans"], options["speakers"]])
+    with Console() as console:
+        records = fillerdet.hesitation(audio, **options, **console.callbacks)
+        if not targets and (records or not console.failed):
+            console.finish(delivered(ratings_text(records, format), output, overwrite))
+        for path, file in targets.items():
+            if own := [record for record in records if record["file"] == path]:
+                existing = Path(file) if file and holds_data(Path(file)) else None
+                media = MediaInfo(path, max(own[-1]["end"], stated_seconds(path)))
+                text = TIER_WRITERS[format][1](media, rating_tiers(own), RATING_TIER, existing)
+                console.finish(delivered(text, file, overwrite or bool(existing)))
+
+
+def stated_seconds(path: str) -> float:
+    from contextlib import closing
+
+    from fillerdet.audio.finding import is_pipe
+    from fillerdet.audio.media import MediaFile
+
+    if is_pipe(path):
+        return 0
+    with closing(MediaFile(path)) as media:
+        return media.expected_seconds
+
+
+def tier_files(paths: list[str], output: str | None, suffix: str) -> dict[str, str | None]:
+    if output and is_folder(output, len(paths)):
+        return {path: str(Path(output, name + suffix)) for path, name in zip(paths, distinct_names(paths), strict=True)}
+    if len(paths) > 1:
+        raise FillerdetError(f"a {suffix} file holds one recording; give -o a folder for all {len(paths)}")
+    return dict.fromkeys(paths, output)

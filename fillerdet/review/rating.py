@@ -1,0 +1,157 @@
+"""Rating hesitation by ear. A committee learns from each rating, and picks the chunk to hear next."""
+
+import math
+from collections.abc import Iterator
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from fillerdet.analysis.committee import Committee
+from fillerdet.analysis.hesitation import Chunk, chunks_of, feature_rows
+from fillerdet.analysis.learning import FEWEST_RATINGS, fit_committee, worth_rating
+from fillerdet.audio.cache import AudioCache
+from fillerdet.audio.finding import distinct_names
+from fillerdet.core.clock import SAMPLE_RATE
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.intervals import Interval, bounds
+from fillerdet.detection.outline import check_still_fits, outline_of
+from fillerdet.detection.sources import Recordings
+from fillerdet.formats.ratings import StoredRatings, Stretch, ratings_path, read_ratings
+from fillerdet.review.local import LocalHandler, LocalServer
+from fillerdet.review.playback import as_wav
+
+SCALE, CONTEXT_SECONDS, SHORTEST_SECONDS = (-3, 3), 0.25, 0.6
+# Ratings have stopped helping when so many of the latest have moved the suggestions by less than this.
+LATEST, LEAST_CHANGE, FEWEST_TO_STOP = 10, 0.15, 30
+
+
+class RatingSession:
+    """The files are the truth, and are read again before each change, so two reviews lose nothing of each other's."""
+
+    def __init__(self, recordings: Recordings, start: Committee) -> None:
+        recordings.check_are_files("review")
+        self.start, self.lock, self.cache = start, Lock(), AudioCache()
+        self.chunks: list[Chunk] = []
+        self.places: list[Interval] = []
+        self.blank: dict[str, StoredRatings] = {}
+        reached = 0.0
+        for block in self.cache.stored(self.excerpts(recordings), 1):
+            self.places.append(Interval(reached, reached := reached + block.shape[1] / SAMPLE_RATE))
+        if not self.chunks:
+            raise FillerdetError("there is no speech to rate")
+        self.names = dict(zip(recordings.paths, distinct_names(recordings.paths, with_suffix=True), strict=True))
+        # The starting model's rating is one more feature, so a few ratings only have to correct it.
+        self.rows = np.column_stack([rows := feature_rows(self.chunks), start.rate(rows)[0]])
+        self.ratings: dict[int, float] = {}
+        self.history: dict[int, np.ndarray] = {}
+        self.skipped: set[int] = set()
+        self.learn()
+
+    def close(self) -> None:
+        self.cache.close()
+
+    def excerpts(self, recordings: Recordings) -> Iterator[np.ndarray]:
+        for conversation in recordings.conversations():
+            spans = {}
+            for track in conversation.tracks:
+                self.blank[track.path] = StoredRatings(track.detection.duration, outline_of(track))
+                stored = self.stored(track.path)
+                check_still_fits(ratings_path(track.path), stored.duration, stored.outline, track)
+                spans[track.path] = [Stretch(*times) for times in stored.ratings]
+            # What was rated stays as it is, though another model or release would split the speech elsewhere.
+            earlier = chunks_of(conversation, spans) if any(spans.values()) else []
+            fresh = [
+                chunk
+                for chunk in chunks_of(conversation)
+                if chunk.duration >= SHORTEST_SECONDS and not any(chunk.overlap(span) > 0 for span in spans[chunk.file])
+            ]
+            for chunk in (chunk for chunk in earlier + fresh if chunk.features is not None):
+                self.chunks.append(chunk)
+                yield conversation.mix(*bounds(chunk.widened(CONTEXT_SECONDS)))[None]
+
+    def stored(self, audio: str) -> StoredRatings:
+        blank = self.blank[audio]
+        return (
+            read_ratings(path)
+            if (path := ratings_path(audio)).exists()
+            else StoredRatings(blank.duration, blank.outline)
+        )
+
+    def learn(self) -> None:
+        stored = {audio: self.stored(audio).ratings for audio in self.blank}
+        given = {number: stored[chunk.file].get(bounds(chunk)) for number, chunk in enumerate(self.chunks)}
+        self.ratings = {number: rating for number, rating in given.items() if rating is not None}
+        rated, values = list(self.ratings), np.array([*self.ratings.values()])
+        self.committee = self.start
+        if len(rated) >= FEWEST_RATINGS and values.std():
+            last = self.rows.shape[1] - 1
+            self.committee = fit_committee(self.rows[rated], values, rated, SCALE, required=[last])
+        self.suggestions = self.history[len(rated)] = self.committee.rate(self.rows)[0]
+
+    def rate(self, number: int, rating: float | None) -> dict[str, Any]:
+        """None takes a rating back."""
+        if rating is not None and not (math.isfinite(rating) and SCALE[0] <= rating <= SCALE[1]):
+            raise FillerdetError(f"a rating lies from {SCALE[0]} to {SCALE[1]}")
+        with self.lock:
+            stored = self.stored((chunk := self.chunks[number]).file)
+            stored.ratings.pop(bounds(chunk), None)
+            stored.ratings |= {} if rating is None else {bounds(chunk): rating}
+            stored.write(ratings_path(chunk.file))
+            self.learn()
+        return self.state(number if rating is None else None)
+
+    def skip(self, number: int) -> dict[str, Any]:
+        self.skipped.add(number)
+        return self.state()
+
+    def state(self, number: int | None = None) -> dict[str, Any]:
+        with self.lock:
+            worth, count = worth_rating(self.committee, self.rows, list(self.ratings)), len(self.ratings)
+            worth[list(self.skipped)] = -1
+            number = int(worth.argmax()) if number is None and worth.max() >= 0 else number
+            earlier = self.history.get(count - LATEST)
+            change = None if earlier is None else float(np.mean((self.suggestions - earlier) ** 2) ** 0.5)
+            errors = [member.error for member in self.committee.members] if self.committee is not self.start else []
+            return {
+                "chunk": None if number is None else self.described(number),
+                "rated": count,
+                "chunks": len(self.chunks),
+                "error": float(np.median(errors)) if errors else None,
+                "change": change,
+                "enough": change is not None and change < LEAST_CHANGE and count >= FEWEST_TO_STOP,
+            }
+
+    def described(self, number: int) -> dict[str, Any]:
+        chunk = self.chunks[number]
+        place = {"name": self.names[chunk.file], "speaker": chunk.speaker, "start": chunk.start, "end": chunk.end}
+        return {"number": number, "suggestion": float(self.suggestions[number]), **place}
+
+    def sound(self, number: int) -> bytes:
+        (samples,) = self.cache.read(*bounds(self.places[number]))
+        return as_wav(samples, float(np.abs(samples).max()))
+
+
+class RatingServer(LocalServer):
+    def __init__(self, session: RatingSession, port: int) -> None:
+        super().__init__(port, RatingHandler)
+        self.session = session
+
+
+class RatingHandler(LocalHandler):
+    server: RatingServer
+    first_page = "rate.html"
+
+    def answer(self, route: str, query: dict[str, str]) -> None:
+        session = self.server.session
+        match self.command, route:
+            case "GET", "state":
+                self.send_json(session.state())
+            case "GET", "sound":
+                self.send(session.sound(int(query["number"])), "audio/wav")
+            case "POST", "rate":
+                self.send_json(session.rate(**self.posted()))
+            case "POST", "skip":
+                self.send_json(session.skip(**self.posted()))
+            case _:
+                super().answer(route, query)
