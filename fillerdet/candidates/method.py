@@ -18,7 +18,7 @@ from fillerdet.core.events import Findings, FrameScores
 from fillerdet.core.extras import require_extra
 from fillerdet.core.files import StrPath
 from fillerdet.core.labels import FILLER_GROUP, FILLERS, Span, group_of
-from fillerdet.core.words import Transcript
+from fillerdet.core.words import GuessedWord, Transcript
 from fillerdet.crnn.method import CrnnMethod, Search
 from fillerdet.crnn.model import Model
 from fillerdet.crnn.spans import find_events
@@ -95,7 +95,7 @@ class CandidatesMethod:
     def weighed(self, evidence: Evidence, search: Search, vouched: Sequence[Span] = ()) -> Findings:
         """`vouched` are further places where someone wrote a filler."""
         labels, rules = self.model.settings.labels, search.rules
-        words, written = split_words_and_fillers(evidence.words)
+        words, written = split_words_and_fillers([word for word in evidence.words if type(word) is not GuessedWord])
         scores = self.fusion.scores(opinions(evidence, words, labels), evidence.crnn, labels)
         events = find_events(scores, labels, {group: rule for group, rule in rules.items() if group != FILLER_GROUP})
         if FILLER_GROUP in rules:

@@ -84,11 +84,8 @@ def with_8_bit_products(model: nn.Module, name: str, prefix: str = "") -> nn.Mod
         return layer.weight.detach()
 
     for path, layer in list(model.named_modules()):
-        is_pointwise = isinstance(layer, nn.Conv1d) and (layer.kernel_size, layer.stride, layer.groups) == (
-            (1,),
-            (1,),
-            1,
-        )
+        # A subclass may lay its input out otherwise.
+        is_pointwise = type(layer) is nn.Conv1d and {*layer.kernel_size, *layer.stride, layer.groups} == {1}
         if (type(layer) is nn.Linear or is_pointwise) and layer.weight.shape[1] % BLOCK == 0:
             model.set_submodule(path, QuantisedLinear(weight_of(path, layer), layer.bias))
     return model

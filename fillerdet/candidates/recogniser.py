@@ -14,10 +14,12 @@ from fillerdet.candidates.pretrained import DEVICE, loading, one_core, pretraine
 from fillerdet.candidates.quantised import with_8_bit_products
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.cpu import has_fast_bfloat16
-from fillerdet.core.words import Word
+from fillerdet.core.words import GuessedWord, Word
 
 Recogniser = Callable[[np.ndarray], list[Word]]
 
+# The mean confidence of tokens. Parakeet has about 0.9 on learners' English, and 0.6 on other languages.
+UNDERSTOOD = 0.78
 WORD_BOUNDARIES = "\N{LOWER ONE EIGHTH BLOCK}| "
 
 
@@ -34,7 +36,7 @@ class CtcRecogniser:
         with one_core():
             inputs = self.processor(audio=samples, sampling_rate=SAMPLE_RATE, return_tensors="pt")
             chances, tokens = self.model(**inputs.to(DEVICE)).logits[0].softmax(dim=-1).max(dim=-1)
-        best, self.last = tokens.tolist(), chances[tokens != self.model.config.pad_token_id]
+        best, confidence = tokens.tolist(), float(chances[tokens != self.model.config.pad_token_id].mean())
         tokenizer, step = self.processor.tokenizer, len(samples) / SAMPLE_RATE / len(best)
         silent = {self.model.config.pad_token_id, *tokenizer.all_special_ids}
         words: list[Word] = []
@@ -48,7 +50,7 @@ class CtcRecogniser:
                 before = words.pop() if word_is_open else Word(start * step, 0, "")
                 words.append(Word(before.start, frame * step, before.text + letters))
                 word_is_open = True
-        return words
+        return [GuessedWord(*word) for word in words] if confidence < UNDERSTOOD else words
 
 
 class WhisperRecogniser:

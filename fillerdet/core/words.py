@@ -15,6 +15,10 @@ class Word(Interval):
     speaker: str | None = field(default=None, compare=False)
 
 
+class GuessedWord(Word):
+    """What a recogniser wrote for speech that it did not understand. It is no evidence for or against a filler."""
+
+
 # Whisper makes up a few words after the end.
 MOST_WORDS_PAST_THE_END = 0.1
 
