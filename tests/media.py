@@ -31,7 +31,9 @@ def encode(path, *tracks, codec="pcm_s16le", rate=RATE, container=None, bit_rate
             for at in range(0, len(samples), 1024):
                 piece = np.ascontiguousarray(samples[at : at + 1024]).reshape(1, -1)
                 frame = av.AudioFrame.from_ndarray(piece, "flt", stream.layout.name)
-                frame.rate, frame.time_base, frame.pts = rate, Fraction(1, rate), at + round(late * rate)
+                frame.rate = rate
+                frame.time_base = Fraction(1, rate)
+                frame.pts = at + round(late * rate)
                 packets += stream.encode(frame)
             packets += stream.encode(None)
         packets = [packet for packet in packets if not dropped[0] <= packet.pts * packet.time_base < dropped[1]]

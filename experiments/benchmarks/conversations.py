@@ -86,7 +86,8 @@ def measured(tracks: np.ndarray, paths: Sequence[Path]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for conversation in Recordings(paths, Detector()).conversations():
         counts["taken apart"] += len(conversation.tracks) < len(paths)
-        plan, names = Planner(conversation, CutOptions()).plan(), [name for name in conversation.speakers if name]
+        plan = Planner(conversation, CutOptions()).plan()
+        names = [name for name in conversation.speakers if name]
         if len(names) != 2:
             counts["speakers not found"] += 1
             continue

@@ -109,7 +109,8 @@ def learning_curve(table: Path, split: str) -> None:
     """One simulated rater gives the raters' mean. The committee starts from nothing."""
     rated = [on_our_scale(item) for item in read_rated_corpus(table, (), ignore) if item.split in (TRAIN, split)]
     kept, rows = with_features(rated, ignore, ignore)
-    trains, ratings = np.array([item.split == TRAIN for item in kept]), np.array([item.rating for item in kept])
+    trains = np.array([item.split == TRAIN for item in kept])
+    ratings = np.array([item.rating for item in kept])
     pool, random = rows[trains], np.random.default_rng(0)
     ways: dict[str, Callable[[Committee, list[int]], np.ndarray]] = {
         "random": lambda *_: random.random(len(pool)),

@@ -65,7 +65,9 @@ def warped(samples: np.ndarray, vowels: Sequence[Interval], factor: float) -> np
     for start, end in vowels:
         pace[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)] = factor
     sources = np.searchsorted(pace.cumsum(), np.arange(0, pace.sum() - 1, WINDOW // 2)) + WINDOW
-    padded, made, latest = np.pad(samples, 2 * WINDOW)[WINDOW:], np.zeros((len(sources) + 1) * WINDOW // 2), WINDOW // 2
+    padded = np.pad(samples, 2 * WINDOW)[WINDOW:]
+    made = np.zeros((len(sources) + 1) * WINDOW // 2)
+    latest = WINDOW // 2
     for number, at in enumerate(sources):
         fit = np.correlate(padded[at - SEARCH : at + SEARCH + WINDOW], padded[latest + WINDOW // 2 :][:WINDOW])
         latest = at - SEARCH + int(fit.argmax())
@@ -89,7 +91,8 @@ def changed_book(
         said, rating = excerpt(samples, phrase.start - 0.1, phrase.end + 0.1), FLUENT
         vowels = [vowel.shifted(0.1 - phrase.start) for vowel in inside(prosody.vowels, phrase)]
         if random.random() < share:
-            factor, held = random.uniform(1.4, 2.6), vowels if random.random() < 0.6 else vowels[-1:]
+            factor = random.uniform(1.4, 2.6)
+            held = vowels if random.random() < 0.6 else vowels[-1:]
             said = warped(said, held, factor := factor if held is vowels else 1.5 * factor)
             rating += 1.9 * np.log2(factor) * (len(held) / max(3, len(vowels))) ** 0.5
         if random.random() < share:

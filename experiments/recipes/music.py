@@ -37,7 +37,8 @@ def notes(random: Generator, length: int) -> np.ndarray:
     held = beat * int(random.choice([1, 1, 2, 4, 8]))
     time = np.arange(held, dtype=np.float32) / SAMPLE_RATE
     shape = np.exp(-time * log_uniform(random, 0.1, 8)) * signal.windows.tukey(held, 0.03)
-    partials, lowest = random.random(4) / np.arange(1, 5) ** random.uniform(0.5, 3), random.integers(-12, 24)
+    partials = random.random(4) / np.arange(1, 5) ** random.uniform(0.5, 3)
+    lowest = random.integers(-12, 24)
     for first in range(0, length, held):
         hertz = 110 * 2 ** ((lowest + random.integers(20, size=random.integers(1, 4))) / 12)
         waves = np.sin(np.outer(np.outer(hertz, np.arange(1, 5)), time).astype(np.float32) * np.float32(2 * np.pi))

@@ -43,10 +43,8 @@ class TeacherNetwork(TaggerNetwork):
     def __init__(self, student: TaggerNetwork, vector_columns: int) -> None:
         super().__init__(vector_columns)
         self.load_state_dict(student.state_dict())
-        self.tokenizer, self.encoder = (
-            AutoTokenizer.from_pretrained(ENCODER),
-            AutoModel.from_pretrained(ENCODER, attention_probs_dropout_prob=0.0),
-        )
+        self.tokenizer = AutoTokenizer.from_pretrained(ENCODER)
+        self.encoder = AutoModel.from_pretrained(ENCODER, attention_probs_dropout_prob=0.0)
         self.encoder.get_input_embeddings().requires_grad_(False)
         self.joined = nn.Linear(self.encoder.config.hidden_size, self.enter.out_features)
         self.direct = nn.Linear(self.encoder.config.hidden_size, self.classify.out_features)

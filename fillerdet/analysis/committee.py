@@ -69,7 +69,8 @@ class Committee:
 
     def rate(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The ratings, and their doubts."""
-        opinions, weights = self.opinions(rows), [1 / max(member.error, 1e-6) for member in self.members]
+        opinions = self.opinions(rows)
+        weights = [1 / max(member.error, 1e-6) for member in self.members]
         mean = np.average(opinions, axis=0, weights=weights)
         return mean.clip(*self.scale), np.average((opinions - mean) ** 2, axis=0, weights=weights) ** 0.5
 
@@ -81,7 +82,9 @@ class Committee:
             without = rows.copy()
             without[:, [self.columns[at] for at in own]] = self.plain[own]
             gains[group] = ratings - self.rate(without)[0] if own else np.zeros(len(rows))
-        groups, table, least = list(gains), np.array([*gains.values()]).T, LEAST_CAUSE * np.ptp(self.scale)
+        groups = list(gains)
+        table = np.array([*gains.values()]).T
+        least = LEAST_CAUSE * np.ptp(self.scale)
         return [tuple(groups[at] for at in np.argsort(-row)[:MOST_CAUSES] if row[at] > least) for row in table]
 
     def save(self, folder: Path) -> None:

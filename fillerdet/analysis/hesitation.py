@@ -56,7 +56,8 @@ def chunks_of(
     speech = speech_by_speaker(conversation) if speech is None else speech
     contours, found = contours_of(conversation.mix, conversation.duration), []
     for number, detection in enumerate(conversation.detections()):
-        path, fillers = detection.path or "", [e for e in detection.events if group_of(e.label) == FILLER_GROUP]
+        path = detection.path or ""
+        fillers = [e for e in detection.events if group_of(e.label) == FILLER_GROUP]
         voices = {
             name: Prosody(contours, own, (filler for filler in fillers if filler.speaker == name))
             for (track, name), own in speech.items()

@@ -65,7 +65,9 @@ def fit_committee(
 ) -> Committee:
     """Errors are on whole held-out `speakers`, where there are several. Of the columns, it may use `candidates`."""
     kept = np.sort(np.random.default_rng(0).permutation(len(rows))[:MOST_ROWS])
-    rows, ratings, groups = rows[kept], ratings[kept], np.unique([*map(str, speakers)], return_inverse=True)[1][kept]
+    rows = rows[kept]
+    ratings = ratings[kept]
+    groups = np.unique([*map(str, speakers)], return_inverse=True)[1][kept]
     groups = groups if len(set(groups)) > 2 else np.arange(len(rows))
     folds = list(GroupKFold(min(FOLDS, len(set(groups)))).split(rows, groups=groups))
     allowed = list(dict.fromkeys([*required, *(range(rows.shape[1]) if candidates is None else candidates)]))
@@ -82,11 +84,14 @@ def fit_committee(
         held_out = cross_val_predict(regressor, standard[:, columns], wanted, cv=folds)
         error = unit * float(np.mean((held_out - wanted) ** 2) ** 0.5)
         regressor.fit(standard[:, columns], wanted)
-        kernel, intercept = getattr(regressor, "kernel", LINEAR), middle + unit * np.ravel(regressor.intercept_)[0]
+        kernel = getattr(regressor, "kernel", LINEAR)
+        intercept = middle + unit * np.ravel(regressor.intercept_)[0]
         if kernel == LINEAR:
             gamma, support, coefficients = 0, regressor.coef_.reshape(1, -1), np.ones(1)
         else:
-            gamma, support, coefficients = regressor.gamma, regressor.support_vectors_, regressor.dual_coef_[0]
+            gamma = regressor.gamma
+            support = regressor.support_vectors_
+            coefficients = regressor.dual_coef_[0]
         arrays = support.astype(np.float32), (unit * coefficients).astype(np.float32)
         members.append(Member(name, kernel, gamma, float(intercept), error, *arrays))
     used = rows[:, columns]

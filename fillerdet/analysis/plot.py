@@ -22,7 +22,10 @@ SHOWN_SECONDS = 30
 
 
 def excerpt_of(audio: Audio, sample_rate: float | None, shown: Interval) -> np.ndarray:
-    first, stop, parts, at = round(shown.start * SAMPLE_RATE), round(shown.end * SAMPLE_RATE), [], 0
+    first = round(shown.start * SAMPLE_RATE)
+    stop = round(shown.end * SAMPLE_RATE)
+    parts = []
+    at = 0
     with closing(streams_of(audio, sample_rate, None)) as streams:
         for block in next(streams).blocks():
             if at >= stop:

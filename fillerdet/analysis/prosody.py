@@ -153,7 +153,8 @@ class Prosody:
         voiced = self.voiced[frames] if self.voiced[frames].any() else sounding
         level, _, pitch, periodicity, change = (contour[frames] for contour in self.contours)
         semitones, plain_frames = 12 * np.log2(pitch[voiced] / 100), PLAIN_SECONDS / FRAME_SECONDS
-        typical, harmonic = float(np.median(semitones)), float(periodicity[voiced].mean().clip(0.01, 0.999))
+        typical = float(np.median(semitones))
+        harmonic = float(periodicity[voiced].mean().clip(0.01, 0.999))
         return {
             "spectral_change": (change[sounding].sum() + PLAIN_CHANGE * plain_frames) / (sounding.sum() + plain_frames),
             "steady_share": ((change[sounding] < STEADY).sum() + 0.2 * plain_frames) / (sounding.sum() + plain_frames),

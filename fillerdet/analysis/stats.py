@@ -53,7 +53,9 @@ def stats(
 
 def record_of(fluency: Fluency, labels: Sequence[str]) -> Record:
     """A figure that has nothing to go by is None."""
-    detection, fillers, pauses = fluency.detection, fluency.fillers, [pause.duration for pause in fluency.pauses]
+    detection = fluency.detection
+    fillers = fluency.fillers
+    pauses = [pause.duration for pause in fluency.pauses]
     words = (
         None
         if detection.words is None

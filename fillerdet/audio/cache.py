@@ -41,7 +41,8 @@ class AudioCache:
 
     def read(self, start: float, end: float) -> np.ndarray:
         """(channels, samples), with silence outside the recording."""
-        first, count = round(start * SAMPLE_RATE), round(end * SAMPLE_RATE) - round(start * SAMPLE_RATE)
+        first = round(start * SAMPLE_RATE)
+        count = round(end * SAMPLE_RATE) - round(start * SAMPLE_RATE)
         lead, parts = min(count, max(0, -first)), []
         for file, channels in self.streams:
             with self.lock:

@@ -45,7 +45,8 @@ class EvidenceGatherer:
 
     def gather(self, blocks: Iterable[np.ndarray], threads: int) -> Evidence:
         own = self.model.settings.windows
-        history, lookahead = max(CONTEXT_FRAMES, own.history_frames), max(CONTEXT_FRAMES, own.lookahead_frames)
+        history = max(CONTEXT_FRAMES, own.history_frames)
+        lookahead = max(CONTEXT_FRAMES, own.lookahead_frames)
         windows = split_windows(blocks, WindowSettings(history, CORE_FRAMES, lookahead))
         parts = list(threaded_map(self.hear, windows, threads))
         words = [

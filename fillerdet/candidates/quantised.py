@@ -49,11 +49,9 @@ class QuantisedLinear(nn.Module):
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
-        self.graph, self.bias, self.axis = (
-            open_graph(product_graph(weight.flatten(1)), thrifty=True),
-            bias,
-            1 if weight.ndim == 3 else -1,
-        )
+        self.graph = open_graph(product_graph(weight.flatten(1)), thrifty=True)
+        self.bias = bias
+        self.axis = 1 if weight.ndim == 3 else -1
 
     def forward(self, hidden: Tensor) -> Tensor:
         rows = hidden.movedim(self.axis, -1)

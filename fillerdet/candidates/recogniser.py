@@ -36,7 +36,8 @@ class CtcRecogniser:
         with one_core():
             inputs = self.processor(audio=samples, sampling_rate=SAMPLE_RATE, return_tensors="pt")
             chances, tokens = self.model(**inputs.to(DEVICE)).logits[0].softmax(dim=-1).max(dim=-1)
-        best, confidence = tokens.tolist(), float(chances[tokens != self.model.config.pad_token_id].mean())
+        best = tokens.tolist()
+        confidence = float(chances[tokens != self.model.config.pad_token_id].mean())
         tokenizer, step = self.processor.tokenizer, len(samples) / SAMPLE_RATE / len(best)
         silent = {self.model.config.pad_token_id, *tokenizer.all_special_ids}
         words: list[Word] = []

@@ -161,7 +161,8 @@ def read_tagged(path: Path) -> list[TaggedText] | None:
     """None for a file of another kind."""
     text = read_text(path)
     if partner := partner_of(path):
-        verbatim, clean = text.rstrip("\n").split("\n"), read_text(partner).rstrip("\n").split("\n")
+        verbatim = text.rstrip("\n").split("\n")
+        clean = read_text(partner).rstrip("\n").split("\n")
         if len(verbatim) != len(clean):
             raise FillerdetError(f"{path}: has {len(verbatim)} lines, but {partner.name} has {len(clean)}")
         return [
@@ -179,7 +180,8 @@ def read_text_corpus(path: StrPath) -> list[TaggedText]:
     suffixes = (*SUFFIXES, *(f".{name}" for name in VERBATIM_NAMES))
     for file in [file for file in files_under(root) if file.suffix.lower() in suffixes] if root.is_dir() else [root]:
         parts = re.split(r"[-_. /\\]", relative_path(file, root) if root.is_dir() else file.name)
-        split, source = next(filter(None, map(split_named, parts)), ""), re.split("[-_.]", file.name)[0]
+        split = next(filter(None, map(split_named, parts)), "")
+        source = re.split("[-_.]", file.name)[0]
         texts += [
             replace(text, split=text.split or split, source=source) for text in read_tagged(file) or () if text.words
         ]

@@ -91,7 +91,8 @@ class Detector:
         stream: int | None = None,
     ) -> None:
         self.method = chosen_method(load_model(model), method, transcript, recogniser, listener)
-        self.labels, self.labels_were_named = chosen_labels(labels, self.method.settings.labels), labels is not None
+        self.labels = chosen_labels(labels, self.method.settings.labels)
+        self.labels_were_named = labels is not None
         self.word_labels = [
             label for label in self.labels if label in WORD_LABELS and label not in self.method.settings.labels
         ]
@@ -149,10 +150,8 @@ class Detector:
     ) -> Track:
         """`find` takes the place of the method's own."""
         path = os.fspath(audio) if isinstance(audio, str | os.PathLike) else None
-        transcript, turns = (
-            self.method.transcript_of(path),
-            self.speakers.of(path, self.recordings) if self.speakers else None,
-        )
+        transcript = self.method.transcript_of(path)
+        turns = self.speakers.of(path, self.recordings) if self.speakers else None
         search = Search(self.rules, min(threads or core_count(), MAX_THREADS), transcript, keep_scores)
         with closing(streams_of(audio, sample_rate, self.stream)) as streams:
             track = listen(streams, lambda blocks: (find or self.method.find)(blocks, search), keep, on_progress)
@@ -161,7 +160,8 @@ class Detector:
         if self.word_labels and not find:
             from fillerdet.detection.word_events import word_events
 
-            sounds, duration = [sighting.item for sighting in track.sightings], track.detection.duration
+            sounds = [sighting.item for sighting in track.sightings]
+            duration = track.detection.duration
             events = word_events(track.detection.words or (), sounds, self.threshold, track.path)
             track.sightings += [
                 Sighting(ReviewItem.of(replace(event, end=min(event.end, duration)))) for event in events

@@ -39,7 +39,8 @@ class Activity:
         return not len(differences) or np.ptp(np.percentile(differences, (10, 90))) < COPY_DECIBELS
 
     def overhears(self, other: "Activity") -> bool:
-        ours, theirs = self.syllables[: len(other.syllables)], other.syllables[: len(self.syllables)]
+        ours = self.syllables[: len(other.syllables)]
+        theirs = other.syllables[: len(self.syllables)]
         correlation = ours @ theirs / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1e-9)
         return bool(correlation > max(BLEED_CORRELATION, BLEED_SIGNIFICANCE / len(ours) ** 0.5))
 

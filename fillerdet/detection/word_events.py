@@ -57,7 +57,8 @@ def word_events(words: Sequence[Word], fillers: Iterable[Event], threshold: floa
     ):
         for label, group in groupby(zip(passage, tags, strict=True), key=lambda pair: pair[1].label):
             run, run_tags = zip(*group, strict=True)
-            confidence, text = round(fmean(tag.confidence for tag in run_tags), 3), " ".join(word.text for word in run)
+            confidence = round(fmean(tag.confidence for tag in run_tags), 3)
+            text = " ".join(word.text for word in run)
             # Words that share one time cannot be told apart in the sound.
             is_timed = len(text.split()) == len(run) and run[-1].end > run[0].start
             if label in WORD_LABELS and is_timed and confidence >= (threshold or 0):

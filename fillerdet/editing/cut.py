@@ -102,10 +102,8 @@ def cut(
         check_not_input(target, inputs)
         check_free(target, overwrite)
 
-    writer, result = (
-        CutWriter(targets, followers, timeline_options(fps, timecode), overwrite, on_progress),
-        CutResult(mode),
-    )
+    writer = CutWriter(targets, followers, timeline_options(fps, timecode), overwrite, on_progress)
+    result = CutResult(mode)
     for group in recordings.conversations(on_progress):
         if failed and recordings.together is not False:
             break  # The track that failed would no longer fit the others.

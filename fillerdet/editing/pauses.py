@@ -25,7 +25,8 @@ def quiet_stretches(levels: np.ndarray) -> tuple[list[Interval], list[Interval]]
     quiet = np.ones((2, levels.shape[1]), bool)
     for level in levels:
         blocks = np.pad(level, (0, -len(level) % FLOOR_HOPS), "symmetric").reshape(-1, FLOOR_HOPS)
-        floor, speech = np.percentile(blocks, 5, axis=1, keepdims=True), np.percentile(level[::3], 98)
+        floor = np.percentile(blocks, 5, axis=1, keepdims=True)
+        speech = np.percentile(level[::3], 98)
         # In a noisy room, soft speech lies near the floor.
         ceiling = np.maximum(speech - LEAST_DEPTH, floor + (4 if speech > np.median(floor) + 12 else 12))
         for mask, (under, over) in zip(quiet, (PAUSE, SILENCE), strict=True):

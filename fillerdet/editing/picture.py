@@ -65,7 +65,8 @@ def hdr_options(frame: av.VideoFrame, codec: str, on_note: OnNote) -> dict[str, 
     side_data = {kind.name: bytes(content) for kind, content in frame.side_data.items()}  # type: ignore[attr-defined]
     for name in dict.fromkeys(MOVING_HDR[kind] for kind in side_data if kind in MOVING_HDR):
         on_note(f"the {name} data is left out")
-    mastering, light = side_data.get("MASTERING_DISPLAY_METADATA"), side_data.get("CONTENT_LIGHT_LEVEL")
+    mastering = side_data.get("MASTERING_DISPLAY_METADATA")
+    light = side_data.get("CONTENT_LIGHT_LEVEL")
     if not (mastering or light):
         return {}
     if codec not in HDR_PARAMETERS:
@@ -162,6 +163,9 @@ def picture_packets(
     assert tick
     for frame, seconds in staying(frames, times):
         if (stamp := round(seconds / tick)) > last:
-            frame.pts, frame.time_base, frame.pict_type, last = stamp, tick, PictureType.NONE, stamp
+            frame.pts = stamp
+            frame.time_base = tick
+            frame.pict_type = PictureType.NONE
+            last = stamp
             yield from stream.encode(frame)
     yield from stream.encode(None)

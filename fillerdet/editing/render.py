@@ -83,13 +83,11 @@ class Rendering:
     """One track's output. `notes` say what could not be carried over as it was."""
 
     def __init__(self, media: MediaInfo, mutes: Sequence[Mute], times: TimeMap, target: Path) -> None:
-        self.path, self.duration, self.mutes, self.times, self.target = (
-            media.path or "",
-            media.duration,
-            mutes,
-            times,
-            target,
-        )
+        self.path = media.path or ""
+        self.duration = media.duration
+        self.mutes = mutes
+        self.times = times
+        self.target = target
         self.channels_done = 0
         self.notes: list[str] = []
 

@@ -80,11 +80,9 @@ def layout_for(source: av.AudioStream, codec: av.Codec, rate: int) -> str:
     ):
         with suppress(av.FFmpegError, ValueError):
             encoder = codec.create("audio")
-            encoder.sample_rate, encoder.layout, encoder.format = (
-                rate,
-                layout,
-                (codec.audio_formats or [av.AudioFormat("s16")])[0],
-            )
+            encoder.sample_rate = rate
+            encoder.layout = layout
+            encoder.format = (codec.audio_formats or [av.AudioFormat("s16")])[0]
             encoder.open()
             return layout
     raise UnwritableError(

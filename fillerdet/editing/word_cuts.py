@@ -60,8 +60,10 @@ def between_takes(samples_of: Callable[[float, float], np.ndarray], item: Interv
     """
     start, settings = item.start - 3, FeatureSettings()
     features = log_mel(samples_of(start, again + item.duration + 0.5), settings).clip(min=-0.3)
-    first, length = to_hops(item.start - start), max(2 * MATCH_HOPS, min(to_hops(item.duration), 30))
-    period, take = to_hops(again - item.start), features[first - MATCH_HOPS : first + length + MATCH_HOPS]
+    first = to_hops(item.start - start)
+    length = max(2 * MATCH_HOPS, min(to_hops(item.duration), 30))
+    period = to_hops(again - item.start)
+    take = features[first - MATCH_HOPS : first + length + MATCH_HOPS]
     shifts = [
         shift
         for shift in range(period - SHIFT_HOPS, period + SHIFT_HOPS + 1)

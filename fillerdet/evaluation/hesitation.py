@@ -28,7 +28,9 @@ def with_features(
     for item in rated:
         by_audio[item.audio].append(item)
     spans = {audio: [item.stretch for item in items] for audio, items in by_audio.items()}
-    recordings, kept, chunks = Recordings(list(spans), Detector(), conversation=False, follow_reviews=False), [], []
+    recordings = Recordings(list(spans), Detector(), conversation=False, follow_reviews=False)
+    kept = []
+    chunks = []
     for group in recordings.conversations(on_progress):
         chunks += (own := chunks_of(group, spans))
         pairs = zip(by_audio[group.tracks[0].path], own, strict=True)

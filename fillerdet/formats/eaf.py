@@ -161,7 +161,8 @@ def eaf_with_tiers(media: MediaInfo, tiers: Tiers, renewed: re.Pattern[str], exi
         participant = {"PARTICIPANT": speaker} if (speaker := speaker_of_tier(name)) else {}
         tier = insert(root, element(None, "TIER", LINGUISTIC_TYPE_REF=our_type, TIER_ID=name, **participant))
         for span in (span.shifted(-origin) for span in spans if span.start >= origin):
-            start, slots = round(span.start * 1000), {side: f"ts{next(slot_numbers)}" for side in SIDES}
+            start = round(span.start * 1000)
+            slots = {side: f"ts{next(slot_numbers)}" for side in SIDES}
             for slot, milliseconds in zip(slots.values(), (start, max(round(span.end * 1000), start + 1)), strict=True):
                 element(order, "TIME_SLOT", TIME_SLOT_ID=slot, TIME_VALUE=milliseconds)
             aligned = element(

@@ -33,7 +33,8 @@ def write_edit(edit: TimelineEdit) -> str:
         raise FillerdetError("an EDL holds one recording; for several tracks, write .fcpxml, .xml or .otio")
     timeline, (track,) = edit.timeline, edit.tracks
     source = Timeline(timeline.rate, timeline.drop_frame, media_start(track.media, timeline))
-    name, sound = one_line(media_path(track.media).name), "A" if sum(track.media.channels) == 1 else "AA"
+    name = one_line(media_path(track.media).name)
+    sound = "A" if sum(track.media.channels) == 1 else "AA"
     both = {"A": "B", "AA": "AA/V"}[sound]
     tracks = {both: track.sound} if track.picture == track.sound else {"V": track.picture, sound: track.sound}
     lines = [f"TITLE: {name}", f"FCM: {'DROP FRAME' if timeline.drop_frame else 'NON-DROP FRAME'}", ""]

@@ -104,7 +104,8 @@ def add_recording(kinds: dict[str, Element], number: int, track: EditTrack, time
     lanes += [("audio", channel, attributes) for channel, attributes in enumerate(audio_lanes(media), start=1)]
     picture_starts = [piece.place for piece in track.picture]
     for kind, channel, attributes in lanes:
-        lane, lane_number = element(kinds[kind], "track", **attributes), len(kinds[kind].findall("track"))
+        lane = element(kinds[kind], "track", **attributes)
+        lane_number = len(kinds[kind].findall("track"))
         for index, (first, frames, place) in enumerate(track.pieces[kind], start=1):
             name = f"clipitem-{number}-{kind}-{channel}-{index}"
             channel_type = {"premiereChannelType": str(attributes["premiereTrackType"]).lower()} if attributes else {}

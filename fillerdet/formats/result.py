@@ -59,7 +59,9 @@ def optional_text(stored: dict[str, Any], name: str) -> str | None:
 
 def stored_event(stored: dict[str, Any], duration: float) -> Event:
     """People edit results, so an added event may lack a confidence."""
-    start, end, confidence = float(stored["start"]), float(stored["end"]), float(stored.get("confidence", 1))
+    start = float(stored["start"])
+    end = float(stored["end"])
+    confidence = float(stored.get("confidence", 1))
     if not 0 <= start < end <= duration:
         raise ValueError(f"the event from {start} to {end} is not a span within 0 to {duration} s")
     if not 0 <= confidence <= 1:

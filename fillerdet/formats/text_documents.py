@@ -38,7 +38,8 @@ class Subtitles:
         time = TimeReader([])
         for timing in self.TIMING.finditer(text):
             end = found.start() if (found := self.END.search(text, timing.end())) else len(text)
-            between, line = text[reached : timing.start()], line + text.count("\n", reached, timing.end())
+            between = text[reached : timing.start()]
+            line = line + text.count("\n", reached, timing.end())
             named = self.NAME.search(between[-100:])
             name = named[1] if named and not named[1].startswith("WEBVTT") else ""
             voice = re.search(r"<v(?:\.\S+)? ([^>]*)>", said := text[timing.end() : end])
@@ -95,10 +96,8 @@ class TimedLines:
             if (start, end) != bounds(cue.time) and self.suffix == ".txt":
                 line = f"{start:.6f}\t{end:.6f}\t{row_in(line.strip())[2]}"
             elif (start, end) != bounds(cue.time):
-                fields, first = (
-                    max(line.split(), line.split(";"), line.split(","), key=len),
-                    2 if self.suffix == ".ctm" else 3,
-                )
+                fields = max(line.split(), line.split(";"), line.split(","), key=len)
+                first = 2 if self.suffix == ".ctm" else 3
                 line = " ".join([*fields[:first], f"{start:.3f}", f"{end - start:.3f}", *fields[first + 2 :]])
             lines[cue.line - 1] = None if is_gone(cue, text, move) else text.join(line.rsplit(cue.text or "\n", 1))
         return "\n".join(line for line in lines if line is not None)

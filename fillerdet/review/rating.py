@@ -107,7 +107,8 @@ class RatingSession:
 
     def state(self, number: int | None = None) -> dict[str, Any]:
         with self.lock:
-            worth, count = worth_rating(self.committee, self.rows, list(self.ratings)), len(self.ratings)
+            worth = worth_rating(self.committee, self.rows, list(self.ratings))
+            count = len(self.ratings)
             worth[list(self.skipped)] = -1
             number = int(worth.argmax()) if number is None and worth.max() >= 0 else number
             earlier = self.history.get(count - LATEST)

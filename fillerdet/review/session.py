@@ -66,7 +66,8 @@ class ReviewSession:
         decided = review.decisions if review else []
         track.sightings += [Sighting(item) for item in decided]
         found = [sound.item for sound in Conversation([track]).sounds if sound.item.status == PENDING]
-        detection, items = track.detection, [replace(item, id=new_id()) for item in found] + decided
+        detection = track.detection
+        items = [replace(item, id=new_id()) for item in found] + decided
         write_review(
             Review(
                 **detection.facts,
@@ -89,10 +90,14 @@ class ReviewSession:
                 and all(review_path(path).exists() for path in self.paths)
             ):
                 self.planner = Planner(Conversation([*map(self.opened_track, self.paths)]), CutOptions())
-                self.identities, self.renew, self.revision, self.frame_times = identities, False, "", None
+                self.identities = identities
+                self.renew = False
+                self.revision = ""
+                self.frame_times = None
             revision = digest(b"".join(read_bytes(review_path(path)) for path in self.paths))
             if revision != self.revision:
-                self.reviews, self.revision = [read_review(review_path(path)) for path in self.paths], revision
+                self.reviews = [read_review(review_path(path)) for path in self.paths]
+                self.revision = revision
                 for track, review in zip(self.planner.conversation.tracks, self.reviews, strict=True):
                     track.sightings = [Sighting(item) for item in review.items]
                     track.detection = replace(

@@ -28,9 +28,9 @@ def is_number(word: str) -> bool:
 
 def is_meant(tokens: Sequence[str], words: Sequence[str], index: int, rank: int) -> bool:
     """`words` are the tokens' plain forms, and `rank` is this one's place in the lexicon."""
-    word, (before, after, next_but_one) = (
-        words[index],
-        (words[at] if 0 <= at < len(words) else "" for at in (index - 1, index + 1, index + 2)),
+    word = words[index]
+    (before, after, next_but_one) = (
+        words[at] if 0 <= at < len(words) else "" for at in (index - 1, index + 1, index + 2)
     )
     if (
         len(word) > 1

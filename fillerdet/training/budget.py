@@ -15,7 +15,9 @@ class Budget(Callback):
     """Ends training after so many minutes or steps, with the learning rate run down by then."""
 
     def __init__(self, learning_rate: float, max_minutes: float, max_steps: int | None) -> None:
-        self.learning_rate, self.max_minutes, self.max_steps = learning_rate, max_minutes, max_steps
+        self.learning_rate = learning_rate
+        self.max_minutes = max_minutes
+        self.max_steps = max_steps
         self.seconds = 0.0
         self.progress = 0.0
         self.validated_at = (0, 0.0)

@@ -120,7 +120,8 @@ class Crops(IterableDataset[Crop]):
         hop = 2 * round(HOP_SAMPLES * log_uniform(random, 0.75, 1.3) / speed / 2)
         if random.random() < self.shares.without_speech:
             samples = self.scene.without_speech(random, CROP_FRAMES * HOPS_PER_FRAME * hop)
-            targets, teacher = np.full(CROP_FRAMES, OTHER, np.int32), self.teacher.unknown(CROP_FRAMES)
+            targets = np.full(CROP_FRAMES, OTHER, np.int32)
+            teacher = self.teacher.unknown(CROP_FRAMES)
         else:
             samples, targets, teacher = self.speech(random, speed, hop)
             samples = self.scene.around(random, samples)
@@ -152,11 +153,9 @@ class Crops(IterableDataset[Crop]):
         samples, targets, teacher = (np.concatenate(parts) for parts in zip(*pieces, strict=True))
         if random.random() < self.shares.set_apart:
             kept = set_apart(random, samples, targets & self.vague == 0)
-            samples, targets, teacher = (
-                with_gains(samples, kept),
-                np.where(kept, targets, OTHER),
-                np.where(kept[:, None], teacher, 0),
-            )
+            samples = with_gains(samples, kept)
+            targets = np.where(kept, targets, OTHER)
+            teacher = np.where(kept[:, None], teacher, 0)
         if random.random() < self.shares.softened:
             samples = with_gains(samples, softened(random, targets & self.vague == 0))
         if random.random() < 0.12:

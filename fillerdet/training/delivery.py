@@ -31,7 +31,8 @@ def set_apart(random: Generator, samples: np.ndarray, in_event: np.ndarray) -> n
         start, stop = events[random.integers(len(events))]
     else:
         middle = int(np.searchsorted(np.cumsum(level), random.random() * level.sum()))
-        before, after = level[: middle + 1][::-1][: random.integers(5, 30)], level[middle:][: random.integers(5, 30)]
+        before = level[: middle + 1][::-1][: random.integers(5, 30)]
+        after = level[middle:][: random.integers(5, 30)]
         start, stop = middle - int(before.argmin()), middle + int(after.argmin()) + 1
     kept, sides = np.ones(len(in_event), bool), random.integers(3)
     if sides != 0:

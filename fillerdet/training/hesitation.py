@@ -38,7 +38,8 @@ def train_hesitation(
     from fillerdet.analysis.learning import FEWEST_RATINGS, fit_committee
 
     kept, rows = with_features([item for item in rated if item.split in (TRAIN, DEV)], on_progress, on_note)
-    trains, ratings = np.array([item.split == TRAIN for item in kept]), np.array([item.rating for item in kept])
+    trains = np.array([item.split == TRAIN for item in kept])
+    ratings = np.array([item.rating for item in kept])
     if trains.sum() < FEWEST_RATINGS or trains.all() or not ratings[trains].std():
         raise FillerdetError(f"{corpus}: training needs {FEWEST_RATINGS} ratings that differ, and more to hold out")
     given = [rating for item in kept for rating in item.ratings]

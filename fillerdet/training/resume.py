@@ -31,7 +31,8 @@ def fingerprint(corpus: Corpus, settings: TrainingSettings) -> bytes:
 
 
 def checkpoint_to_resume(corpus: Corpus, settings: TrainingSettings) -> Path | None:
-    checkpoint, stamp = settings.run_folder / CHECKPOINT_FILE, settings.run_folder / FINGERPRINT_FILE
+    checkpoint = settings.run_folder / CHECKPOINT_FILE
+    stamp = settings.run_folder / FINGERPRINT_FILE
     ours = fingerprint(corpus, settings)
     if checkpoint.exists():
         if stamp.exists() and stamp.read_bytes() == ours:

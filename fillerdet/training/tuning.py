@@ -72,7 +72,8 @@ def tuned_rule(scored: Scored, labels: Sequence[str], group: str, fallback: Span
         smooth = np.convolve(curve, np.ones(SMOOTHING) / SMOOTHING, "valid").round(9)
         if smooth.max() > best_f1:
             tied = np.flatnonzero(smooth == smooth.max())
-            best, best_f1 = replace(rule, threshold=float(THRESHOLDS[tied[len(tied) // 2]])), smooth.max()
+            best = replace(rule, threshold=float(THRESHOLDS[tied[len(tied) // 2]]))
+            best_f1 = smooth.max()
     right, false = outcomes(scored, labels, group, best, "overlap")[0].counts()
     precise = (right >= CUT_PRECISION * (right + false)) & (max(best.threshold, LEAST_CUT_THRESHOLD) <= THRESHOLDS)
     return replace(best, cut_threshold=float(THRESHOLDS[precise].min(initial=THRESHOLDS[-1])))

@@ -68,7 +68,8 @@ def test_lossless_files_keep_their_form_and_their_samples(run, tmp_path, talk, c
         info = soundfile.info(target)
         assert (info.samplerate, info.channels, info.subtype) == (44_100, channels, subtype)
     before, cut, muted = (soundfile.read(path)[0] for path in (source, tmp_path / f"remove-{name}", target))
-    head, tail = round((clean[0].start - 0.15) * 44_100), len(before) - round((clean[-1].end + 0.15) * 44_100)
+    head = round((clean[0].start - 0.15) * 44_100)
+    tail = len(before) - round((clean[-1].end + 0.15) * 44_100)
     assert np.array_equal(cut[:head], before[:head]) and np.array_equal(cut[-tail:], before[-tail:])
     time = np.arange(len(before)) / 44_100
     away = ~np.any([(event.start - 0.15 < time) & (time < event.end + 0.15) for event in clean], axis=0)

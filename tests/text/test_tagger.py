@@ -69,7 +69,9 @@ def test_a_language_without_a_model_loses_its_fillers_and_plain_repeats():
 
 
 def test_the_live_form_settles_each_word_within_four_more():
-    words, live, settled = "so I think the the plan is um fine for now and we can go".split(), LiveCleaner(), []
+    words = "so I think the the plan is um fine for now and we can go".split()
+    live = LiveCleaner()
+    settled = []
     for count, word in enumerate(words, start=1):
         settled += live.feed(word)
         assert len(settled) == max(0, count - 4)

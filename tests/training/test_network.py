@@ -85,9 +85,7 @@ def test_a_lookalike_is_visited_more_often_than_other_speech(model, tmp_path):
     take = TrainingRecording(
         Recording(tmp_path, 2000, (Span(1000, 1000.3, "lookalike"),)), Clip(tmp_path, 0), np.ones(100_000, "i")
     )
-    crops, random = (
-        Crops([take], model.settings.labels, model.settings.features, Scene(), Teacher(None, [], 3), Augmentation()),
-        np.random.default_rng(0),
-    )
+    crops = Crops([take], model.settings.labels, model.settings.features, Scene(), Teacher(None, [], 3), Augmentation())
+    random = np.random.default_rng(0)
     firsts = np.array([crops.place(random, 250)[1] for _ in range(1000)])
     assert np.mean(np.abs(firsts - 49_900) < 150) == pytest.approx(0.2, abs=0.04)

@@ -133,10 +133,8 @@ class Grafter:
         random = self.random
         if not is_filler and random.random() < 0.15:
             name, span = self.real[random.integers(len(self.real))]
-            samples, label = (
-                self.work.read_audio(name, to_frames(span.start), to_frames(span.end - span.start)),
-                NONVERBAL,
-            )
+            samples = self.work.read_audio(name, to_frames(span.start), to_frames(span.end - span.start))
+            label = NONVERBAL
             samples = samples / (samples.std() + 1e-9)
         else:
             vowel = host.like(random, self.sounds[random.choice([*VOWEL_SHARES], p=[*VOWEL_SHARES.values()])])
@@ -151,7 +149,8 @@ class Grafter:
             gesture = (vocoder.filler if is_filler else vocoder.LOOKALIKES[random.integers(len(vocoder.LOOKALIKES))])(
                 random
             )
-            samples, label = vocoder.performed(random, gesture, vowel.envelope, nasal.envelope, hertz), gesture.label
+            samples = vocoder.performed(random, gesture, vowel.envelope, nasal.envelope, hertz)
+            label = gesture.label
         frames = len(samples) // FRAME_SAMPLES
         gain = host.loud * log_uniform(random, 0.25, 0.9 if is_filler else 1.5)
         return Piece(samples * gain + host.room_tone(random, frames), np.full(frames, -1), label)

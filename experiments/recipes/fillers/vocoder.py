@@ -39,7 +39,9 @@ def filler(random: Generator) -> Gesture:
     """Level or sinking a little. A third are as short as a syllable."""
     kind = random.choice(["uh", "um", "mm"], p=[0.62, 0.28, 0.1])
     seconds = log_uniform(random, *{"uh": (0.11, 0.8), "um": (0.22, 0.9), "mm": (0.3, 0.9)}[kind])
-    pitch, fall, fade = random.uniform(0.8, 1.03), random.uniform(0.88, 1.01), random.uniform(0.5, 1)
+    pitch = random.uniform(0.8, 1.03)
+    fall = random.uniform(0.88, 1.01)
+    fade = random.uniform(0.5, 1)
     opening, closed = random.uniform(0.3, 0.7) * seconds, float(kind == "mm")
     hum = random.uniform(0.35, 0.8) if kind == "um" else 1
     keys = [Key(0, pitch, 0.1, 0, closed), Key(random.uniform(0.01, 0.04), pitch, 1, 0, closed)]
@@ -72,7 +74,9 @@ def backchannel(random: Generator) -> Gesture:
 
 def exclamation(random: Generator) -> Gesture:
     """ "Oh!", "hm!" or "huh?": one syllable whose pitch moves far."""
-    closed, high, seconds = float(random.random() < 0.5), random.uniform(1.35, 2), random.uniform(0.15, 0.5)
+    closed = float(random.random() < 0.5)
+    high = random.uniform(1.35, 2)
+    seconds = random.uniform(0.15, 0.5)
     tune = (0.85 * high, high, random.uniform(0.75, 0.95)) if random.random() < 0.7 else (0.95, 1, high)
     keys: list[tuple[float, float, float, float]] = [
         (0, tune[0], 0.05, 1),
@@ -108,7 +112,9 @@ def pant(random: Generator) -> Gesture:
 
 
 def sigh(random: Generator) -> Gesture:
-    seconds, high, low = random.uniform(0.4, 1.4), log_uniform(random, 1.05, 2), random.uniform(0.75, 1)
+    seconds = random.uniform(0.4, 1.4)
+    high = log_uniform(random, 1.05, 2)
+    low = random.uniform(0.75, 1)
     closed, breath = float(random.random() < 0.25), random.uniform(0.35, 0.85)
     keys = [(0, high, 0.05, 1), (random.uniform(0.04, 0.2), high, 1, breath)]
     keys += [(seconds * random.uniform(0.3, 0.7), low, 0.5, breath), (0.08, low, 0.25, 1), (seconds / 2, low, 0.02, 1)]
@@ -117,7 +123,9 @@ def sigh(random: Generator) -> Gesture:
 
 def moan(random: Generator) -> Gesture:
     """Or a yawn: long, and arched in pitch."""
-    seconds, peak, top = random.uniform(0.55, 2), random.uniform(0.15, 0.6), log_uniform(random, 1.25, 2.4)
+    seconds = random.uniform(0.55, 2)
+    peak = random.uniform(0.15, 0.6)
+    top = log_uniform(random, 1.25, 2.4)
     breath, (early, late) = random.uniform(0, 0.6), random.random(2) < 0.3
     keys = [
         Key(0, top * random.uniform(0.65, 1), 0.05, breath + 0.3, early),

@@ -55,7 +55,9 @@ def targets_of(text: TaggedText) -> np.ndarray:
 
 class Batches(IterableDataset[dict[str, Any]]):
     def __init__(self, pools: Sequence[Pool], lexicon: Lexicon, language: str, seed: int) -> None:
-        self.pools, self.lexicon, self.random = [pool for pool in pools if pool.texts], lexicon, Random(seed)
+        self.pools = [pool for pool in pools if pool.texts]
+        self.lexicon = lexicon
+        self.random = Random(seed)
         openings = [text.words for pool in self.pools if pool.is_fluent for text in pool.texts]
         self.synthesizer = Synthesizer(lexicon, language, openings, self.random)
         # A pool's weight is its share of the words, and a long text counts for each of its windows.

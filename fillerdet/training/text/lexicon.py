@@ -17,10 +17,8 @@ def build_lexicon(
 ) -> Lexicon:
     """`with_encoders_words` suits an encoder of one language, whose whole words are all worth knowing."""
     with loading(encoder, "--encoder"):
-        tokenizer, table = (
-            pretrained(AutoTokenizer.from_pretrained, encoder),
-            pretrained(AutoModel.from_pretrained, encoder).get_input_embeddings().weight.detach(),
-        )
+        tokenizer = pretrained(AutoTokenizer.from_pretrained, encoder)
+        table = pretrained(AutoModel.from_pretrained, encoder).get_input_embeddings().weight.detach()
     counts = Counter(plain_word(token) for tokens in spoken for token in tokens if not CUT_OFF.search(token))
     known = tokenizer.convert_ids_to_tokens(range(len(tokenizer))) if with_encoders_words else []
     listed = [word for word, count in counts.most_common() if count > with_encoders_words and word] + [

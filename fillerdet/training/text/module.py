@@ -50,7 +50,8 @@ class TaggerModule(LightningModule):
 
     def training_step(self, batch: dict[str, Any]) -> Tensor:
         logits = self.network.logits_of(batch["passages"], batch["inputs"]).float()
-        targets, scores = torch.as_tensor(batch["targets"]), torch.as_tensor(batch["scores"]).float()
+        targets = torch.as_tensor(batch["targets"])
+        scores = torch.as_tensor(batch["scores"]).float()
         # Where a teacher gave scores, they are the target.
         total = scores.sum(dim=-1, keepdim=True)
         taught = torch.cat([(1 - total).clamp(min=0) * (total > 0), scores], dim=-1)

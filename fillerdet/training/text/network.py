@@ -22,10 +22,8 @@ class TaggerNetwork(nn.Module):
 
     def __init__(self, vector_columns: int) -> None:
         super().__init__()
-        self.words, self.suffixes = (
-            nn.Embedding(LEARNED_WORDS, WORD_CHANNELS),
-            nn.Embedding(SUFFIX_BUCKETS, SUFFIX_CHANNELS),
-        )
+        self.words = nn.Embedding(LEARNED_WORDS, WORD_CHANNELS)
+        self.suffixes = nn.Embedding(SUFFIX_BUCKETS, SUFFIX_CHANNELS)
         self.enter = nn.Linear(WORD_CHANNELS + SUFFIX_CHANNELS + vector_columns + FEATURE_COLUMNS, CHANNELS)
         self.local = nn.Conv1d(CHANNELS, CHANNELS, 3, padding=1)
         self.recurrent = nn.LSTM(CHANNELS, RECURRENT_CHANNELS, 2, batch_first=True, bidirectional=True)
