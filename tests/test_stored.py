@@ -8,11 +8,15 @@ import pytest
 import torch
 
 from fillerdet import Detection, Event, FillerdetError, Model
+from fillerdet.analysis.committee import read_committee
+from fillerdet.analysis.prosody import FEATURES
 from fillerdet.core.events import ReviewItem
 from fillerdet.core.media import Video
 from fillerdet.crnn.features import log_mel
+from fillerdet.formats.ratings import read_ratings
 from fillerdet.formats.result import read_result
 from fillerdet.formats.review import read_review, write_review
+from fillerdet.text.features import Lexicon
 from fillerdet.training.graph import LabelScores
 from fillerdet.training.start import starting_point
 
@@ -91,3 +95,21 @@ def test_a_later_version_is_refused(tmp_path, name, read):
     path.write_text(path.read_text().replace('"version": 1', '"version": 99'))
     with pytest.raises(FillerdetError, match="needs a newer fillerdet"):
         read(path)
+
+
+def test_committee_version_1():
+    """It learned fillers minus spectral change."""
+    rows = np.array(
+        [[float(name == "fillers") for name in FEATURES], [float(name == "spectral_change") for name in FEATURES]]
+    )
+    assert read_committee(STORED / "committee-1").rate(rows)[0] == pytest.approx([1, -1], abs=0.01)
+
+
+def test_ratings_version_1():
+    assert read_ratings(STORED / "talk-1.mov.ratings.json").ratings == {(1.5, 3.25): -2, (7, 9): 1}
+
+
+def test_a_tagger_of_version_1_gets_the_inputs_that_it_learned_from():
+    lexicon = Lexicon(["", "so", "we", "went"], np.arange(8, dtype=np.int8).reshape(4, 2), {"um"})
+    inputs = np.column_stack([rows[0] for rows in lexicon.inputs(["So, we we- um we went to 2 ER?".split()]).values()])
+    assert inputs == pytest.approx(np.loadtxt(STORED / "tagger-1-inputs.txt"), rel=1e-3)

@@ -31,9 +31,10 @@ from fillerdet.training.text.network import TaggerNetwork
 from fillerdet.training.text.train import fluent_pool
 
 ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
+ENCODER_LAYERS = 4
 RATE, TEACHER_RATE, ENCODER_SHARE = 4e-3, 6e-4, 0.15
 # The teacher labels so many words of each kind of transcript.
-UNLABELLED_WORDS = {"meetings": 500_000, "calls": 250_000}
+UNLABELLED_WORDS = {"meetings": 300_000, "calls": 200_000}
 THRESHOLDS = {FILLER_GROUP: 0.7, MARKER: 0.6, REPEAT: 0.5, REPAIR: 0.5, FRAGMENT: 0.5}
 
 
@@ -44,7 +45,9 @@ class TeacherNetwork(TaggerNetwork):
         super().__init__(vector_columns)
         self.load_state_dict(student.state_dict())
         self.tokenizer = AutoTokenizer.from_pretrained(ENCODER)
-        self.encoder = AutoModel.from_pretrained(ENCODER, attention_probs_dropout_prob=0.0)
+        self.encoder = AutoModel.from_pretrained(
+            ENCODER, attention_probs_dropout_prob=0.0, num_hidden_layers=ENCODER_LAYERS
+        )
         self.encoder.get_input_embeddings().requires_grad_(False)
         self.joined = nn.Linear(self.encoder.config.hidden_size, self.enter.out_features)
         self.direct = nn.Linear(self.encoder.config.hidden_size, self.classify.out_features)
@@ -127,7 +130,7 @@ class Recipe:
             "written": self.dev["written"],
         }
         figures = {
-            source: text_figures(texts, self.tags(network.eval(), [text.words for text in texts])[1])
+            source: text_figures(texts, self.tags(network.eval(), [text.words for text in texts]))
             for source, texts in sets.items()
         }
         shown = [
@@ -144,17 +147,15 @@ class Recipe:
         )
         return network
 
-    def tags(
-        self, network: TaggerNetwork, passages: Sequence[Sequence[str]]
-    ) -> tuple[list[np.ndarray], list[list[Tag]]]:
+    def tags(self, network: TaggerNetwork, passages: Sequence[Sequence[str]]) -> list[list[Tag]]:
         scores = network_scores(network, self.lexicon, passages)
-        return scores, [
-            decided(words, rows, self.settings, self.lexicon) for words, rows in zip(passages, scores, strict=True)
-        ]
+        return [decided(words, rows, self.settings, self.lexicon) for words, rows in zip(passages, scores, strict=True)]
 
-    def model_labelled(self, name: str, network: TaggerNetwork) -> list[TaggedText]:
+    def model_labelled(self, name: str, networks: Sequence[TaggerNetwork]) -> list[TaggedText]:
+        """With the mean of the networks' scores."""
         if not (path := self.work / f"{name}.npy").exists():
-            np.save(path, np.concatenate(self.tags(network, self.passages())[0]).astype(np.float16).clip(min=1e-5))
+            opinions = [np.concatenate(network_scores(network, self.lexicon, self.passages())) for network in networks]
+            np.save(path, np.mean(opinions, axis=0).astype(np.float16).clip(min=1e-5))
         rows = np.split(np.load(path), np.cumsum([*map(len, self.passages())])[:-1])
         return [
             TaggedText(words, [tag.label for tag in decided(words, scores, self.settings, self.lexicon)], scores=scores)
@@ -169,13 +170,13 @@ class Recipe:
             if total < UNLABELLED_WORDS[name] and len(words) > 2
         ]
 
-    def taught_by(self, name: str, network: TaggerNetwork) -> list[Pool]:
-        texts = self.model_labelled(name, network)
+    def taught_by(self, name: str, *networks: TaggerNetwork) -> list[Pool]:
+        texts = self.model_labelled(name, networks)
         return [*self.labelled(0.36), *self.synthetic(0.04, texts), Pool(texts, 0.6)]
 
     def run(self) -> None:
         columns = self.lexicon.vectors.shape[1]
-        self.stage("labels alone", TaggerNetwork(columns), lambda: self.labelled(1), 900)
+        plain = self.stage("labels alone", TaggerNetwork(columns), lambda: self.labelled(1), 900)
         first = self.stage(
             "with synthetic", TaggerNetwork(columns), lambda: self.labelled(0.45) + self.synthetic(0.55), 2400
         )
@@ -185,12 +186,14 @@ class Recipe:
             "teacher",
             TeacherNetwork(first, columns),
             lambda: self.labelled(0.96) + self.synthetic(0.04),
-            600,
+            300,
             TEACHER_RATE,
         )
-        student = self.stage("distilled", deepcopy(first), lambda: self.taught_by("teacher", teacher), 2000, RATE / 2)
+        student = self.stage(
+            "distilled", deepcopy(first), lambda: self.taught_by("teacher", teacher, plain), 1300, RATE / 2
+        )
         save_tagger(student, self.settings, self.lexicon, BUNDLED_TAGGERS / "en")
-        self.stage("self-trained instead", deepcopy(first), lambda: self.taught_by("own", first), 2000, RATE / 2)
+        self.stage("self-trained instead", deepcopy(first), lambda: self.taught_by("own", first), 1300, RATE / 2)
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ import click
 import fillerdet
 from fillerdet.audio.finding import distinct_names
 from fillerdet.cli.messages import Console, note
-from fillerdet.cli.options import check_output, delivered, examples, format_of, overwrite_option
+from fillerdet.cli.options import check_output, delivered, examples, format_of, overwrite_option, translation_options
 from fillerdet.core.errors import FillerdetError, passed_to
 from fillerdet.core.files import decoded
 from fillerdet.formats.output import is_folder
@@ -39,6 +39,7 @@ LISTINGS = ("text", "diff", "html", "csv", "json")
     help="By default text, in the input's own format. The others show what would go.",
 )
 @click.option("-o", "--output", metavar="PATH", help="A file, or a folder for several.")
+@translation_options
 @overwrite_option
 def clean(text: tuple[str, ...], format: str | None, output: str | None, overwrite: bool, **options: Any) -> None:
     """Take fillers, repeats and false starts out of text, subtitles or a transcript.

@@ -84,6 +84,12 @@ speaker_options = several(
         help="Whether the files are tracks of one conversation. By default their sound tells.",
     ),
 )
+translation_options = several(
+    click.option(
+        "--translator", metavar="NAME", help="Translate the clean text, by a model's Hugging Face name or folder."
+    ),
+    click.option("--to", metavar="CODE", help="The language to translate to, as the model names it."),
+)
 events_option = click.option(
     "--events",
     multiple=True,

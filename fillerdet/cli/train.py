@@ -46,6 +46,13 @@ Folder = click.Path(exists=True, file_okay=False)
     type=Folder,
     help="Has a larger model's features and scores to imitate, as .npy files for each recording.",
 )
+@click.option(
+    "--language", metavar="CODE", help="Of text. One with no bundled tagger can learn from fluent text alone."
+)
+@click.option("--fillers", multiple=True, metavar="A,...", help="The filler words of a language that we do not know.")
+@click.option(
+    "--encoder", metavar="NAME", help="Gives a new language's word vectors. By default a multilingual MiniLM."
+)
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True, metavar="N")
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto")
 @click.option(
@@ -84,4 +91,6 @@ def comparison(result: "TrainingResult", task: str) -> str:
     heading = ("held-out F1", "words") if task == "text" else ("held-out F1, 200 ms collar", "events")
     worse = [group for group, gain in result.gains.items() if gain.after < (gain.before or 0)]
     warnings = "".join(f"The new model is worse at {group} than the one it started from.\n" for group in worse)
-    return aligned([[*heading, *columns], *rows]) + "\n" + warnings
+    return (
+        aligned([[*heading, *columns], *rows]) + "\n" + warnings if rows else "No labels were held out to score on.\n"
+    )

@@ -16,6 +16,7 @@ from fillerdet.cli.options import (
     overwrite_option,
     speaker_options,
     threshold_option,
+    translation_options,
     word_options,
 )
 from fillerdet.core.errors import FillerdetError
@@ -42,6 +43,7 @@ from fillerdet.formats.transcript_writers import TRANSCRIPT_FORMATS, write_trans
 @threshold_option
 @word_options
 @speaker_options
+@translation_options
 @overwrite_option
 def transcribe(
     audio: tuple[str, ...],
@@ -50,14 +52,18 @@ def transcribe(
     output: str | None,
     overwrite: bool,
     conversation: bool | None,
+    translator: str | None,
+    to: str | None,
     **options: Any,
 ) -> None:
     """Write what was said, with the fillers in their places."""
     from fillerdet.detection.sources import Recordings
     from fillerdet.detection.tracks import Keep
     from fillerdet.editing.transcribing import spoken_words, transcribing_detector
+    from fillerdet.editing.translating import Translator
 
     format = format_of(output, format, list(TRANSCRIPT_FORMATS))
+    translating = Translator(translator, to) if translator else None
     with Console() as console:
         recordings = Recordings(
             audio,
@@ -80,5 +86,5 @@ def transcribe(
         for group in recordings.conversations(console):
             if len(group.tracks) < len(targets) and len(set(targets.values())) == 1 and (output or format != "text"):
                 raise FillerdetError(f"{len(targets)} recordings need a folder as -o")
-            text = write_transcript(spoken_words(group, clean, note), group.duration, format)
+            text = write_transcript(spoken_words(group, clean, note, translating), group.duration, format)
             print_text(delivered(text, targets[group.tracks[0].path], overwrite))

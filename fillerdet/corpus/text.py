@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -174,18 +174,35 @@ def read_tagged(path: Path) -> list[TaggedText] | None:
     return from_columns(path, text) or from_word_lines(path, text)
 
 
-def read_text_corpus(path: StrPath) -> list[TaggedText]:
+class PlainTexts(NamedTuple):
+    """The words of each line."""
+
+    fluent: list[list[str]]
+    transcripts: list[list[str]]
+
+
+def read_plain_texts(path: StrPath) -> PlainTexts:
+    """Of the .txt files with no labels. Transcripts have "unlabelled" or "transcript" in their path."""
+    root, plain = Path(path), PlainTexts([], [])
+    files = [file for file in (files_under(root) if root.is_dir() else [root]) if file.suffix.lower() == ".txt"]
+    for file in sorted(set(files) - set(map(partner_of, files))):
+        if not read_tagged(file):
+            is_transcript = re.search("unlabell?ed|transcript", relative_path(file, root), re.IGNORECASE)
+            plain[bool(is_transcript)].extend(filter(None, map(str.split, read_text(file).split("\n"))))
+    return plain
+
+
+def read_text_corpus(path: StrPath, may_be_empty: bool = False) -> list[TaggedText]:
     """A file's name may give its split, as in calls-dev.csv."""
     root, texts = Path(path), []
     suffixes = (*SUFFIXES, *(f".{name}" for name in VERBATIM_NAMES))
     for file in [file for file in files_under(root) if file.suffix.lower() in suffixes] if root.is_dir() else [root]:
         parts = re.split(r"[-_. /\\]", relative_path(file, root) if root.is_dir() else file.name)
-        split = next(filter(None, map(split_named, parts)), "")
-        source = re.split("[-_.]", file.name)[0]
+        split, source = next(filter(None, map(split_named, parts)), ""), re.split("[-_.]", file.name)[0]
         texts += [
             replace(text, split=text.split or split, source=source) for text in read_tagged(file) or () if text.words
         ]
-    if not texts:
+    if not (texts or may_be_empty):
         raise FillerdetError(f"{path}: found no {NEEDED}")
     return texts
 

@@ -10,7 +10,7 @@ from fillerdet.editing.plan import KEPT, OWN_LABEL, Edit
 from fillerdet.editing.timemap import TimeMap
 from fillerdet.formats.cues import Cue, Document
 from fillerdet.formats.documents import read_document
-from fillerdet.formats.passages import Token, passages_in, texts_without
+from fillerdet.formats.passages import Token, mended_words, passages_in, texts_with
 from fillerdet.text.languages import is_english
 from fillerdet.text.vocabulary import VOCABULARY, spelling
 
@@ -50,7 +50,7 @@ class Captions:
             cues = [cue._replace(is_speech=cue.is_speech or cue.text.strip().islower()) for cue in document.cues]
             passages = passages_in(cues)
             removed = cut_tokens(cues, [token for passage in passages for token in passage], sorted(edits))
-            texts[target] = document.rendered(texts_without(cues, passages, removed), times)
+            texts[target] = document.rendered(texts_with(cues, passages, mended_words(passages, removed)), times)
         return texts
 
 

@@ -11,10 +11,11 @@ from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import StrPath
 from fillerdet.core.progress import OnNote, ignore
 from fillerdet.core.stored import StoredFormat
+from fillerdet.editing.translating import Translator
 from fillerdet.formats.cues import unmoved
 from fillerdet.formats.documents import read_document
 from fillerdet.formats.escaping import one_line, records_as_csv
-from fillerdet.formats.passages import passages_in, texts_without
+from fillerdet.formats.passages import mended_words, passages_in, texts_with
 from fillerdet.text.choosing import chosen_text_labels, foreign_language, tagger_for
 from fillerdet.text.tagger import KEEP, TEXT_LABELS, Tag
 
@@ -49,6 +50,8 @@ def clean(
     labels: str | Iterable[str] | None = None,
     language: str | None = None,
     model: StrPath | None = None,
+    translator: StrPath | None = None,
+    to: str | None = None,
     on_note: OnNote = ignore,
 ) -> CleanText:
     """Take fillers, markers, repeats, repairs and fragments out of a string, or out of the file at a `Path`.
@@ -56,6 +59,7 @@ def clean(
     labels: which of those to take out. By default all.
     language: a code such as "de". By default English, and text in another language is left alone.
     model: a folder that `train` wrote for the task "text".
+    translator, to: a translation model's Hugging Face name or folder, and the language to translate the clean text to.
     """
     if not isinstance(text, str | os.PathLike):
         raise FillerdetError(f"clean takes a string or a Path, not {type(text).__name__}")
@@ -80,7 +84,9 @@ def clean(
         if tag.label in chosen
     }
 
-    result = CleanText(document.rendered(texts_without(document.cues, passages, removed), unmoved))
+    fluent = mended_words(passages, removed)
+    fluent = Translator(translator, to).in_place(fluent) if translator else fluent
+    result = CleanText(document.rendered(texts_with(document.cues, passages, fluent), unmoved))
     result.removed = [
         RemovedWord(token.line, token.index, token.text, *removed[token])
         for token in sorted(removed, key=lambda token: (token.cue, token.first))

@@ -1,33 +1,46 @@
 """A verbatim transcript, with our fillers in their places, or a fluent one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from fillerdet.analysis.fluency import speakers_of_words
 from fillerdet.core.errors import DamagedAudioError, FillerdetError
+from fillerdet.core.files import StrPath
 from fillerdet.core.intervals import bounds
 from fillerdet.core.progress import OnNote, ignore
 from fillerdet.core.words import Transcript, Word
 from fillerdet.detection.conversation import Conversation
 from fillerdet.detection.detector import Audio, Detector
 from fillerdet.detection.word_events import spoken_passages, with_fillers
+from fillerdet.editing.translating import Translator
 from fillerdet.text.choosing import foreign_language, tagger_for
 from fillerdet.text.mending import mended
 from fillerdet.text.tagger import KEEP
 
 
-def transcribe(audio: Audio, sample_rate: float | None = None, *, clean: bool = False, **detection: Any) -> Transcript:
+def transcribe(
+    audio: Audio,
+    sample_rate: float | None = None,
+    *,
+    clean: bool = False,
+    translator: StrPath | None = None,
+    to: str | None = None,
+    **detection: Any,
+) -> Transcript:
     """The words of a recording, with the fillers that the recogniser dropped put back.
 
     clean: leave out the fillers, repeats, repairs, markers and fragments instead.
+    translator, to: translate the fluent words, as for `clean`.
     detection: `transcript`, `recogniser`, `speakers` and the other options of `detect`.
     """
     detector = transcribing_detector(detection)
     conversation = Conversation([detector.track(audio, sample_rate)])
     if conversation.tracks[0].detection.damage:
         raise DamagedAudioError(conversation.detections()[0])
-    return Transcript(conversation.tracks[0].path, spoken_words(conversation, clean, ignore))
+    translating = Translator(translator, to) if translator else None
+    return Transcript(conversation.tracks[0].path, spoken_words(conversation, clean, ignore, translating))
 
 
 def transcribing_detector(options: Mapping[str, Any]) -> Detector:
@@ -37,7 +50,7 @@ def transcribing_detector(options: Mapping[str, Any]) -> Detector:
     return detector
 
 
-def spoken_words(conversation: Conversation, clean: bool, on_note: OnNote) -> list[Word]:
+def spoken_words(conversation: Conversation, clean: bool, on_note: OnNote, translator: Translator | None) -> list[Word]:
     """Of all tracks. A word that one only overheard is left to the track of its speaker."""
     words: list[Word] = []
     for track, detection in enumerate(conversation.detections()):
@@ -49,23 +62,16 @@ def spoken_words(conversation: Conversation, clean: bool, on_note: OnNote) -> li
         words += with_fillers([word for word in named if word.speaker in (None, *detection.speakers)], detection.events)
     if len(conversation.tracks) > 1:
         words.sort(key=lambda word: word.middle)
-    if clean and foreign_language([word.text for word in words]) is not None:
-        on_note("The words are not English, so only the fillers are left out")
-        fillers = [event for detection in conversation.detections() for event in detection.events]
-        return [word for word in words if not any(bounds(word) == bounds(event) for event in fillers)]
-    return fluent_words(words) if clean else words
-
-
-def fluent_words(words: Sequence[Word]) -> list[Word]:
+    if not (clean or translator):
+        return words
     passages = spoken_passages(words)
     tokens = [[word.text for word in passage] for passage in passages]
-    texts = (
-        mended(said, [tag.label != KEEP for tag in tags])
-        for said, tags in zip(tokens, tagger_for("en", None).tags(tokens), strict=True)
-    )
-    return [
-        replace(word, text=text)
-        for pair in zip(passages, texts, strict=True)
-        for word, text in zip(*pair, strict=True)
-        if text
-    ]
+    if foreign_language([word.text for word in words]) is None:
+        gone = [[tag.label != KEEP for tag in tags] for tags in tagger_for("en", None).tags(tokens)]
+    else:
+        on_note("The words are not English, so only the fillers are left out")
+        fillers = {bounds(event) for detection in conversation.detections() for event in detection.events}
+        gone = [[bounds(word) in fillers for word in passage] for passage in passages]
+    texts = [*map(mended, tokens, gone)]
+    texts = translator.in_place(texts) if translator else texts
+    return [replace(word, text=text) for word, text in zip(chain(*passages), chain(*texts), strict=True) if text]

@@ -97,13 +97,18 @@ def passages_in(cues: Sequence[Cue]) -> list[list[Token]]:
     return passages
 
 
-def texts_without(cues: Sequence[Cue], passages: Iterable[Sequence[Token]], removed: Collection[Token]) -> list[str]:
-    """Each cue's text without those tokens, and mended around them."""
+def mended_words(passages: Iterable[Sequence[Token]], removed: Collection[Token]) -> list[list[str]]:
+    """Each token as it reads once those have gone, and "" for them."""
+    return [mended([token.text for token in passage], [token in removed for token in passage]) for passage in passages]
+
+
+def texts_with(cues: Sequence[Cue], passages: Iterable[Sequence[Token]], words: Iterable[Sequence[str]]) -> list[str]:
+    """Each cue's text, with those `words` in its tokens' places."""
     changes: dict[int, list[tuple[Token, str]]] = defaultdict(list)
-    for passage in passages:
-        if any(gone := [token in removed for token in passage]):
-            for token, text in zip(passage, mended([token.text for token in passage], gone), strict=True):
-                changes[token.cue] += [(token, text)] if text != token.text else []
+    for passage, texts in zip(passages, words, strict=True):
+        for token, text in zip(passage, texts, strict=True):
+            if text != token.text:
+                changes[token.cue].append((token, text))
     return [changed(cue.text, changes[number]) if number in changes else cue.text for number, cue in enumerate(cues)]
 
 

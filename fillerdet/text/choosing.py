@@ -1,6 +1,5 @@
 """The tagger for a language: a trained one, or else rules."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import product
@@ -10,7 +9,7 @@ from fillerdet.core.files import StrPath
 from fillerdet.core.labels import FILLER_GROUP, REPEAT, WORD_LABELS, group_of
 from fillerdet.core.progress import OnNote, ignore
 from fillerdet.text.features import plain_word
-from fillerdet.text.languages import FILLERS_OF, LEAST_SHARE, WORDS_OF, fillers_of, language_shares
+from fillerdet.text.languages import FILLERS_OF, LEAST_SHARE, WORDS_OF, fillers_of, language_code, language_shares
 from fillerdet.text.mending import ends_sentence
 from fillerdet.text.tagger import BUNDLED_TAGGERS, KEEP, TEXT_LABELS, Tag, Tagger
 from fillerdet.text.vocabulary import spelling, squeezed
@@ -63,12 +62,14 @@ def bundled_tagger(language: str) -> Tagger:
 def tagger_for(language: str | None, model: StrPath | None, on_note: OnNote = ignore) -> Tagger | RuleTagger:
     if model:
         return Tagger(model)
-    code = re.split("[-_]", str(language or "en").lower())[0]
-    if code.isalpha() and (BUNDLED_TAGGERS / code).is_dir():
+    if (BUNDLED_TAGGERS / (code := language_code(language))).is_dir():
         return bundled_tagger(code)
     if code not in FILLERS_OF:
         raise FillerdetError(f"the fillers of {language} are not known; choose from {', '.join(FILLERS_OF)}")
-    on_note(f"There is no model for {code}, so only fillers and plain repeats go; `train --task text` makes one")
+    on_note(
+        f"There is no model for {code}, so only fillers and plain repeats go; "
+        f"`train --task text --language {code}` makes one"
+    )
     return RuleTagger(code)
 
 

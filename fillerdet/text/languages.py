@@ -1,8 +1,10 @@
 """Telling a text's language from its commonest words. "Um" and "er" are words in some."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from fillerdet.core.errors import FillerdetError
 from fillerdet.text.vocabulary import spelling
 
 COMMON_WORDS = {
@@ -84,3 +86,10 @@ FILLERS_OF = {
 
 def fillers_of(language: str) -> tuple[str, ...]:
     return tuple(FILLERS_OF.get(language, "").split())
+
+
+def language_code(language: str | None) -> str:
+    """fr-CA is fr."""
+    if not (found := re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", str(language or "en").strip().lower())):
+        raise FillerdetError(f"a language is a code such as fr or pt-BR, not {language}")
+    return found[1]

@@ -1,11 +1,15 @@
-"""What training gives back, for any task."""
+"""What training checks first and gives back, for any task."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fillerdet.core.errors import FillerdetError
+from fillerdet.core.extras import require_extra
+from fillerdet.core.files import check_not_input
+from fillerdet.core.stored import SETTINGS_FILE
 from fillerdet.crnn.model import MODEL_FILES
+from fillerdet.training.settings import TrainingSettings
 
 
 class Gain(NamedTuple):
@@ -32,3 +36,9 @@ class TrainingResult:
 def check_holds_no_model(folder: Path, overwrite: bool) -> None:
     if not overwrite and any((folder / name).exists() for name in MODEL_FILES):
         raise FillerdetError(f"{folder}: holds a model; choose another folder, or add --overwrite to replace it")
+
+
+def check_can_train(run: TrainingSettings) -> None:
+    require_extra("train", "torch", "pytorch_lightning", "scipy", "safetensors", "onnx", "matplotlib")
+    check_not_input(run.output / SETTINGS_FILE, [run.start / SETTINGS_FILE] if run.start else [])
+    check_holds_no_model(run.output, run.overwrite)

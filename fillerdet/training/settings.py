@@ -25,6 +25,7 @@ class TrainingSettings:
 
     `teacher` holds a larger model's features and scores, which count by `feature_weight` and `score_weight`.
     The learning rate is by default a high one from nothing, and a low one in fine-tuning.
+    `encoder` is the pretrained model whose word vectors a new language's tagger begins with.
     """
 
     output: Path
@@ -45,6 +46,7 @@ class TrainingSettings:
     devices: int | None = None
     nodes: int = 1
     workers: int | None = None
+    encoder: str | None = None
 
     @property
     def run_folder(self) -> Path:

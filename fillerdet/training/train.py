@@ -1,34 +1,30 @@
 """Training a model on a user's corpus, and saying what that gained. Only the run itself imports torch."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.extras import require_extra
-from fillerdet.core.files import StrPath, check_not_input
-from fillerdet.core.labels import UNSURE, checked_task, group_of
+from fillerdet.core.files import StrPath
+from fillerdet.core.labels import checked_task, group_of
 from fillerdet.core.progress import OnNote, OnProgress, ignore
-from fillerdet.core.stored import SETTINGS_FILE
 from fillerdet.corpus.reader import listed, open_corpus
 from fillerdet.corpus.split import with_splits
 from fillerdet.corpus.summary import summarise
-from fillerdet.corpus.text import TAGS, read_text_corpus, with_text_splits
-from fillerdet.corpus.types import DEV, TEST, TRAIN, Recording
+from fillerdet.corpus.types import Recording
 from fillerdet.crnn.model import BUNDLED_MODEL, Model
 from fillerdet.detection.detector import Detector
 from fillerdet.evaluation.mistakes import members
 from fillerdet.evaluation.results import evaluate_recordings, total
 from fillerdet.evaluation.scoring import f1
-from fillerdet.evaluation.text import GROUPS, text_figures
-from fillerdet.formats.escaping import aligned
-from fillerdet.text.tagger import BUNDLED_TAGGERS, KEEP, Tagger
+from fillerdet.text.languages import language_code
+from fillerdet.text.tagger import BUNDLED_TAGGERS
 from fillerdet.training.hesitation import train_hesitation
-from fillerdet.training.result import Gain, TrainingResult, check_holds_no_model
+from fillerdet.training.result import Gain, TrainingResult, check_can_train
 from fillerdet.training.settings import TrainingSettings
+from fillerdet.training.tagger import train_tagger
 
 FINE_TUNING_MINUTES, FROM_NOTHING_MINUTES, TEXT_MINUTES = 10, 60, 2
 
@@ -43,6 +39,8 @@ def train(
     mapping: Mapping[str, str] | None = None,
     classes: str | Iterable[str] = (),
     tiers: str | Iterable[str] = (),
+    language: str | None = None,
+    fillers: str | Iterable[str] = (),
     dry_run: bool = False,
     on_progress: OnProgress = ignore,
     on_note: OnNote = ignore,
@@ -54,6 +52,7 @@ def train(
     start: the model's folder to begin from, or "none". By default the bundled model.
     max_minutes: by default 10, or 60 from nothing, or 2 for text.
     mapping, classes, tiers: as for `evaluate`.
+    language, fillers: of text. A language with no bundled tagger can learn from fluent text alone.
     settings: the command's other options, such as `max_steps`, `retrain`, `teacher`, `seed` and `overwrite`, and
         `learning_rate`, `batch_size`, `feature_weight` and `score_weight`.
     """
@@ -63,15 +62,13 @@ def train(
         overwrite = bool(settings.get("overwrite"))
         return train_hesitation(corpus, Path(output), listed(tiers), overwrite, dry_run, on_progress, on_note)
     if task == "text":
-        return train_text(
-            corpus,
-            TrainingSettings(
-                Path(output), Path(start or BUNDLED_TAGGERS / "en"), max_minutes or TEXT_MINUTES, **settings
-            ),
-            dry_run,
-            on_progress,
-            on_note,
+        bundled = BUNDLED_TAGGERS / language_code(language)
+        first = (
+            None if str(start).lower() == "none" else Path(start) if start else bundled if bundled.is_dir() else None
         )
+        minutes = max_minutes or (TEXT_MINUTES if first else FINE_TUNING_MINUTES)
+        run = TrainingSettings(Path(output), first, minutes, **settings)
+        return train_tagger(corpus, run, language, listed(fillers), dry_run, on_progress, on_note)
     folder = BUNDLED_MODEL if start is None else None if str(start).lower() == "none" else Path(start)
     settings |= {name: Path(settings[name]) for name in ("background", "teacher") if settings.get(name)}
     run = TrainingSettings(
@@ -114,44 +111,3 @@ def held_out_scores(
         group: (counts["reference"], round(f1(counts["right 200ms"], counts["false 200ms"], counts["reference"]), 3))
         for group, counts in totals.items()
     }
-
-
-def check_can_train(run: TrainingSettings) -> None:
-    require_extra("train", "torch", "pytorch_lightning", "scipy", "safetensors", "onnx", "matplotlib")
-    check_not_input(run.output / SETTINGS_FILE, [run.start / SETTINGS_FILE] if run.start else [])
-    check_holds_no_model(run.output, run.overwrite)
-
-
-def train_text(
-    corpus: StrPath, run: TrainingSettings, dry_run: bool, on_progress: OnProgress, on_note: OnNote
-) -> TrainingResult:
-    assert run.start
-    before, texts = Tagger(run.start), with_text_splits(read_text_corpus(corpus))
-    splits = {split: [text for text in texts if text.split == split] for split in (TRAIN, DEV, TEST)}
-    counts = {split: Counter(tag for text in own for tag in text.tags) for split, own in splits.items() if own}
-    summary = aligned(
-        [
-            ["split", "texts", *TAGS],
-            *([split, len(splits[split]), *(counts[split][tag] for tag in TAGS)] for split in counts),
-        ]
-    )
-    on_note(summary + "\n")
-    if dry_run:
-        return TrainingResult(summary)
-    check_can_train(run)
-    if not all(counts.get(split, Counter()).keys() - {KEEP, UNSURE} for split in (TRAIN, DEV)):
-        raise FillerdetError(f"{corpus}: training needs disfluent words both in what trains and in what is held out")
-
-    from fillerdet.training.text.train import fit_tagger
-
-    fit_tagger(splits[TRAIN], run, on_progress)
-    old, new = (
-        text_figures(splits[DEV], tagger.tags([text.words for text in splits[DEV]]))
-        for tagger in (before, Tagger(run.output))
-    )
-    gains = {
-        group: Gain(sum(counts[DEV][tag] for tag in tags), old[f"{group} f1"], new[f"{group} f1"])
-        for group, tags in GROUPS.items()
-        if f"{group} f1" in new
-    }
-    return TrainingResult(summary, run.output, gains)

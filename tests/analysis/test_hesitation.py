@@ -47,7 +47,7 @@ def test_syllables_are_counted_as_librosa_finds_their_onsets(rate):
 
 
 def test_a_pace_is_near_the_spoken_one():
-    """ "We tried the new microphone last week, and" has 10 syllables."""
+    """That phrase has 10 syllables in 2.7 s."""
     (record,) = (row for row in hesitation(SAMPLE, features=True) if row["start"] < 4.5 < row["end"])
     assert 3 < record["articulation_rate"] < 6
 

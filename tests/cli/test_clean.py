@@ -5,6 +5,7 @@ import pysubs2
 import pytest
 from praatio import textgrid
 
+import fillerdet
 from tests.label_files import timed, write_textgrid
 
 SRT = """1
@@ -78,3 +79,12 @@ def test_no_input_is_replaced_and_one_bad_file_stops_no_other(run, tmp_path):
     assert "input" in run("clean", "a.txt", "-o", "a.txt", "--overwrite", status=1).stderr
     assert "missing.txt" in run("clean", "a.txt", "missing.txt", "-o", "out/", status=1).stderr
     assert [(tmp_path / name).read_text() for name in ("a.txt", "out/a.txt")] == [SAID, "I think the plan is fine."]
+
+
+def test_whole_sentences_are_translated_into_the_same_cues(tmp_path):
+    (tmp_path / "a.srt").write_text(SRT)
+    cues = pysubs2.SSAFile.from_string(fillerdet.clean(tmp_path / "a.srt", translator="t5-small", to="de"))
+    assert [cue.start for cue in cues] == [1000, 2100, 6000]
+    assert "brauchen einen neuen Plan" in f"{cues[0].plaintext} {cues[1].plaintext}"
+    with pytest.raises(fillerdet.FillerdetError, match="translates to de, fr, ro"):
+        fillerdet.clean("So.", translator="t5-small", to="xx")

@@ -94,3 +94,7 @@ def test_a_later_version_is_refused(tmp_path):
         (tmp_path / name).write_text(json.dumps({"format": "fillerdet-tagger", "version": 99}))
     with pytest.raises(FillerdetError, match="needs a newer fillerdet"):
         clean("so", model=Path(tmp_path))
+
+
+def test_french_has_a_tagger_of_its_own():
+    assert clean("Il a, euh, volé un, une baguette.", language="fr-FR") == "Il a volé une baguette."

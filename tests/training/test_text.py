@@ -32,3 +32,21 @@ def test_synthetic_disfluencies_leave_the_fluent_words_in_order():
         "repair",
         "fragment",
     }
+
+
+def test_a_new_language_learns_repeats_from_fluent_text_alone(tmp_path):
+    parts = product(["Ayer", "Hoy", "Luego"], ["compramos", "vimos", "vendió"], ["una casa", "un barco", "el coche"])
+    (tmp_path / "fluent.txt").write_text("".join(f"{' '.join(words)} en la ciudad.\n" for words in parts), "utf-8")
+    (tmp_path / "transcripts.txt").write_text("Hoy vimos, eh, un un barco en la ciudad.\n")
+    train(
+        tmp_path,
+        tmp_path / "model",
+        task="text",
+        language="es",
+        encoder="sentence-transformers/all-MiniLM-L6-v2",
+        max_steps=80,
+    )
+    assert (
+        clean("Hoy vimos, eh, una una casa en la ciudad.", model=tmp_path / "model")
+        == "Hoy vimos una casa en la ciudad."
+    )

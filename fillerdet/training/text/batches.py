@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch.utils.data import IterableDataset
 
-from fillerdet.core.labels import FRAGMENT, MARKER, UNSURE
+from fillerdet.core.labels import FRAGMENT, MARKER, REPAIR, REPEAT, UNSURE
 from fillerdet.corpus.text import REMOVED_TAG, TaggedText
 from fillerdet.text.features import CUT_OFF, Lexicon, plain_word
 from fillerdet.text.synthetic import Synthesizer
@@ -60,6 +60,8 @@ class Batches(IterableDataset[dict[str, Any]]):
         self.random = Random(seed)
         openings = [text.words for pool in self.pools if pool.is_fluent for text in pool.texts]
         self.synthesizer = Synthesizer(lexicon, language, openings, self.random)
+        # Some corpora call every edit a repair.
+        self.tells_repeats = [pool.is_fluent or any(REPEAT in text.tags for text in pool.texts) for pool in self.pools]
         # A pool's weight is its share of the words, and a long text counts for each of its windows.
         lengths = [np.array([len(text.words) for text in pool.texts]) for pool in self.pools]
         self.chances = [np.cumsum(np.maximum(1, counts / LONGEST_WORDS)).tolist() for counts in lengths]
@@ -81,8 +83,10 @@ class Batches(IterableDataset[dict[str, Any]]):
             words, tags = zip(*self.synthesizer.disfluent(text.words[window]), strict=True)
             text, window = TaggedText(words, tags), slice(None)
         scores = np.zeros((len(text.words), len(TEXT_LABELS))) if text.scores is None else text.scores
-        part = replace(text, words=text.words[window], tags=text.tags[window])
-        return self.restyled(Example(list(part.words), targets_of(part), scores[window], is_open), part.tags)
+        targets = targets_of(part := replace(text, words=text.words[window], tags=text.tags[window]))
+        if not self.tells_repeats[number]:
+            targets[targets == BITS[REPAIR]] |= BITS[REPEAT]
+        return self.restyled(Example(list(part.words), targets, scores[window], is_open), part.tags)
 
     def restyled(self, example: Example, tags: Sequence[str]) -> Example:
         """As recognisers write: some with no punctuation, and some with no fillers or fragments."""

@@ -15,7 +15,7 @@ from fillerdet.training.text.module import TaggerModule, load_tagger_network, sa
 LEARNING_RATE = 5e-4
 # A small corpus is learned by heart long before the time is up.
 MOST_PASSES, FEWEST_STEPS = 30, 20
-SHARE_SYNTHETIC = 0.25
+SHARE_SYNTHETIC = 0.1
 
 
 def fluent_pool(texts: Iterable[TaggedText], weight: float) -> Pool:

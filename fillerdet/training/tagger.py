@@ -1,0 +1,75 @@
+"""Training a tagger on a user's text, and saying what that gained. Only the run itself imports torch."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.extras import require_extra
+from fillerdet.core.files import StrPath
+from fillerdet.core.labels import UNSURE
+from fillerdet.core.progress import OnNote, OnProgress
+from fillerdet.corpus.text import TAGS, PlainTexts, read_plain_texts, read_text_corpus, with_text_splits
+from fillerdet.corpus.types import DEV, TEST, TRAIN
+from fillerdet.evaluation.text import GROUPS, text_figures
+from fillerdet.formats.escaping import aligned
+from fillerdet.text.languages import fillers_of, language_code
+from fillerdet.text.tagger import KEEP, Tagger
+from fillerdet.text.vocabulary import spelling, squeezed
+from fillerdet.training.result import Gain, TrainingResult, check_can_train
+from fillerdet.training.settings import TrainingSettings
+
+FEWEST_LINES = 20
+
+
+def train_tagger(
+    corpus: StrPath,
+    run: TrainingSettings,
+    language: str | None,
+    fillers: Sequence[str],
+    dry_run: bool,
+    on_progress: OnProgress,
+    on_note: OnNote,
+) -> TrainingResult:
+    """Without `run.start`, it begins a new `language`."""
+    texts = with_text_splits(read_text_corpus(corpus, may_be_empty=not run.start))
+    plain = PlainTexts([], []) if run.start else read_plain_texts(corpus)
+    splits = {split: [text for text in texts if text.split == split] for split in (TRAIN, DEV, TEST)}
+    counts = {split: Counter(tag for text in own for tag in text.tags) for split, own in splits.items()}
+    rows = [[split, len(own), *(counts[split][tag] for tag in TAGS)] for split, own in splits.items() if own]
+    lines = [aligned([["split", "texts", *TAGS], *rows])] if rows else []
+    lines += [] if run.start else [f"{len(plain.fluent)} fluent lines, and {len(plain.transcripts)} of transcripts"]
+    on_note((summary := "\n".join(lines)) + "\n")
+    if dry_run:
+        return TrainingResult(summary)
+    check_can_train(run)
+    before = Tagger(run.start) if run.start else None
+    if before:
+        if not all(counts[split].keys() - {KEEP, UNSURE} for split in (TRAIN, DEV)):
+            raise FillerdetError(f"{corpus}: training needs disfluent words in what trains and in what is held out")
+        from fillerdet.training.text.train import fit_tagger
+
+        fit_tagger(splits[TRAIN], run, on_progress)
+    else:
+        code = language_code(language)
+        known = (*fillers_of(code), *(squeezed(spelling(word)) for word in fillers))
+        if not known:
+            raise FillerdetError(f"the fillers of {code} are not known; name them, as --fillers eh,ehm")
+        if sum(len(words) > 3 for words in (*plain.fluent, *(text.words for text in splits[TRAIN]))) < FEWEST_LINES:
+            raise FillerdetError(
+                f"{corpus}: a new language needs a .txt file with {FEWEST_LINES} fluent sentences or more"
+            )
+        require_extra("asr", "transformers")
+        from fillerdet.training.text.language import fit_new_language
+
+        fit_new_language(splits[TRAIN], plain, code, known, run, on_progress)
+
+    passages = [text.words for text in splits[DEV]]
+    old, new = (
+        text_figures(splits[DEV], tagger.tags(passages)) if tagger else {} for tagger in (before, Tagger(run.output))
+    )
+    gains = {
+        group: Gain(sum(counts[DEV][tag] for tag in tags), old.get(f"{group} f1"), new[f"{group} f1"])
+        for group, tags in GROUPS.items()
+        if f"{group} f1" in new
+    }
+    return TrainingResult(summary, run.output, gains)
