@@ -23,7 +23,7 @@ FILES = {
     "ten-hours.wav": (36_000, "-ar 16000"),
 }
 INTERVIEW_FORMS = {"interview.wav": "-ar 16000", "interview.mp3": "-ar 44100 -ac 2 -b:a 128k"}
-ARCHIVE_HOURS = 4
+ARCHIVE_HOURS, CLEANED_WORDS = 4, 100_000
 FFMPEG = ["ffmpeg", "-nostdin", "-loglevel", "error"]
 
 
@@ -62,11 +62,16 @@ def archive_in(work: Path) -> Path:
     return folder
 
 
+def first_words(text: Path, work: Path) -> Path:
+    (path := work / "words.txt").write_text(" ".join(text.read_text("utf-8").split(" ")[:CLEANED_WORDS]), "utf-8")
+    return path
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument(
         "--erm", help="the command that runs erm with Whisper small, once on each form of the interview"
     )
@@ -95,10 +100,16 @@ def main() -> None:
             print(f"  erm: {peer.seconds:.0f} s, {peer.megabytes:.0f} MB, {peer.seconds / seconds:.0f} times as long")
     seconds, megabytes = measure(["fillerdet", "detect", str(archive_in(args.work)), "--format", "csv"], args.repeats)
     print(f"{ARCHIVE_HOURS} times hour.mp3 in a folder: {seconds:.2f} s, {megabytes:.0f} MB in the largest process")
-    seconds, megabytes = measure(
-        ["fillerdet", "cut", str(args.work / "hour.wav"), "-o", str(args.work / "cut.wav"), "--overwrite"], args.repeats
-    )
-    print(f"cutting hour.wav: {seconds:.2f} s, {megabytes:.0f} MB")
+    hour, text = str(args.work / "hour.wav"), str(args.corpus.parent / "text" / "unlabelled" / "calls.txt")
+    others = {
+        "cut of hour.wav": ["cut", hour, "-o", str(args.work / "cut.wav"), "--overwrite"],
+        "stats of hour.wav": ["stats", hour],
+        "hesitation of hour.wav": ["hesitation", hour],
+        f"clean of {CLEANED_WORDS} words": ["clean", str(first_words(Path(text), args.work))],
+    }
+    for name, arguments in others.items():
+        seconds, megabytes = measure(["fillerdet", *arguments], args.repeats)
+        print(f"{name}: {seconds:.2f} s, {megabytes:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

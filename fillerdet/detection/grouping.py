@@ -16,7 +16,7 @@ SYLLABLE_STEPS, ACTIVE_DECIBELS = 7, 18
 BLEED_CORRELATION, BLEED_SIGNIFICANCE = 0.2, 7
 # Those that do not, take turns: they overlap far less than chance would have it.
 OVERLAP_OF_CHANCE, LEAST_CHANCE_SECONDS = 0.5, 2
-COPY_DECIBELS = 3
+COPY_DECIBELS = 6
 SAME_LENGTH, LISTENER_SHARE = 0.9, 0.15
 
 
@@ -33,10 +33,10 @@ class Activity:
         return min(len(self.active), len(other.active)) / max(len(self.active), len(other.active))
 
     def is_copy(self, other: "Activity") -> bool:
-        """Between two microphones, the difference of level moves as the turn passes."""
-        steps = min(len(self.level), len(other.level))
+        """Between two microphones, the difference of level moves at even one word of the other speaker's."""
+        steps = max(0, min(len(self.level), len(other.level)) - 1)
         differences = (self.level[:steps] - other.level[:steps])[self.active[:steps] | other.active[:steps]]
-        return not len(differences) or np.ptp(np.percentile(differences, (10, 90))) < COPY_DECIBELS
+        return not len(differences) or np.ptp(differences) < COPY_DECIBELS
 
     def overhears(self, other: "Activity") -> bool:
         ours = self.syllables[: len(other.syllables)]

@@ -16,7 +16,7 @@ GRAPH = ASSETS / "music.onnx"
 # Long enough to resolve notes, which hold their pitch as no voice does.
 WINDOW, BINS = 2048, slice(4, 388)
 REACH_SECONDS = 3.2
-THRESHOLD, UNCLEAR = 0.35, (0.05, 0.9)
+THRESHOLD, UNCLEAR = 0.4, (0.05, 0.9)
 
 
 def music_features(samples: np.ndarray) -> np.ndarray:

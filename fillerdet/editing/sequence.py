@@ -19,10 +19,10 @@ from fillerdet.formats.timelines import EditTrack, Piece, TimelineEdit
 
 def in_frames(intervals: Sequence[Interval], rate: Fraction, pauses: Sequence[Interval]) -> list[Interval]:
     """Rounded outward into one of `pauses`, and inward beside a word."""
-    outer = [(math.floor(start * rate + 1e-6), math.ceil(end * rate - 1e-6)) for start, end, *_ in intervals]
+    outer = [(math.floor(start * rate + 1e-6), math.ceil(end * rate - 1e-6)) for start, end in map(bounds, intervals)]
     slivers = [
         (Interval(first / rate, start), Interval(end, stop / rate))
-        for (first, stop), (start, end) in zip(outer, intervals, strict=True)
+        for (first, stop), (start, end) in zip(outer, map(bounds, intervals), strict=True)
     ]
     parts = [sliver for pair in slivers for sliver in pair]
     is_loud = [

@@ -76,7 +76,7 @@ def mended(tokens: Sequence[str], removed: Sequence[bool]) -> list[str]:
             before = parts_of(texts[first - 1])
             if ends:
                 before = before._replace(stop=parts_of(breaks[0]).stop or parts_of(breaks[0]).closing[-1:])
-            elif before.stop == "," and (stop == len(tokens) or tail.stop):
+            elif before.stop == "," and not head.opening and (stop == len(tokens) or tail.stop):
                 sentence = list(
                     takewhile(
                         lambda text: not ends_sentence(text), filter(None, reversed(texts[max(0, first - 40) : first]))

@@ -26,9 +26,9 @@ def contours(samples):
 
 
 def test_pitch_agrees_with_librosa(speech):
-    ours = contours(speech[: 3 * RATE])
+    ours = contours(speech[: 6 * RATE])
     theirs, is_voiced, _ = librosa.pyin(
-        speech[160 : 3 * RATE], fmin=65, fmax=500, sr=RATE, frame_length=768, hop_length=320
+        speech[160 : 6 * RATE], fmin=65, fmax=500, sr=RATE, frame_length=768, hop_length=320
     )
     both = is_voiced[: len(ours.pitch)] & (ours.periodicity > 0.7)
     assert both.sum() > 50
