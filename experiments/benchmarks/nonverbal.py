@@ -1,4 +1,4 @@
-"""Check `nonverbal` against what did not come from our rule: transcribers' tags, and words.
+"""Check `nonverbal` against what did not come from our rule: transcribers' tags, words, and clips of coughs.
 
 python -m experiments.benchmarks.nonverbal CORPUS --split test
 """
@@ -43,6 +43,15 @@ def main() -> None:
             false = [comparison.found[index] for index in sorted(comparison.outcome("overlap")[1])]
             tagged = [utterance for utterance in utterances[file] if TAG.search(utterance.label)]
             outcomes["tagged utterances, by false fillers"].update(touched(tagged, false))
+    voices = args.corpus.parent / "voices"
+    clips = read_rows(voices / "clips.csv")
+    for row in read_rows(voices / "raw.csv"):
+        if row["split"] == args.split and ("cough" in row["file"] or "breath" in row["file"]):
+            own = [Span(float(clip["start"]), float(clip["end"]), "") for clip in clips if clip["file"] == row["file"]]
+            found = detect(voices / row["file"], labels="all", model=model).events
+            for name, is_filler in {"nonverbal": False, "fillers": True}.items():
+                events = [event for event in found if (event.label != NONVERBAL) == is_filler]
+                outcomes[f"clips of coughs and breaths, by {name}"].update(touched(own, events))
     for name, counts in sorted(outcomes.items()):
         print(f"{name}: {counts[True]} of {counts.total()} overlap a span ({counts[True] / counts.total():.1%})")
 

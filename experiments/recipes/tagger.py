@@ -35,7 +35,7 @@ ENCODER_LAYERS = 4
 RATE, TEACHER_RATE, ENCODER_SHARE = 4e-3, 6e-4, 0.15
 # The teacher labels so many words of each kind of transcript.
 UNLABELLED_WORDS = {"meetings": 300_000, "calls": 200_000}
-THRESHOLDS = {FILLER_GROUP: 0.7, MARKER: 0.6, REPEAT: 0.5, REPAIR: 0.5, FRAGMENT: 0.5}
+THRESHOLDS = {FILLER_GROUP: 0.7, MARKER: 0.6, REPEAT: 0.5, REPAIR: 0.55, FRAGMENT: 0.5}
 
 
 class TeacherNetwork(TaggerNetwork):

@@ -116,7 +116,8 @@ class Detector:
         """Lists what reaches `threshold`, beside all that is listed anyway."""
         lowered = self.method.settings.rules_for(self.labels, threshold)
         self.rules = {
-            group: min(rule, lowered[group], key=lambda rule: rule.threshold) for group, rule in self.rules.items()
+            group: min(rule, lowered.get(group, rule), key=lambda rule: rule.threshold)
+            for group, rule in self.rules.items()
         }
 
     @property

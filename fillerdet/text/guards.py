@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from fillerdet.core.labels import FILLER_GROUP, MARKER, REPAIR
+from fillerdet.core.masks import runs
 from fillerdet.text.features import CUT_OFF
-from fillerdet.text.mending import parts_of
+from fillerdet.text.mending import ends_sentence, parts_of
 
 EMPHATIC = set(
     "very really so much many far long big huge little tiny great good bad more less never ever again over no bye "
@@ -18,12 +22,26 @@ NUMBERS = set(
 # After "that that", these show the second to be a pronoun.
 VERBS = set("is was isn't wasn't would could will can should might may must has had does did means makes seems".split())
 SAYING = set("know knew think thought say said says believe sure mean means feel hope see agree fact is clear".split())
+PAIRED = set("face day time side step year door hand back end bit piece case word line week month coast head".split())
+KNOWN_BY_YOU = set("if do did don't as everyone anyone someone everybody anybody somebody everything let".split())
+CORRECTING = set("no sorry wait rather scratch oops".split())
 # Beyond this place in the lexicon, a word said twice is a name, as Bora Bora is.
 RARE = 4000
 
 
 def is_number(word: str) -> bool:
     return word in NUMBERS or any(map(str.isdigit, word))
+
+
+def is_set_phrase(tokens: Sequence[str], words: Sequence[str], index: int) -> bool:
+    """As in "face to face", "everyone you know" and "sponge-like"."""
+    for first in range(max(0, index - 2), min(index + 1, len(words) - 2)):
+        one, two, three = words[first : first + 3]
+        if one == three and one in PAIRED and two in ("to", "by", "after") and index < first + 2:
+            return True
+        if (two, three) == ("you", "know") and one in KNOWN_BY_YOU and tokens[first][-1].isalpha() and index > first:
+            return True
+    return words[index].endswith("-like")
 
 
 def is_meant(tokens: Sequence[str], words: Sequence[str], index: int, rank: int) -> bool:
@@ -43,7 +61,12 @@ def is_meant(tokens: Sequence[str], words: Sequence[str], index: int, rank: int)
     if is_counted and is_number(after) and not CUT_OFF.search(tokens[index]):
         return word != after or word not in ("one", "two") or is_number(before) or is_number(next_but_one)
     if CUT_OFF.search(tokens[index]):
-        return after in ("and", "or", "to") and "-" in next_but_one  # As in "pre- and post-war".
+        # As in "pre- and post-war", or a whole word before a dash, with no new try at it.
+        is_tried_again = any(later[:2] == word[:2] for later in words[index + 1 : index + 6])
+        is_whole = len(word) > 2 and (rank > 0 or "--" in tokens[index])
+        return (after in ("and", "or", "to") and "-" in next_but_one) or (is_whole and not is_tried_again)
+    if is_set_phrase(tokens, words, index):
+        return True
     if word != after:
         return False
     is_name = (
@@ -56,6 +79,26 @@ def is_meant(tokens: Sequence[str], words: Sequence[str], index: int, rank: int)
         or (len(word) == 1 and word not in "ai")
         or is_name
         or not 0 < rank < RARE
+        or (word in ("is", "was") and "what" in words[max(0, index - 3) : max(0, index - 1)])
         or (word == "had" and "," not in tokens[index])
         or (word == "that" and next_but_one in VERBS and index > 0 and "," not in tokens[index] and before in SAYING)
     )
+
+
+def rule_labels(tokens: Sequence[str], words: Sequence[str], labels: Sequence[str | None]) -> dict[int, str | None]:
+    """The labels that rules change, where None keeps a word. Annotators seldom marked "like", so rules find that."""
+    changed: dict[int, str | None] = {
+        index: MARKER
+        for index in range(1, len(tokens) - 1)
+        if tokens[index] == "like," and tokens[index - 1].endswith(",") and not labels[index]
+    }
+    is_aside = np.array([label in (MARKER, FILLER_GROUP) for label in labels], bool)
+    for first, stop in runs(is_aside):
+        terms = set(words[first:stop])
+        if first and stop < len(words) and not labels[first - 1] and not ends_sentence(tokens[first - 1]):
+            # Without its editing term, "six, no, seven" would say something else.
+            if terms & {*CORRECTING, "mean"} and is_number(words[first - 1]) and is_number(words[stop]):
+                changed[first - 1] = REPAIR
+            elif terms & CORRECTING:
+                changed |= {index: None for index in range(first, stop) if labels[index] == MARKER}
+    return changed

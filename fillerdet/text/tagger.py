@@ -17,7 +17,7 @@ from fillerdet.core.labels import FILLER_GROUP, WORD_LABELS
 from fillerdet.core.parallel import core_count, threaded_map
 from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE, StoredFormat
 from fillerdet.text.features import Lexicon, plain_word
-from fillerdet.text.guards import is_meant
+from fillerdet.text.guards import is_meant, rule_labels
 from fillerdet.text.vocabulary import squeezed
 
 TAGGER_FORMAT = StoredFormat("tagger", 1)
@@ -28,6 +28,7 @@ TAGGER_FILES = (GRAPH_FILE, WEIGHTS_FILE, WORDS_FILE, VECTORS_FILE, SETTINGS_FIL
 
 KEEP = "keep"
 TEXT_LABELS = (FILLER_GROUP, *WORD_LABELS)
+RULE_CONFIDENCE = 0.8
 CORE_WORDS, CONTEXT_WORDS, WORDS_AT_ONCE = 160, 32, 2000
 
 
@@ -125,4 +126,11 @@ def decided(tokens: Sequence[str], scores: np.ndarray, settings: TaggerSettings,
         if is_disfluent and settings.language == "en" and is_meant(tokens, words, index, lexicon.ids.get(word, 0)):
             is_disfluent = False
         tags.append(Tag(label if is_disfluent else KEEP, confidence))
+    if settings.language == "en":
+        for index, ruled in rule_labels(
+            tokens, words, [None if tag.label == KEEP else tag.label for tag in tags]
+        ).items():
+            tags[index] = (
+                Tag(ruled, max(RULE_CONFIDENCE, tags[index].confidence)) if ruled else tags[index]._replace(label=KEEP)
+            )
     return tags

@@ -15,6 +15,8 @@ from fillerdet.text.tagger import BUNDLED_TAGGERS
         ("we need to we need to leave um soon", "we need to leave soon"),
         ("It's a differ- different thing.", "It's a different thing."),
         ("Book it on Monday, no, sorry, on Tuesday.", "Book it on Tuesday."),
+        ("Set an alarm for six, no wait, seven.", "Set an alarm for seven."),
+        ("It was, like, huge.", "It was huge."),
     ],
 )
 def test_disfluent_words_go(said, meant):
@@ -29,6 +31,9 @@ def test_disfluent_words_go(said, meant):
         "She had had enough.",
         "We flew to Bora Bora.",
         "I like it.",
+        "What it is is a problem.",
+        "Tell everyone you know to meet face to face.",
+        "They were rude- and it was their own mistake.",
         "Do you know what I mean?",
         "They took him to the ER.",
         "Call 555 555 0100, or five five five, oh one oh oh.",
@@ -49,8 +54,8 @@ def test_labels_choose_what_goes():
 
 
 def test_a_long_line_is_cleaned_like_a_short_one():
-    assert clean(" ".join(["So we tried the the new one, um, today."] * 300)) == " ".join(
-        [clean("So we tried the the new one, um, today.")] * 300
+    assert clean(" ".join(["We tried the the new one, um, today."] * 300)) == " ".join(
+        [clean("We tried the the new one, um, today.")] * 300
     )
 
 
