@@ -12,7 +12,7 @@ from experiments.recipes.fillers.work import work_from_arguments
 from fillerdet.corpus.text import read_text_corpus
 from fillerdet.text.tagger import BUNDLED_TAGGERS
 
-STEPS = 400
+STEPS = 250
 
 
 def main() -> None:
@@ -25,9 +25,10 @@ def main() -> None:
     texts = read_text_corpus(text / "french-train.jsonl")
     (plain / "fluent.txt").write_text("\n".join(" ".join(text.fluent) for text in texts[::2]), "utf-8")
     (plain / "transcripts.txt").write_text("\n".join(" ".join(text.words) for text in texts[1::2]), "utf-8")
-    for corpus, output in ((labelled, BUNDLED_TAGGERS / "fr"), (plain, work.folder / "french" / "without-labels")):
+    runs = (labelled, BUNDLED_TAGGERS / "fr", STEPS), (plain, work.folder / "french" / "without-labels", None)
+    for corpus, output, steps in runs:
         result = fillerdet.train(
-            corpus, output, task="text", language="fr", start="none", max_steps=STEPS, max_minutes=60, overwrite=True
+            corpus, output, task="text", language="fr", start="none", max_steps=steps, max_minutes=60, overwrite=True
         )
         print(output, result.gains, flush=True)
 

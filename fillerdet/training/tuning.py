@@ -19,7 +19,7 @@ EDGES = (0.5, 0.35, 0.65)
 MIN_SECONDS = (0.1, 0.06)
 # The F1 of neighbouring thresholds is averaged, so that one lucky event does not choose.
 SMOOTHING = 15
-CUT_PRECISION = 0.98
+CUT_PRECISION = 0.97
 
 
 Scored = Sequence[tuple[Recording, np.ndarray]]

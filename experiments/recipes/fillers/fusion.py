@@ -11,9 +11,9 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from experiments.recipes.fillers.crnn import MODEL
 from experiments.recipes.fillers.encode import SOUND
 from experiments.recipes.fillers.listener import features_of
+from experiments.recipes.fillers.polish import POLISHED
 from experiments.recipes.fillers.word_styles import restyled
 from experiments.recipes.fillers.work import ORIGINALS, Item, Work, work_from_arguments
 from experiments.tables import read_words
@@ -75,7 +75,7 @@ def gathered(work: Work, item: Item, model: Model, words: list[Word]) -> Case:
 def main() -> None:
     work = work_from_arguments(__doc__)
     for name in MODEL_FILES:
-        shutil.copyfile(work.folder / MODEL / name, BUNDLED_MODEL / name)
+        shutil.copyfile(work.folder / POLISHED / name, BUNDLED_MODEL / name)
     for name in (PROJECTION_FILE, f"{LISTENER}.onnx", f"{GAPS}.onnx"):
         shutil.copyfile(work.folder / name, FOLDER / name)
     model, words = Model(), read_words(work.data / "corpus")

@@ -16,9 +16,9 @@ from fillerdet.training.text.network import TaggerNetwork
 from fillerdet.training.text.train import fluent_pool
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-LEARNING_RATE, STEPS = 3e-3, 600
+LEARNING_RATE, STEPS, WORDS_WORTH_THE_SYNTHETIC = 3e-3, 600, 3000
 # Markers are learned only from a short list, so they must be surer.
-THRESHOLDS = {FILLER_GROUP: 0.7, MARKER: 0.8, REPEAT: 0.5, REPAIR: 0.5, FRAGMENT: 0.5}
+THRESHOLDS = {FILLER_GROUP: 0.7, MARKER: 0.8, REPEAT: 0.5, REPAIR: 0.6, FRAGMENT: 0.7}
 
 
 def fit_new_language(
@@ -41,7 +41,9 @@ def fit_new_language(
         rate = (run.learning_rate or LEARNING_RATE) * share
         TaggerModule(network).learn(batches, rate, share * run.max_minutes, steps, on_progress)
 
-    learn(0.7 if plain.transcripts else 1, Pool(labelled, 0.6), fluent_pool(fluent, 0.4))
+    # Synthetic disfluencies are more frequent and more odd than real ones, so they give way as labels grow.
+    real = Pool(labelled, sum(len(text.words) for text in labelled) / WORDS_WORTH_THE_SYNTHETIC)
+    learn(0.7 if plain.transcripts else 1, real, fluent_pool(fluent, 1))
     if plain.transcripts:
         own = [
             TaggedText(words, [tag.label for tag in decided(words, scores, settings, lexicon)])
@@ -49,5 +51,5 @@ def fit_new_language(
                 plain.transcripts, network_scores(network, lexicon, plain.transcripts), strict=True
             )
         ]
-        learn(0.3, Pool(labelled, 0.6), Pool(own, 0.3), fluent_pool([*fluent, *own], 0.3))
+        learn(0.3, real, Pool(own, 0.4), fluent_pool(fluent, 1))
     save_tagger(network, settings, lexicon, run.output)

@@ -21,7 +21,8 @@ def build_lexicon(
         table = pretrained(AutoModel.from_pretrained, encoder).get_input_embeddings().weight.detach()
     counts = Counter(plain_word(token) for tokens in spoken for token in tokens if not CUT_OFF.search(token))
     known = tokenizer.convert_ids_to_tokens(range(len(tokenizer))) if with_encoders_words else []
-    listed = [word for word, count in counts.most_common() if count > with_encoders_words and word] + [
+    # Words that come once stay unknown, so that training meets unknown words too.
+    listed = [word for word, count in counts.most_common() if count > 1 and word] + [
         word for word in known if word.isalnum() and word.isascii()
     ]
     words = list(dict.fromkeys(listed))[: MOST_WORDS - 1]
