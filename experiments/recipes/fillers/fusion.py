@@ -5,6 +5,7 @@ sees word times of every style.
 """
 
 import json
+import math
 import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -23,15 +24,16 @@ from fillerdet.candidates.fusion import CRNN, FUSION_FILE, FUSIONS, Fusion, fill
 from fillerdet.candidates.words import split_words_and_fillers
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.labels import FILLER_GROUP, FILLERS, LABELS, NONVERBAL
+from fillerdet.core.stored import SETTINGS_FILE
 from fillerdet.core.words import Word
 from fillerdet.corpus.types import Recording
 from fillerdet.crnn.calibration import fitted_weights
 from fillerdet.crnn.model import BUNDLED_MODEL, MODEL_FILES, Model
 from fillerdet.crnn.spans import SpanRule
 from fillerdet.training.targets import ANYTHING, OTHER, frame_targets
-from fillerdet.training.tuning import tuned_rule
+from fillerdet.training.tuning import Scored, outcomes, tuned_rule
 
-STYLES_OF_EACH = 3
+STYLES_OF_EACH, MOST_FALSE_AN_HOUR = 3, 2
 
 Case = tuple[Recording, Evidence]
 
@@ -40,6 +42,16 @@ def frame_labels(recording: Recording, evidence: Evidence) -> np.ndarray:
     return frame_targets(
         [span for span in recording.spans if NONVERBAL not in span.label], len(evidence.sound), FILLERS, ()
     )
+
+
+def quiet_in_read_speech(rule: SpanRule, scored: Scored) -> SpanRule:
+    """F1 is flat around its best threshold, so that rises until audiobooks have hardly a filler."""
+    read = [(recording, scores) for recording, scores in scored if recording.source == "read"]
+    allowed = int(MOST_FALSE_AN_HOUR * sum(recording.duration for recording, _ in read) / 3600)
+    false = outcomes(read, LABELS, FILLER_GROUP, rule, "overlap")[0].false if read else []
+    too_many = sorted((event.confidence for event in false), reverse=True)[allowed:]
+    threshold = max([rule.threshold, *(math.floor(100 * confidence + 1) / 100 for confidence in too_many)])
+    return replace(rule, threshold=min(threshold, rule.cut_threshold))
 
 
 def fitted(cases: Sequence[Case], experts: Sequence[str]) -> Fusion:
@@ -53,7 +65,7 @@ def fitted(cases: Sequence[Case], experts: Sequence[str]) -> Fusion:
         (recording, fusion.scores(scores, evidence.crnn, LABELS))
         for (recording, evidence), scores in zip(cases, held, strict=True)
     ]
-    return replace(fusion, rule=tuned_rule(scored, LABELS, FILLER_GROUP, fusion.rule))
+    return replace(fusion, rule=quiet_in_read_speech(tuned_rule(scored, LABELS, FILLER_GROUP, fusion.rule), scored))
 
 
 def as_transcripts(cases: Sequence[Case]) -> list[Case]:
@@ -81,6 +93,9 @@ def main() -> None:
     model, words = Model(), read_words(work.data / "corpus")
     items = [item for item in work.read_items(ORIGINALS) if item.split == "dev" and item.source != "vowel"]
     cases = [gathered(work, item, model, words[item.name]) for item in items]
+    rule = quiet_in_read_speech(model.settings.rules[FILLER_GROUP], [(case[0], case[1].crnn) for case in cases])
+    settings = replace(model.settings, rules=model.settings.rules | {FILLER_GROUP: rule})
+    (BUNDLED_MODEL / SETTINGS_FILE).write_text(settings.to_json())
     fusions = {
         (True, True): fitted(cases, (CRNN, GAPS, LISTENER)),
         (True, False): fitted(as_transcripts([case for case in cases if case[1].words]), (CRNN, GAPS)),
