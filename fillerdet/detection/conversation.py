@@ -168,11 +168,8 @@ class Conversation:
             group = kept[group_of(sound.item.label)]
             if group and same_sound(group[-1].item, sound.item) and self.may_be_one(group[-1], sound):
                 places = {(rival.seen_on, rival.microphone) for rival in (group[-1], sound)}
-                # A filler's bleed can look like sound of its own, where someone speaks over it. So it is only
-                # settled whose it is if it was clearly heard better on one microphone.
-                weaker, stronger = sorted((group[-1], sound), key=lambda rival: rival.rank)
-                is_close = len(places) > 1 and stronger.own_share < weaker.own_share + CLEARLY_MORE
-                group[-1] = replace(stronger, contested=stronger.contested or is_close)
+                contested = group[-1].contested or sound.contested or len(places) > 1
+                group[-1] = replace(max(group[-1], sound, key=lambda rival: rival.rank), contested=contested)
             else:
                 group.append(sound)
         return [sound for group in kept.values() for sound in group]

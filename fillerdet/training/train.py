@@ -63,13 +63,11 @@ def train(
         return train_hesitation(corpus, Path(output), listed(tiers), overwrite, dry_run, on_progress, on_note)
     if task == "text":
         bundled = BUNDLED_TAGGERS / language_code(language)
-        first = (
-            None if str(start).lower() == "none" else Path(start) if start else bundled if bundled.is_dir() else None
-        )
+        first = starting_folder(start, bundled if bundled.is_dir() else None)
         minutes = max_minutes or (TEXT_MINUTES if first else FINE_TUNING_MINUTES)
         run = TrainingSettings(Path(output), first, minutes, **settings)
         return train_tagger(corpus, run, language, listed(fillers), dry_run, on_progress, on_note)
-    folder = BUNDLED_MODEL if start is None else None if str(start).lower() == "none" else Path(start)
+    folder = starting_folder(start, BUNDLED_MODEL)
     settings |= {name: Path(settings[name]) for name in ("background", "teacher") if settings.get(name)}
     run = TrainingSettings(
         Path(output), folder, max_minutes or (FINE_TUNING_MINUTES if folder else FROM_NOTHING_MINUTES), **settings
@@ -99,6 +97,10 @@ def train(
         group: Gain(events, scores[0].get(group, (0, None))[1], after) for group, (events, after) in scores[1].items()
     }
     return TrainingResult(summary, run.output, gains)
+
+
+def starting_folder(start: StrPath | None, bundled: Path | None) -> Path | None:
+    return bundled if start is None else None if str(start).lower() == "none" else Path(start)
 
 
 def held_out_scores(
