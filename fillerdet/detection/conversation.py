@@ -146,9 +146,9 @@ class Conversation:
             return Sound(item, track, track, None, 0), False
         rivals = [other for other in own if other != microphone and shares[other] > shares[microphone] - CLEARLY_MORE]
         owner = track if item.status != PENDING else self.track_of[self.groups[microphone][0]]
-        return Sound(item, owner, track, microphone, float(shares[microphone]), bool(rivals) or is_bleed), bool(
-            is_bleed
-        )
+        # A word over another's filler can pass for a filler itself.
+        is_contested = bool(rivals or is_bleed or shares[strongest] > shares[microphone] + CLEARLY_MORE)
+        return Sound(item, owner, track, microphone, float(shares[microphone]), is_contested), bool(is_bleed)
 
     def may_be_one(self, sound: Sound, other: Sound) -> bool:
         if not self.microphones or None in (sound.microphone, other.microphone):

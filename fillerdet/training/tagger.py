@@ -68,11 +68,7 @@ def train_tagger(
         text_figures(splits[DEV], tagger.tags(passages)) if tagger else {} for tagger in (before, Tagger(run.output))
     )
     gains = {
-        group: Gain(
-            sum(counts[DEV][tag] for tag in tags),
-            (old.get(f"{group} f1") or 0.0) if before else None,
-            new[f"{group} f1"],
-        )
+        group: Gain(sum(counts[DEV][tag] for tag in tags), old.get(f"{group} f1"), new[f"{group} f1"])
         for group, tags in GROUPS.items()
         if f"{group} f1" in new
     }
