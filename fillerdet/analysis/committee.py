@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from fillerdet.analysis.prosody import FEATURE_GROUPS, FEATURES, MEASURE_OF
+from fillerdet.analysis.prosody import FEATURE_GROUPS, FEATURES
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import ASSETS, StrPath, write_whole
 from fillerdet.core.stored import SETTINGS_FILE, StoredFormat
@@ -75,10 +75,10 @@ class Committee:
         return mean.clip(*self.scale), np.average((opinions - mean) ** 2, axis=0, weights=weights) ** 0.5
 
     def causes(self, rows: np.ndarray) -> list[tuple[str, ...]]:
-        """The groups of features without which each rating would be much lower."""
+        """The groups of features without which each rating would be much lower. A speaker's habits are no cause."""
         ratings, gains = self.rate(rows)[0], {}
         for group, names in FEATURE_GROUPS.items():
-            own = [at for at, column in enumerate(self.columns) if MEASURE_OF[FEATURES[column]] in names]
+            own = [at for at, column in enumerate(self.columns) if FEATURES[column].removeprefix("relative_") in names]
             without = rows.copy()
             without[:, [self.columns[at] for at in own]] = self.plain[own]
             gains[group] = ratings - self.rate(without)[0] if own else np.zeros(len(rows))

@@ -118,7 +118,7 @@ class MediaFile:
             video=self.video(),
             sample_rate=self.stream.rate,
             channels=(self.channels,),
-            time_reference=int(reference[:20]) / self.stream.rate if reference.isdecimal() else 0,
+            time_reference=int(reference[:20]) / self.stream.rate if reference.isdecimal() else 0.0,
         )
 
     def video(self) -> Video | None:

@@ -34,7 +34,7 @@ class MediaInfo:
     video: Video | None = None
     sample_rate: int | None = None
     channels: tuple[int, ...] = ()
-    time_reference: float = 0
+    time_reference: float = 0.0
 
     @property
     def facts(self) -> dict[str, Any]:

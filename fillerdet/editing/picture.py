@@ -89,8 +89,7 @@ def hdr_options(frame: av.VideoFrame, codec: str, on_note: OnNote) -> dict[str, 
 def codec_for_picture(source: av.VideoStream, output: OutputContainer) -> str:
     name = source.codec_context.codec.canonical_name
     preferred = ("vp9" if name == "vp8" else name, *ENCODERS)
-    usable = ENCODERS.keys() - ({"vp9"} if output.format.name == "mov" else set())  # MOV claims it, then refuses.
-    return next((codec for codec in preferred if codec in usable and can_encode(codec, output)), "h264")
+    return next((codec for codec in preferred if codec in ENCODERS and can_encode(codec, output)), "h264")
 
 
 def add_picture(

@@ -28,10 +28,15 @@ class UnwritableError(ValueError):
     """The output cannot hold a stream. The message says why, and what can."""
 
 
+# MOV lists these, and then refuses them.
+ONLY_IN_MP4 = ("vp9", "opus", "libopus", "flac")
+
+
 def can_encode(codec: str, output: OutputContainer) -> bool:
     try:
         held = TRANSPORT_CODECS if output.format.name == "mpegts" else output.supported_codecs
-        return not av.Codec(codec, "w").experimental and codec in held
+        is_refused = output.format.name == "mov" and codec in ONLY_IN_MP4
+        return not av.Codec(codec, "w").experimental and codec in held and not is_refused
     except ValueError:
         return False
 

@@ -15,7 +15,8 @@ from fillerdet.crnn.spans import SpanRule, find_events
 from fillerdet.evaluation.scoring import Comparison, right_and_false
 
 THRESHOLDS = np.arange(30, 96) / 100
-EDGES = (0.5, 0.35, 0.65)
+# A higher edge scores as well, but drops the soft end of an "um", which a cut then leaves in.
+EDGES = (0.5, 0.35)
 MIN_SECONDS = (0.1, 0.06)
 # The F1 of neighbouring thresholds is averaged, so that one lucky event does not choose.
 SMOOTHING = 15

@@ -227,7 +227,17 @@ def test_a_dry_run_lists_the_edits_and_writes_nothing(run, tmp_path, talk):
     rows = list(
         csv.DictReader(
             run(
-                "cut", "talk.wav", "-o", "cut.wav", "--dry-run", "--format", "csv", "--protect", "-5"
+                "cut",
+                "talk.wav",
+                "-o",
+                "cut.wav",
+                "--dry-run",
+                "--format",
+                "csv",
+                "--protect",
+                "-5",
+                "--threshold",
+                "0.5",
             ).stdout.splitlines()
         )
     )

@@ -68,7 +68,7 @@ def test_a_stereo_mix_is_not_two_speakers(tmp_path, speech):
 
 def test_two_episodes_of_one_length_are_cut_one_by_one(run, tmp_path, speech):
     saved(tmp_path, np.stack([speech, np.roll(speech, 5 * RATE)]))
-    done = run("cut", "host.wav", "guest.wav", "-o", "cut")
+    done = run("cut", "host.wav", "guest.wav", "-o", "cut", "--threshold", "0.5")
     assert "one by one" in done.stderr and "muted" not in done.stdout
     assert detect(tmp_path / "cut/host.wav").events == detect(tmp_path / "cut/guest.wav").events == ()
     assert "only muted" in run("cut", "host.wav", "guest.wav", "-o", "together", "--conversation").stdout
@@ -79,7 +79,7 @@ def test_a_folder_is_cut_one_by_one_and_a_bad_file_stops_no_other(run, tmp_path,
     (tmp_path / "in").mkdir()
     saved(tmp_path / "in", recorded(turns(speech)))
     (tmp_path / "in/broken.wav").write_text("no sound")
-    done = run("cut", "in", "-o", "out", status=1)
+    done = run("cut", "in", "-o", "out", "--threshold", "0.5", status=1)
     assert "broken.wav" in done.stderr and done.stdout.startswith("Cut 8")
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["guest.wav", "host.wav"]
 

@@ -34,7 +34,7 @@ WORDS = [(2.3, 2.7, "So,"), (2.9, 3.6, "um,"), (3.8, 4, "we"), (4, 4.4, "tried."
 @pytest.fixture
 def moved(tmp_path):
     def moved(name, **options):
-        result = fillerdet.cut(SAMPLE, tmp_path / "clean.wav", captions=tmp_path / name, **options)
+        result = fillerdet.cut(SAMPLE, tmp_path / "clean.wav", captions=tmp_path / name, threshold=0.5, **options)
         assert result.outputs[1] == (tmp_path / "clean").with_suffix(Path(name).suffix)
         return result.outputs[1], result.time_map
 

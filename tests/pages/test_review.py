@@ -1,5 +1,6 @@
 import json
 import shutil
+from functools import partial
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 from zipfile import ZipFile
@@ -231,10 +232,11 @@ def test_a_recording_that_was_saved_again_is_refused(page, serve, recording, spe
 
 def test_decisions_apply_on_top_of_what_is_asked_for(page, serve, recording, run, tmp_path):
     opened(page, serve(recording, "--labels", "uh")[1])
-    assert len(fillerdet.cut(recording, dry_run=True).edits) == 4
+    cut = partial(fillerdet.cut, recording, dry_run=True, threshold=0.5)
+    assert len(cut().edits) == 4
     press(page, "x", "3")
-    assert [edit.label for edit in fillerdet.cut(recording, dry_run=True).edits] == ["um", "um", "nonverbal"]
-    assert [edit.label for edit in fillerdet.cut(recording, dry_run=True, labels="um").edits] == ["um", "um"]
+    assert [edit.label for edit in cut().edits] == ["um", "um", "nonverbal"]
+    assert [edit.label for edit in cut(labels="um").edits] == ["um", "um"]
     assert [event.label for event in detect(exported(page, tmp_path / "cut.wav")).events] == ["um", "uh", "um"]
     run("report", recording, "-o", "a.html")
     assert all(text in (tmp_path / "a.html").read_text() for text in (">2 um<", "follows your review"))
@@ -279,6 +281,8 @@ def test_a_conversation_opens_together_from_the_users_labels(page, serve, speech
     expect(page.locator("#counts")).to_contain_text("8 to decide")
     expect(page.locator("#list li").last).to_contain_text("guest")
     press(page, "x")
+    page.fill("#above", "0")
+    press(page, "b")
     with ZipFile(exported(page, tmp_path / "cut.zip")) as archive:
         left = [detect(archive.read(name)) for name in archive.namelist()]
     assert left[0].duration == left[1].duration and [event.label for event in left[0].events] == ["um"]

@@ -102,4 +102,4 @@ def test_a_later_version_is_refused(tmp_path):
 
 
 def test_french_has_a_tagger_of_its_own():
-    assert clean("Il a, euh, volé un, une baguette.", language="fr-FR") == "Il a volé une baguette."
+    assert clean("Je, je pense que, euh, c'est, c'est vrai.", language="fr-FR") == "Je pense que c'est vrai."

@@ -7,6 +7,7 @@ import torch
 from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, REPEAT
 from fillerdet.core.progress import OnProgress
 from fillerdet.corpus.text import PlainTexts, TaggedText
+from fillerdet.text.choosing import RuleTagger
 from fillerdet.text.tagger import KEEP, TaggerSettings, decided
 from fillerdet.training.settings import TrainingSettings
 from fillerdet.training.text.batches import Batches, Pool
@@ -45,11 +46,10 @@ def fit_new_language(
     real = Pool(labelled, sum(len(text.words) for text in labelled) / WORDS_WORTH_THE_SYNTHETIC)
     learn(0.7 if plain.transcripts else 1, real, fluent_pool(fluent, 1))
     if plain.transcripts:
-        own = [
-            TaggedText(words, [tag.label for tag in decided(words, scores, settings, lexicon)])
-            for words, scores in zip(
-                plain.transcripts, network_scores(network, lexicon, plain.transcripts), strict=True
-            )
-        ]
+        own, rules = [], RuleTagger(language)
+        for words, scores in zip(plain.transcripts, network_scores(network, lexicon, plain.transcripts), strict=True):
+            # A plain repeat that it missed would otherwise be learned as fluent.
+            pairs = zip(decided(words, scores, settings, lexicon), rules.tags_of(words), strict=True)
+            own.append(TaggedText(words, [ruled.label if tag.label == KEEP else tag.label for tag, ruled in pairs]))
         learn(0.3, real, Pool(own, 0.4), fluent_pool(fluent, 1))
     save_tagger(network, settings, lexicon, run.output)

@@ -12,9 +12,9 @@ from fillerdet.training.settings import TrainingSettings
 from fillerdet.training.text.batches import BATCH_WORDS, Batches, Pool
 from fillerdet.training.text.module import TaggerModule, load_tagger_network, save_tagger
 
-LEARNING_RATE = 5e-4
+LEARNING_RATE = 1.5e-3
 # A small corpus is learned by heart long before the time is up.
-MOST_PASSES, FEWEST_STEPS = 30, 20
+MOST_PASSES, FEWEST_STEPS = 30, 60
 SHARE_SYNTHETIC = 0.1
 
 
