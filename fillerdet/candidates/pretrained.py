@@ -49,3 +49,9 @@ def one_core() -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(before)
+
+
+def pretrained_tokenizer(name: str) -> Any:
+    """With only a model's settings in the cache, transformers makes up an empty tokenizer and says nothing."""
+    tokenizer = pretrained(transformers.AutoTokenizer.from_pretrained, name)
+    return tokenizer if len(tokenizer) > 200 else transformers.AutoTokenizer.from_pretrained(name)

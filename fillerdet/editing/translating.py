@@ -17,13 +17,13 @@ LONGEST_SENTENCE_WORDS, SENTENCES_AT_ONCE = 60, 32
 @cache
 def load_translator(name: str) -> tuple[Any, Any]:
     require_extra("asr", "torch", "transformers")
-    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+    from transformers import AutoModelForSeq2SeqLM
 
-    from fillerdet.candidates.pretrained import DEVICE, loading, pretrained
+    from fillerdet.candidates.pretrained import DEVICE, loading, pretrained, pretrained_tokenizer
 
     with loading(name, "--translator"):
         model = pretrained(AutoModelForSeq2SeqLM.from_pretrained, name).to(DEVICE)
-        return pretrained(AutoTokenizer.from_pretrained, name), model
+        return pretrained_tokenizer(name), model
 
 
 class Translator:
@@ -65,7 +65,7 @@ class Translator:
         texts = [" ".join(passages[number][at] for at in own) for number, own in places]
         result = [list(words) for words in passages]
         for (number, own), text, translation in zip(places, texts, self.sentences(texts), strict=True):
-            words = (translation or text).split()
+            words = translation.split() or text.split()
             edges = [-(-nth * len(words) // len(own)) for nth in range(len(own) + 1)]
             for at, (first, stop) in zip(own, pairwise(edges), strict=True):
                 result[number][at] = " ".join(words[first:stop])

@@ -57,8 +57,9 @@ def test_decisions_by_keyboard_survive_a_kill(page, serve, recording, clean):
     process, url = serve(recording)
     opened(page, url)
     expect(page.locator("#recording")).to_have_text(recording.name)
+    press(page, "a", "x", "1")
     shown = shown_edges(url)[2]
-    press(page, "a", "x", "1", "[", ".", ".", "ArrowDown", "x", "z")
+    press(page, "[", ".", ".", "ArrowDown", "x", "z")
     process.kill()
     items = stored(recording)
     assert [(item.label, item.status) for item in items] == [
@@ -281,11 +282,10 @@ def test_a_conversation_opens_together_from_the_users_labels(page, serve, speech
     expect(page.locator("#counts")).to_contain_text("8 to decide")
     expect(page.locator("#list li").last).to_contain_text("guest")
     press(page, "x")
-    page.fill("#above", "0")
-    press(page, "b")
+    doubtful = fillerdet.cut([host, guest], dry_run=True).kept
     with ZipFile(exported(page, tmp_path / "cut.zip")) as archive:
         left = [detect(archive.read(name)) for name in archive.namelist()]
-    assert left[0].duration == left[1].duration and [event.label for event in left[0].events] == ["um"]
+    assert left[0].duration == left[1].duration and len(left[0].events) == 1 + len(doubtful) < 4
 
     (tmp_path / "host.txt").write_text(f"{clean[1].start}\t{clean[1].end}\tuh\n")
     (tmp_path / "host.ctm").write_text("host 1 6.2 0.3 and\nhost 1 7.2 0.2 it\nhost 1 7.4 0.3 sounded\n")

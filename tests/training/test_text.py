@@ -44,7 +44,7 @@ def test_a_new_language_learns_repeats_from_fluent_text_alone(tmp_path):
         task="text",
         language="es",
         encoder="sentence-transformers/all-MiniLM-L6-v2",
-        max_steps=100,
+        max_steps=300,
     )
     assert (
         clean("Hoy vimos, eh, una una casa en la ciudad.", model=tmp_path / "model")

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel
 
-from fillerdet.candidates.pretrained import loading, pretrained
+from fillerdet.candidates.pretrained import loading, pretrained, pretrained_tokenizer
 from fillerdet.text.features import CUT_OFF, Lexicon, plain_word
 
 VECTOR_COLUMNS, MOST_WORDS = 96, 30_000
@@ -17,7 +17,7 @@ def build_lexicon(
 ) -> Lexicon:
     """`with_encoders_words` suits an encoder of one language, whose whole words are all worth knowing."""
     with loading(encoder, "--encoder"):
-        tokenizer = pretrained(AutoTokenizer.from_pretrained, encoder)
+        tokenizer = pretrained_tokenizer(encoder)
         table = pretrained(AutoModel.from_pretrained, encoder).get_input_embeddings().weight.detach()
     counts = Counter(plain_word(token) for tokens in spoken for token in tokens if not CUT_OFF.search(token))
     known = tokenizer.convert_ids_to_tokens(range(len(tokenizer))) if with_encoders_words else []
