@@ -72,11 +72,12 @@ def mended(tokens: Sequence[str], removed: Sequence[bool]) -> list[str]:
         # A restart can follow a full stop that belongs to what was taken back.
         ends = bool(breaks) and (stop == len(tokens) or not tokens[stop][:1].islower())
         is_enclosed = bool(head.opening and tail.closing.strip(".,?!"))
+        is_set_off = bool(head.stop or tail.stop) or any(token.endswith(",") for token in tokens[first:stop])
         if not begins:
             before = parts_of(texts[first - 1])
             if ends:
                 before = before._replace(stop=parts_of(breaks[0]).stop or parts_of(breaks[0]).closing[-1:])
-            elif before.stop == "," and not head.opening and (stop == len(tokens) or tail.stop):
+            elif before.stop == "," and not head.opening and (stop == len(tokens) or is_set_off):
                 sentence = list(
                     takewhile(
                         lambda text: not ends_sentence(text), filter(None, reversed(texts[max(0, first - 40) : first]))

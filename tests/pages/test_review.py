@@ -39,7 +39,7 @@ def state_of(url):
 
 
 def shown_edges(url):
-    return [(item["outcome"]["start"], item["outcome"]["end"]) for item in state_of(url)["items"]]
+    return [item["outcome"] and (item["outcome"]["start"], item["outcome"]["end"]) for item in state_of(url)["items"]]
 
 
 def exported(page, path):

@@ -17,6 +17,7 @@ def without_marked(text):
     [
         ("*Well, *we're *actually, *uh, we're getting ready.", "We're getting ready."),
         ("It was, *um, fine.", "It was fine."),
+        ("It was, *uh, *the the plan.", "It was the plan."),
         ("Yes, *uh, we did.", "Yes, we did."),
         ("It works, *you *know. Then we left.", "It works. Then we left."),
         ("Did it work, *um?", "Did it work?"),
