@@ -21,7 +21,7 @@ def in_frames(intervals: Sequence[Interval], rate: Fraction, pauses: Sequence[In
     """Rounded outward into one of `pauses`, and inward beside a word."""
     outer = [(math.floor(start * rate + 1e-6), math.ceil(end * rate - 1e-6)) for start, end in map(bounds, intervals)]
     slivers = [
-        (Interval(first / rate, start), Interval(end, stop / rate))
+        (Interval(float(first / rate), start), Interval(end, float(stop / rate)))
         for (first, stop), (start, end) in zip(outer, map(bounds, intervals), strict=True)
     ]
     parts = [sliver for pair in slivers for sliver in pair]

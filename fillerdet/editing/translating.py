@@ -49,7 +49,8 @@ class Translator:
             raise FillerdetError(f"{name} has no language {target}; give --to one of its own codes")
 
     def sentences(self, texts: Sequence[str]) -> list[str]:
-        order, translated = sorted(range(len(texts)), key=lambda at: len(texts[at])), {}
+        order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
+        translated: dict[int, str] = {}
         for batch in (order[at : at + SENTENCES_AT_ONCE] for at in range(0, len(order), SENTENCES_AT_ONCE)):
             inputs = self.tokenizer(
                 [self.prefix + texts[at] for at in batch], padding=True, truncation=True, return_tensors="pt"
