@@ -115,7 +115,7 @@ def learning_curve(table: Path, split: str) -> None:
     ways: dict[str, Callable[[Committee, list[int]], np.ndarray]] = {
         "random": lambda *_: random.random(len(pool)),
         "the committee's spread": lambda committee, _: committee.rate(pool)[1],
-        "as in the review": lambda committee, chosen: worth_rating(committee, pool, chosen),
+        "as in the review": lambda _, chosen: worth_rating(pool, chosen),
     }
     for name, worth in ways.items():
         errors = defaultdict(list)

@@ -16,6 +16,7 @@ RIDGE = 0.15
 LEAST_GAIN, RATINGS_PER_FEATURE, MOST_FEATURES = 0.002, 4, 15
 # The time of an SVR grows with the square of its rows.
 MOST_ROWS = 6000
+PRIOR_RATINGS = 50
 
 Folds = Sequence[tuple[np.ndarray, np.ndarray]]
 
@@ -101,8 +102,14 @@ def fit_committee(
     return Committee(columns, mean[columns], deviation[columns], limits, plain, scale, members)
 
 
-def worth_rating(committee: Committee, rows: np.ndarray, rated: Sequence[int]) -> np.ndarray:
-    """How much each row is worth rating: query by committee."""
-    worth = committee.rate(rows)[1]
+def worth_rating(rows: np.ndarray, rated: Sequence[int]) -> np.ndarray:
+    """How much each row's rating would lower a ridge regression's variance over all rows.
+
+    The committee's spread picks odd chunks, and did no better than chance.
+    """
+    standard = ((rows - rows.mean(axis=0)) / (rows.std(axis=0) + 1e-6)).clip(-3, 3)
+    known = standard[list(rated)]
+    gains = standard @ np.linalg.inv(known.T @ known + PRIOR_RATINGS * np.eye(rows.shape[1]))
+    worth = (gains @ (standard.T @ standard / len(rows)) * gains).sum(axis=1) / (1 + (gains * standard).sum(axis=1))
     worth[list(rated)] = -1
     return worth

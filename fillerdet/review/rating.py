@@ -1,4 +1,4 @@
-"""Rating hesitation by ear. A committee learns from each rating, and picks the chunk to hear next."""
+"""Rating hesitation by ear. A committee learns from each rating, and the most telling chunk is played next."""
 
 import math
 from collections.abc import Iterator
@@ -107,7 +107,7 @@ class RatingSession:
 
     def state(self, number: int | None = None) -> dict[str, Any]:
         with self.lock:
-            worth = worth_rating(self.committee, self.rows, list(self.ratings))
+            worth = worth_rating(self.rows, list(self.ratings))
             count = len(self.ratings)
             worth[list(self.skipped)] = -1
             number = int(worth.argmax()) if number is None and worth.max() >= 0 else number
