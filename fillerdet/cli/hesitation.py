@@ -56,9 +56,9 @@ def hesitation(audio: tuple[str, ...], format: str | None, output: str | None, o
         if not targets and (records or not console.failed):
             console.finish(delivered(ratings_text(records, format), output, overwrite))
         for path, file in targets.items():
-            if own := [record for record in records if record["file"] == path]:
+            if (own := [record for record in records if record["file"] == path]) or not console.failed:
                 existing = Path(file) if file and holds_data(Path(file)) else None
-                media = MediaInfo(path, max(own[-1]["end"], stated_seconds(path)))
+                media = MediaInfo(path, max([stated_seconds(path), *(record["end"] for record in own)]))
                 text = TIER_WRITERS[format][1](media, rating_tiers(own), RATING_TIER, existing)
                 console.finish(delivered(text, file, overwrite or bool(existing)))
 
