@@ -43,7 +43,7 @@ def test_the_other_speakers_word_survives_a_cut(tmp_path, speech, clean, bleed, 
 
 
 def test_a_filler_under_a_word_is_muted_on_its_own_track(tmp_path, speech, clean):
-    interrupt(tracks := turns(speech), clean[2], speech)
+    interrupt(tracks := turns(speech), clean[0], speech)
     result = fillerdet.cut(saved(tmp_path, recorded(tracks, 18)), tmp_path / "cut", threshold=0.5)
     assert [(edit.speaker, edit.reason) for edit in result.edits if edit.action == "muted"] == [
         ("host", "another speaker has sound there")
