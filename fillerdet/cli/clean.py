@@ -7,9 +7,16 @@ from typing import Any
 import click
 
 import fillerdet
-from fillerdet.audio.finding import distinct_names
 from fillerdet.cli.messages import Console, note
-from fillerdet.cli.options import check_output, delivered, examples, format_of, overwrite_option, translation_options
+from fillerdet.cli.options import (
+    check_output,
+    delivered,
+    examples,
+    format_of,
+    overwrite_option,
+    targets_for,
+    translation_options,
+)
 from fillerdet.core.errors import FillerdetError, passed_to
 from fillerdet.core.files import decoded
 from fillerdet.formats.output import is_folder
@@ -53,13 +60,8 @@ def clean(text: tuple[str, ...], format: str | None, output: str | None, overwri
     names = text or ("-",)
     is_own_format = Path(output or "").suffix.lower() == Path(names[0]).suffix.lower()
     format = format or ("text" if is_own_format else format_of(output, None, LISTINGS))
-    targets = dict.fromkeys(names, output)
-    if output and format == "text" and is_folder(output, len(names)):
-        targets = {
-            name: str(Path(output, own))
-            for name, own in zip(names, distinct_names(names, with_suffix=True), strict=True)
-        }
-    elif output and format == "text" and len(names) > 1:
+    targets = targets_for(names, output, None) if format == "text" else dict.fromkeys(names, output)
+    if output and format == "text" and len(names) > 1 and not is_folder(output, len(names)):
         raise FillerdetError(f"{output}: {len(names)} files need a folder")
     for target in targets.values():
         check_output(target, overwrite, names)

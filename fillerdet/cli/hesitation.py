@@ -6,9 +6,17 @@ from typing import Any
 import click
 
 import fillerdet
-from fillerdet.audio.finding import distinct_names, recordings_in
+from fillerdet.audio.finding import recordings_in
 from fillerdet.cli.messages import Console
-from fillerdet.cli.options import audio_argument, check_output, delivered, examples, format_of, speaker_options
+from fillerdet.cli.options import (
+    audio_argument,
+    check_output,
+    delivered,
+    examples,
+    format_of,
+    speaker_options,
+    targets_for,
+)
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import holds_data
 from fillerdet.core.media import MediaInfo
@@ -76,8 +84,6 @@ def stated_seconds(path: str) -> float:
 
 
 def tier_files(paths: list[str], output: str | None, suffix: str) -> dict[str, str | None]:
-    if output and is_folder(output, len(paths)):
-        return {path: str(Path(output, name + suffix)) for path, name in zip(paths, distinct_names(paths), strict=True)}
-    if len(paths) > 1:
+    if len(paths) > 1 and not (output and is_folder(output, len(paths))):
         raise FillerdetError(f"a {suffix} file holds one recording; give -o a folder for all {len(paths)}")
-    return dict.fromkeys(paths, output)
+    return targets_for(paths, output, suffix)

@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 
 import click
 
+from fillerdet.audio.finding import distinct_names
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import ASSETS, check_free, check_not_input, write_whole
 from fillerdet.core.labels import FILLER_GROUP, TASKS
+from fillerdet.formats.output import is_folder
 from fillerdet.formats.writers import FORMATS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -159,6 +161,14 @@ def format_of(output: str | None, format: str | None, known: Sequence[str]) -> s
     """As it was named, or else by the output's extension, or else the first."""
     suffix = Path(output or "").suffix[1:].lower()
     return format or (suffix if suffix in known else known[0])
+
+
+def targets_for(paths: Sequence[str], output: str | None, suffix: str | None) -> dict[str, str | None]:
+    """Where each input's result goes. In a folder, it is named like the input, with `suffix` or else its own."""
+    if not (output and is_folder(output, len(paths))):
+        return dict.fromkeys(paths, output)
+    names = distinct_names(paths, with_suffix=suffix is None)
+    return {path: str(Path(output, name + (suffix or ""))) for path, name in zip(paths, names, strict=True)}
 
 
 def check_output(output: str | None, overwrite: bool, inputs: Iterable[str | None]) -> None:

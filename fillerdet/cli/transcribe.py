@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from fillerdet.audio.finding import distinct_names
 from fillerdet.cli.messages import Console, note, print_text
 from fillerdet.cli.options import (
     audio_argument,
@@ -15,13 +14,13 @@ from fillerdet.cli.options import (
     format_of,
     overwrite_option,
     speaker_options,
+    targets_for,
     threshold_option,
     translation_options,
     word_options,
 )
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import holds_data
-from fillerdet.formats.output import is_folder
 from fillerdet.formats.transcript_writers import TRANSCRIPT_FORMATS, write_transcript
 
 
@@ -73,12 +72,7 @@ def transcribe(
             on_note=note,
             on_error=console.fail,
         )
-        targets = dict.fromkeys(recordings.paths, output)
-        if output and is_folder(output, len(targets)):
-            targets = {
-                path: str(Path(output, name + TRANSCRIPT_FORMATS[format]))
-                for path, name in zip(targets, distinct_names(recordings.paths), strict=True)
-            }
+        targets = targets_for(recordings.paths, output, TRANSCRIPT_FORMATS[format])
         for target in targets.values():
             check_output(target, overwrite, map(str, recordings.inputs))
             if target and format == "textgrid" and holds_data(Path(target)):

@@ -26,7 +26,8 @@ RTTM_MEANINGS = {
     ("FILLER", ""): FILLER_GROUP,
     ("LEXEME", "fp"): FILLER_GROUP,
 }
-ALTERNATIVES_BEGIN, ALTERNATIVE, ALTERNATIVES_END = ALTERNATION = "<ALT_BEGIN>", "<ALT>", "<ALT_END>"
+ALTERNATIVE = "<ALT>"
+ALTERNATION = "<ALT_BEGIN>", ALTERNATIVE, "<ALT_END>"
 
 
 def spaced_rows(path: Path, is_row: Callable[[list[str]], bool], expected: str) -> list[tuple[str, list[str]]]:

@@ -15,7 +15,7 @@ from fillerdet.core.files import ASSETS, StrPath
 from fillerdet.core.graphs import open_graph
 from fillerdet.core.labels import FILLER_GROUP, WORD_LABELS
 from fillerdet.core.parallel import core_count, threaded_map
-from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE, StoredFormat
+from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, StoredFormat
 from fillerdet.text.features import Lexicon, plain_word
 from fillerdet.text.guards import is_meant, rule_labels
 from fillerdet.text.vocabulary import squeezed
@@ -24,7 +24,6 @@ TAGGER_FORMAT = StoredFormat("tagger", 1)
 BUNDLED_TAGGERS = ASSETS / "taggers"
 
 WORDS_FILE, VECTORS_FILE = "words.txt", "vectors.npy"
-TAGGER_FILES = (GRAPH_FILE, WEIGHTS_FILE, WORDS_FILE, VECTORS_FILE, SETTINGS_FILE)
 
 KEEP = "keep"
 TEXT_LABELS = (FILLER_GROUP, *WORD_LABELS)
