@@ -13,7 +13,8 @@ import fillerdet
 from fillerdet.corpus.text import read_text_corpus
 from fillerdet.editing.translating import Translator
 from fillerdet.evaluation.text import bare, text_figures
-from fillerdet.text.choosing import RuleTagger, tagger_for
+from fillerdet.text.choosing import tagger_for
+from fillerdet.text.rules import RuleTagger
 from fillerdet.text.tagger import Tag
 
 SHOWN = ("edited precision", "edited recall", "edited f1", "marker f1", "any f1", "lost/1000")

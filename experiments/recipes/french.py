@@ -1,36 +1,52 @@
-"""Make the bundled French tagger, and one that sees no disfluency labels, to compare.
+"""Make the bundled French tagger, and measure what each stage gains on `dev`.
 
     python -m experiments.recipes.french DATA WORK
 
-The second has the fluent side of half the training sentences, and the other half as transcripts with no labels.
+DATA holds the folder `text`. It takes an hour of one core.
 """
 
-import shutil
-
-import fillerdet
+from experiments.recipes.commands.patterns import Commands
 from experiments.recipes.fillers.work import work_from_arguments
-from fillerdet.corpus.text import read_text_corpus
-from fillerdet.text.tagger import BUNDLED_TAGGERS
+from experiments.recipes.french_text import translated_sentences
+from experiments.recipes.stages import Stages
+from fillerdet.corpus.text import TaggedText, read_text_corpus
+from fillerdet.text.tagger import KEEP, TaggerSettings
+from fillerdet.text.vocabulary import fillers_of
+from fillerdet.training.text import teacher
+from fillerdet.training.text.batches import Pool
+from fillerdet.training.text.language import ENCODER, THRESHOLDS
+from fillerdet.training.text.lexicon import build_lexicon
+from fillerdet.training.text.network import TaggerNetwork, TaggerSize
+from fillerdet.training.text.train import fluent_pool
 
-STEPS = 250
+TEACHER, RATE, COMMANDS = "FacebookAI/xlm-roberta-base", 3e-3, 12_000
+# The speech counts so many times in ranking the words.
+SPEECH_WEIGHT = 3
 
 
 def main() -> None:
     work = work_from_arguments(__doc__)
-    labelled, plain, text = work.folder / "french" / "labelled", work.folder / "french" / "plain", work.data / "text"
-    for folder in (labelled, plain):
-        folder.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(text / "french-dev.jsonl", folder / "french-dev.jsonl")
-    shutil.copyfile(text / "french-train.jsonl", labelled / "french-train.jsonl")
-    texts = read_text_corpus(text / "french-train.jsonl")
-    (plain / "fluent.txt").write_text("\n".join(" ".join(text.fluent) for text in texts[::2]), "utf-8")
-    (plain / "transcripts.txt").write_text("\n".join(" ".join(text.words) for text in texts[1::2]), "utf-8")
-    runs = (labelled, BUNDLED_TAGGERS / "fr", STEPS), (plain, work.folder / "french" / "without-labels", None)
-    for corpus, output, steps in runs:
-        result = fillerdet.train(
-            corpus, output, task="text", language="fr", start="none", max_steps=steps, max_minutes=60, overwrite=True
-        )
-        print(output, result.gains, flush=True)
+    text, folder = work.data / "text", work.folder / "french"
+    folder.mkdir(parents=True, exist_ok=True)
+    real, dev = (read_text_corpus(text / f"french-{split}.jsonl") for split in ("train", "dev"))
+    translated = [
+        TaggedText(words, [KEEP] * len(words)) for words in translated_sentences(text, folder / "translated.txt")
+    ]
+    commands, settings = Commands("fr").texts(COMMANDS), TaggerSettings("fr", fillers_of("fr"), THRESHOLDS)
+    spoken = (own.words for own in (*real * SPEECH_WEIGHT, *translated, *commands[:1000]))
+    lexicon = build_lexicon(spoken, ENCODER, settings.fillers, with_encoders_words=False)
+    shown = {
+        "speech": (dev, ["edited f1", "edited precision"]),
+        "commands": (Commands("fr", held_out=True).texts(600), ["any f1"]),
+    }
+    stages = Stages(folder, settings, lexicon, shown)
+
+    def synthetic(weight: float) -> list[Pool]:
+        return [fluent_pool(real, 0.4 * weight), fluent_pool(translated, 0.4 * weight), Pool(commands, 0.2 * weight)]
+
+    first = stages.run("synthetic", TaggerNetwork(TaggerSize()), lambda: synthetic(1), 500, RATE)
+    large = teacher.TeacherNetwork(first, TEACHER)
+    stages.run("teacher", large, lambda: [Pool(real, 0.75), *synthetic(0.25)], 620, teacher.LEARNING_RATE)
 
 
 if __name__ == "__main__":

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from transformers import WhisperConfig, WhisperFeatureExtractor, WhisperModel
 
-from fillerdet.candidates.pretrained import DEVICE, loading, one_core, pretrained
 from fillerdet.candidates.quantised import with_8_bit_products
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
+from fillerdet.core.pretrained import DEVICE, loading, one_core, pretrained
 
 LAYERS, WIDTH = (4, 8), 768
 # Far shorter than Whisper's 30 s, which is faster and loses nothing here.

@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from transformers import AutoConfig, AutoModelForCTC, AutoModelForSpeechSeq2Seq, AutoProcessor, pipeline
 
-from fillerdet.candidates.pretrained import DEVICE, loading, one_core, pretrained
 from fillerdet.candidates.quantised import with_8_bit_products
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.cpu import has_fast_bfloat16
+from fillerdet.core.pretrained import DEVICE, loading, one_core, pretrained
 from fillerdet.core.words import GuessedWord, Word
 
 Recogniser = Callable[[np.ndarray], list[Word]]

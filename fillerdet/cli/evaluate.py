@@ -19,6 +19,7 @@ from fillerdet.cli.options import corpus_options, examples, method_options, thre
     metavar="NAME",
     help="train, dev, test or all. By default dev, else test, else all that the model did not train on.",
 )
+@click.option("--language", metavar="CODE", help="Of text. By default English.")
 @method_options
 @threshold_option
 @click.option(

@@ -90,7 +90,7 @@ translation_options = several(
     click.option(
         "--translator", metavar="NAME", help="Translate the clean text, by a model's Hugging Face name or folder."
     ),
-    click.option("--to", metavar="CODE", help="The language to translate to, as the model names it."),
+    click.option("--to", metavar="CODE", help="The language to translate to, such as de."),
 )
 events_option = click.option(
     "--events",

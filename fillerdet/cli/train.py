@@ -53,6 +53,9 @@ Folder = click.Path(exists=True, file_okay=False)
 @click.option(
     "--encoder", metavar="NAME", help="Gives a new language's word vectors. By default a multilingual MiniLM."
 )
+@click.option(
+    "--rewrite", is_flag=True, help="Of text. Fine-tune a model that can also move words: t5-small, or that of --from."
+)
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True, metavar="N")
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto")
 @click.option(
@@ -85,11 +88,15 @@ def train(corpus: str, output: Path, **options: Any) -> None:
 def comparison(result: "TrainingResult", task: str) -> str:
     columns = ["before", "after"] if any(gain.before is not None for gain in result.gains.values()) else ["after"]
     rows = [
-        [group, gain.events, *(f"{getattr(gain, column):.3f}" for column in columns)]
+        [
+            "share of pairs exactly right" if group == "exact" else group,
+            gain.events,
+            *(f"{getattr(gain, column):.3f}" for column in columns),
+        ]
         for group, gain in result.gains.items()
     ]
-    heading = ("held-out F1", "words") if task == "text" else ("held-out F1, 200 ms collar", "events")
-    worse = [group for group, gain in result.gains.items() if gain.after < (gain.before or 0)]
+    heading = ("held-out F1", "count") if task == "text" else ("held-out F1, 200 ms collar", "events")
+    worse = [group for group, gain in result.gains.items() if gain.after < (gain.before or 0) and group != "exact"]
     warnings = "".join(f"The new model is worse at {group} than the one it started from.\n" for group in worse)
     return (
         aligned([[*heading, *columns], *rows]) + "\n" + warnings if rows else "No labels were held out to score on.\n"

@@ -59,10 +59,10 @@ def transcribe(
     from fillerdet.detection.sources import Recordings
     from fillerdet.detection.tracks import Keep
     from fillerdet.editing.transcribing import spoken_words, transcribing_detector
-    from fillerdet.editing.translating import Translator
+    from fillerdet.editing.translating import translator_for
 
     format = format_of(output, format, list(TRANSCRIPT_FORMATS))
-    translating = Translator(translator, to) if translator else None
+    translating = translator_for(translator, to)
     with Console() as console:
         recordings = Recordings(
             audio,

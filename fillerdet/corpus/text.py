@@ -48,17 +48,23 @@ HELD_OUT_EVERY = 7
 
 @dataclass(frozen=True)
 class TaggedText:
-    """A turn or a sentence. `scores` are a teacher's, for each word and label."""
+    """A turn or a sentence. `scores` are a teacher's, for each word and label. `clean` is the other half of a pair."""
 
     words: Sequence[str]
     tags: Sequence[str]
     split: str = ""
     source: str = ""
     scores: np.ndarray | None = None
+    clean: Sequence[str] | None = None
 
     @property
     def fluent(self) -> list[str]:
         return [text for text in mended(self.words, [tag not in (KEEP, UNSURE) for tag in self.tags]) if text]
+
+    @property
+    def reference(self) -> Sequence[str] | None:
+        """The clean text, where it is known."""
+        return self.clean if self.clean is not None or UNSURE in self.tags else self.fluent
 
 
 def aligned_tags(verbatim: Sequence[str], clean: Sequence[str]) -> list[str]:
@@ -102,6 +108,7 @@ def from_record(record: Mapping[str, Any], where: str) -> TaggedText:
         words,
         aligned_tags(words, str(clean).split()) if tags is None else checked_tags(tags, where),
         split_named(str(named.get("split", ""))),
+        clean=clean.split() if isinstance(clean, str) else None,
     )
 
 
@@ -166,7 +173,7 @@ def read_tagged(path: Path) -> list[TaggedText] | None:
         if len(verbatim) != len(clean):
             raise FillerdetError(f"{path}: has {len(verbatim)} lines, but {partner.name} has {len(clean)}")
         return [
-            TaggedText(said.split(), aligned_tags(said.split(), kept.split()))
+            TaggedText(said.split(), aligned_tags(said.split(), kept.split()), clean=kept.split())
             for said, kept in zip(verbatim, clean, strict=True)
         ]
     if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):

@@ -11,13 +11,13 @@ from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import StrPath
 from fillerdet.core.progress import OnNote, ignore
 from fillerdet.core.stored import StoredFormat
-from fillerdet.editing.translating import Translator
+from fillerdet.editing.translating import translator_for
 from fillerdet.formats.cues import unmoved
 from fillerdet.formats.documents import read_document
 from fillerdet.formats.escaping import one_line, records_as_csv
 from fillerdet.formats.passages import mended_words, passages_in, texts_with
-from fillerdet.text.choosing import chosen_text_labels, foreign_language, tagger_for
-from fillerdet.text.tagger import KEEP, TEXT_LABELS, Tag
+from fillerdet.text.choosing import chosen_text_labels, cleaned, cleaner_for, foreign_language
+from fillerdet.text.tagger import KEEP, TEXT_LABELS, Cleaned, Tag
 
 WORD_COLUMNS = ("file", "line", "index", "word", "label", "confidence")
 
@@ -58,12 +58,13 @@ def clean(
 
     labels: which of those to take out. By default all.
     language: a code such as "de". By default English, and text in another language is left alone.
-    model: a folder that `train` wrote for the task "text".
+    model: a folder that `train` wrote for the task "text": a tagger or a rewriter.
     translator, to: a translation model's Hugging Face name or folder, and the language to translate the clean text to.
     """
     if not isinstance(text, str | os.PathLike):
         raise FillerdetError(f"clean takes a string or a Path, not {type(text).__name__}")
     document = read_document(Path("the text"), text) if isinstance(text, str) else read_document(Path(text))
+    translating = translator_for(translator, to)
     chosen, passages = chosen_text_labels(labels), passages_in(document.cues)
     words = [[token.text for token in passage] for passage in passages]
     if (
@@ -74,18 +75,19 @@ def clean(
         on_note(
             f"{'The text' if isinstance(text, str) else text} does not look like English, so it is left alone{advice}"
         )
-        tags = [[Tag(KEEP, 0)] * len(passage) for passage in words]
+        source, found = foreign, [Cleaned([Tag(KEEP, 0)] * len(passage), passage) for passage in words]
     else:
-        tags = tagger_for(language, model, on_note).tags(words)
+        cleaner = cleaner_for(language, model, on_note)
+        source, found = cleaner.language, cleaned(words, cleaner)
     removed = {
         token: tag
-        for pair in zip(passages, tags, strict=True)
-        for token, tag in zip(*pair, strict=True)
+        for passage, own in zip(passages, found, strict=True)
+        for token, tag in zip(passage, own.tags, strict=True)
         if tag.label in chosen
     }
 
-    fluent = mended_words(passages, removed)
-    fluent = Translator(translator, to).in_place(fluent) if translator else fluent
+    fluent = [own.texts for own in found] if chosen == set(TEXT_LABELS) else mended_words(passages, removed)
+    fluent = translating.in_place(fluent, source) if translating else fluent
     result = CleanText(document.rendered(texts_with(document.cues, passages, fluent), unmoved))
     result.removed = [
         RemovedWord(token.line, token.index, token.text, *removed[token])

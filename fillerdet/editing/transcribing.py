@@ -14,8 +14,8 @@ from fillerdet.core.words import Transcript, Word
 from fillerdet.detection.conversation import Conversation
 from fillerdet.detection.detector import Audio, Detector
 from fillerdet.detection.word_events import spoken_passages, with_fillers
-from fillerdet.editing.translating import Translator
-from fillerdet.text.choosing import foreign_language, tagger_for
+from fillerdet.editing.translating import Translator, translator_for
+from fillerdet.text.choosing import foreign_language, has_tagger, tagger_for
 from fillerdet.text.mending import mended
 from fillerdet.text.tagger import KEEP
 
@@ -35,11 +35,10 @@ def transcribe(
     translator, to: translate the fluent words, as for `clean`.
     detection: `transcript`, `recogniser`, `speakers` and the other options of `detect`.
     """
-    detector = transcribing_detector(detection)
+    detector, translating = transcribing_detector(detection), translator_for(translator, to)
     conversation = Conversation([detector.track(audio, sample_rate)])
     if conversation.tracks[0].detection.damage:
         raise DamagedAudioError(conversation.detections()[0])
-    translating = Translator(translator, to) if translator else None
     return Transcript(conversation.tracks[0].path, spoken_words(conversation, clean, ignore, translating))
 
 
@@ -66,12 +65,13 @@ def spoken_words(conversation: Conversation, clean: bool, on_note: OnNote, trans
         return words
     passages = spoken_passages(words)
     tokens = [[word.text for word in passage] for passage in passages]
-    if foreign_language([word.text for word in words]) is None:
-        gone = [[tag.label != KEEP for tag in tags] for tags in tagger_for("en", None).tags(tokens)]
+    language = "en" if (foreign := foreign_language([word.text for word in words])) is None else foreign
+    if has_tagger(language):
+        gone = [[tag.label != KEEP for tag in tags] for tags in tagger_for(language, None).tags(tokens)]
     else:
-        on_note("The words are not English, so only the fillers are left out")
+        on_note("The words are not English or French, so only the fillers are left out")
         fillers = {bounds(event) for detection in conversation.detections() for event in detection.events}
         gone = [[bounds(word) in fillers for word in passage] for passage in passages]
     texts = [*map(mended, tokens, gone)]
-    texts = translator.in_place(texts) if translator else texts
+    texts = translator.in_place(texts, language) if translator else texts
     return [replace(word, text=text) for word, text in zip(chain(*passages), chain(*texts), strict=True) if text]

@@ -33,6 +33,7 @@ def evaluate(
     mapping: Mapping[str, str] | None = None,
     classes: str | Iterable[str] = (),
     tiers: str | Iterable[str] = (),
+    language: str | None = None,
     on_progress: OnProgress = ignore,
     on_note: OnNote = ignore,
     **detection: Any,
@@ -40,6 +41,7 @@ def evaluate(
     """Score a model against a labelled corpus. Returns the figures, as `fillerdet evaluate --json` prints them.
 
     task: "fillers" for recordings, "text" for tagged words or pairs of texts, or "hesitation" for rated stretches.
+    language: of text, as for `clean`.
     split: by default dev, or else test, or else all that the model did not train on.
     errors: how many of the worst of each kind to list.
     plot: a .png, .svg or .pdf file for precision, recall and reliability.
@@ -49,7 +51,7 @@ def evaluate(
     if checked_task(task) == "hesitation":
         return evaluate_hesitation(corpus, split, detection.get("model"), listed(tiers), on_progress, on_note)
     if task == "text":
-        return evaluate_text(corpus, split=split, model=detection.get("model"), on_note=on_note)
+        return evaluate_text(corpus, split=split, language=language, model=detection.get("model"), on_note=on_note)
     if plot:
         require_extra("plot", "matplotlib")
         if Path(plot).suffix[1:].lower() not in PLOT_FORMATS:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 from fillerdet.core.errors import FillerdetError
@@ -14,8 +15,8 @@ from fillerdet.corpus.split import split_named
 from fillerdet.corpus.text import REMOVED_TAG, TaggedText, read_text_corpus, with_text_splits
 from fillerdet.corpus.types import DEV, TEST
 from fillerdet.evaluation.tables import rates
-from fillerdet.text.choosing import tagger_for
-from fillerdet.text.features import plain_word
+from fillerdet.text.choosing import Cleaner, cleaned, cleaner_for
+from fillerdet.text.features import plain_word, plain_words
 from fillerdet.text.tagger import KEEP, TEXT_LABELS, Tag
 
 GROUPS = {"edited": {REPEAT, REPAIR}, MARKER: {MARKER}, "any": {*TEXT_LABELS, REMOVED_TAG}}
@@ -54,14 +55,27 @@ def text_figures(texts: Sequence[TaggedText], found: Sequence[Sequence[Tag]]) ->
     return figures | {"lost/1000": round(1000 * (fluent - pairs[KEEP, KEEP]) / max(1, fluent), 3)}
 
 
+def cleaning_figures(texts: Sequence[TaggedText], cleaner: Cleaner) -> dict[str, float]:
+    """Of pairs, `exact` is the share that come out with the clean text's words in its order."""
+    found = cleaned([text.words for text in texts], cleaner)
+    exact = [
+        plain_words(own.texts) == plain_words(text.clean)
+        for text, own in zip(texts, found, strict=True)
+        if text.clean is not None
+    ]
+    figures = text_figures(texts, [own.tags for own in found])
+    return figures | ({"pairs": len(exact), "exact": round(fmean(exact), 3)} if exact else {})
+
+
 def evaluate_text(
     corpus: StrPath,
     *,
     split: str | None = None,
+    language: str | None = None,
     model: StrPath | None = None,
     on_note: OnNote = ignore,
 ) -> dict[str, Any]:
-    texts, tagger = read_text_corpus(corpus), tagger_for(None, model)
+    texts, cleaner = read_text_corpus(corpus), cleaner_for(language, model, on_note)
     named = {text.split for text in texts}
     # A model of the user's own has learned from all but what training held out.
     name = (
@@ -76,5 +90,5 @@ def evaluate_text(
         source: [text for text in chosen if text.source == source]
         for source in dict.fromkeys(text.source for text in chosen)
     }
-    figures = {source: text_figures(own, tagger.tags([text.words for text in own])) for source, own in sources.items()}
+    figures = {source: cleaning_figures(own, cleaner) for source, own in sources.items()}
     return StoredFormat("text-evaluation", 1).header | {"sources": figures}

@@ -1,57 +1,28 @@
-"""The tagger for a language: a trained one, or else rules."""
+"""What cleans a language: a trained tagger or rewriter, or else rules."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import product
+from pathlib import Path
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import StrPath
-from fillerdet.core.labels import FILLER_GROUP, REPEAT, WORD_LABELS, group_of
+from fillerdet.core.labels import WORD_LABELS, group_of
 from fillerdet.core.progress import OnNote, ignore
-from fillerdet.text.features import plain_word
-from fillerdet.text.languages import FILLERS_OF, LEAST_SHARE, WORDS_OF, fillers_of, language_code, language_shares
-from fillerdet.text.mending import ends_sentence
-from fillerdet.text.tagger import BUNDLED_TAGGERS, KEEP, TEXT_LABELS, Tag, Tagger
-from fillerdet.text.vocabulary import spelling, squeezed
+from fillerdet.core.stored import SETTINGS_FILE
+from fillerdet.text.languages import LEAST_SHARE, language_code, language_shares
+from fillerdet.text.rewriter import Rewriter, is_rewriter, read_rewriter_settings
+from fillerdet.text.rules import RuleTagger
+from fillerdet.text.tagger import BUNDLED_TAGGERS, TEXT_LABELS, Cleaned, Tagger, deleted
+from fillerdet.text.vocabulary import FILLERS_OF, spelling
 
-LONGEST_PLAIN_REPEAT = 3
-# Grammar puts these twice in a row: "nous nous levons", "die die kommen".
-DOUBLED_BY_GRAMMAR = {
-    "fr": "nous vous",
-    "de": "der die das den dem sie ihr",
-    "nl": "die dat je ze het",
-    "pt": "se",
-    "it": "piano",
-}
 # With fewer words than this, an unknown language cannot be told from English.
 FEWEST_WORDS = 25
 
+Cleaner = Tagger | RuleTagger | Rewriter
 
-class RuleTagger:
-    """For a language with no model: its fillers, and short words that are plainly said twice."""
 
-    def __init__(self, language: str) -> None:
-        self.fillers = set(fillers_of(language))
-        self.common = WORDS_OF.get(language, set()) - set(DOUBLED_BY_GRAMMAR.get(language, "").split())
-
-    def tags(self, passages: Sequence[Sequence[str]], is_open: bool = False) -> list[list[Tag]]:
-        return [self.tags_of(tokens) for tokens in passages]
-
-    def tags_of(self, tokens: Sequence[str]) -> list[Tag]:
-        words = [*map(plain_word, tokens)]
-        tags = [Tag(FILLER_GROUP, 1) if squeezed(word) in self.fillers else Tag(KEEP, 0) for word in words]
-        places = [index for index, tag in enumerate(tags) if tag.label == KEEP]
-        said = [words[index] for index in places]
-        for first, length in product(range(len(places)), range(1, LONGEST_PLAIN_REPEAT + 1)):
-            take = said[first : first + length]
-            if (
-                take == said[first + length : first + 2 * length]
-                and self.common & set(take)
-                and not ends_sentence(tokens[places[first + length - 1]])
-            ):
-                for index in places[first : first + length]:
-                    tags[index] = Tag(REPEAT, 0.9)
-        return tags
+def has_tagger(language: str) -> bool:
+    return (BUNDLED_TAGGERS / language / SETTINGS_FILE).is_file()
 
 
 @cache
@@ -60,9 +31,11 @@ def bundled_tagger(language: str) -> Tagger:
 
 
 def tagger_for(language: str | None, model: StrPath | None, on_note: OnNote = ignore) -> Tagger | RuleTagger:
+    if model and is_rewriter(Path(model)):
+        raise FillerdetError(f"{model}: this needs a tagger, but that is a rewriter")
     if model:
         return Tagger(model)
-    if (BUNDLED_TAGGERS / (code := language_code(language))).is_dir():
+    if has_tagger(code := language_code(language)):
         return bundled_tagger(code)
     if code not in FILLERS_OF:
         raise FillerdetError(f"the fillers of {language} are not known; choose from {', '.join(FILLERS_OF)}")
@@ -71,6 +44,21 @@ def tagger_for(language: str | None, model: StrPath | None, on_note: OnNote = ig
         f"`train --task text --language {code}` makes one"
     )
     return RuleTagger(code)
+
+
+def cleaner_for(language: str | None, model: StrPath | None, on_note: OnNote = ignore) -> Cleaner:
+    """Where whole sentences are at hand, `model` may be a rewriter too."""
+    if model and is_rewriter(Path(model)):
+        return Rewriter(Path(model), tagger_for(read_rewriter_settings(Path(model)).language, None))
+    return tagger_for(language, model, on_note)
+
+
+def cleaned(passages: Sequence[Sequence[str]], cleaner: Cleaner) -> list[Cleaned]:
+    return (
+        cleaner.rewritten(passages)
+        if isinstance(cleaner, Rewriter)
+        else [*map(deleted, passages, cleaner.tags(passages))]
+    )
 
 
 def foreign_language(words: Sequence[str]) -> str | None:

@@ -5,7 +5,7 @@ A disfluency is most often a rough copy of what follows, so copies are spelt out
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from zlib import crc32
 
@@ -80,6 +80,10 @@ class Lexicon:
 
 def plain_word(token: str) -> str:
     return re.sub(r"^[\W_]+|[\W_]+$", "", unicodedata.normalize("NFC", token[:100]).lower().replace("\u2019", "'"))
+
+
+def plain_words(tokens: Iterable[str]) -> list[str]:
+    return [*filter(None, map(plain_word, tokens))]
 
 
 def shifted_back(values: np.ndarray, by: int) -> np.ndarray:

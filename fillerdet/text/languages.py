@@ -61,33 +61,6 @@ def is_english(words: Sequence[str]) -> bool:
     return not words or language_of(words) == "en"
 
 
-# Spellings that are never words in the language, with each letter once. German "um" and "er" are words.
-FILLERS_OF = {
-    "en": "uh um uhm erm",
-    "de": "äh ähm öh öhm ehm hm",
-    "fr": "euh heu hum euhm",
-    "es": "eh ehm em",
-    "pt": "ahn hum éh ãh eh hã",
-    "it": "ehm eh uhm",
-    "nl": "eh ehm uh uhm euh",
-    "da": "øh øhm æh",
-    "sv": "eh öh öhm ehm",
-    "pl": "y hm ym",
-    "hr": "ə hm eh",
-    "tr": "ı hm ım",
-    "id": "eh em anu",
-    "ru": "э эм хм",
-    "zh": "呃 嗯",
-    "ja": "えー えーと えっと えと あのー",
-    "ko": "음 으음",
-    "hi": "उम उह अं",
-}
-
-
-def fillers_of(language: str) -> tuple[str, ...]:
-    return tuple(FILLERS_OF.get(language, "").split())
-
-
 def language_code(language: str | None) -> str:
     """fr-CA is fr."""
     if not (found := re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", str(language or "en").strip().lower())):

@@ -1,5 +1,6 @@
 """Disfluencies added to fluent text, where and as real ones come."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import takewhile
@@ -9,7 +10,6 @@ import numpy as np
 
 from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, REPEAT
 from fillerdet.text.features import UNKNOWN, Lexicon, plain_word
-from fillerdet.text.languages import fillers_of
 from fillerdet.text.mending import ends_sentence, parts_of
 from fillerdet.text.tagger import KEEP
 
@@ -17,27 +17,39 @@ Tagged = list[tuple[str, str]]
 
 MARKERS = {
     "en": "you know,you know,you know,you know,I mean,I mean,like,like,like",
-    "fr": "enfin,tu vois,en fait,bon,ben,genre",
+    "fr": "enfin,tu vois,bon,ben,bah,hein",
 }
-OPENING_MARKERS = {"en": "well,well,well,you know,I mean,like", "fr": "bon,ben,enfin"}
+OPENING_MARKERS = {"en": "well,well,well,you know,I mean,like", "fr": "bon,ben,bah,enfin"}
 # Before a repair that copies the words before it, and before one that only names the right word.
-SOFT_TERMS = {"en": "I mean,you know,or,well,like,actually", "fr": "enfin,ou,ben"}
+SOFT_TERMS = {"en": "I mean,you know,or,well,like,actually", "fr": "enfin,enfin,enfin,bah,ben,ou"}
 HARD_TERMS = {
     "en": "no,no,sorry,no sorry,no wait,wait,I mean,I mean,or rather,no I mean,"
     "scratch that,make that,oops,excuse me,actually no,sorry I mean",
-    "fr": "non,pardon,enfin,non pardon,je veux dire,ou plutôt",
+    "fr": "non,non,non,pardon,enfin,non pardon,je veux dire,ou plutôt,non plutôt,ah non,non attends,enfin non,"
+    "non en fait,je voulais dire,désolé,non non,oups",
+    "de": "nein,ich meine,oder besser,Entschuldigung,nee",
+    "es": "no,digo,perdón,quiero decir,mejor dicho",
+    "pt": "não,quer dizer,aliás,desculpa,ou melhor",
+    "it": "no,anzi,cioè,scusa,volevo dire",
+    "nl": "nee,ik bedoel,sorry,of nee",
 }
 EMPHATIC_WORDS = {"very", "really", "many", "much", "long", "far", "never", "très"}
 # Places in the lexicon before which words are mostly those of grammar.
 FUNCTION_WORDS, NEIGHBOURS = 90, 8
+MOST_SENTENCES = 40_000
 
 
 class Synthesizer:
-    """`openings` are sentences, whose first words serve as false starts."""
+    """`sentences` are fluent ones, which show how else a speaker might have begun or gone on."""
 
-    def __init__(self, lexicon: Lexicon, language: str, openings: Sequence[Sequence[str]], random: Random) -> None:
-        self.lexicon, self.openings, self.random = lexicon, openings, random
-        self.fillers = fillers_of(language)[:2] or tuple(lexicon.fillers)[:2]
+    def __init__(self, lexicon: Lexicon, language: str, sentences: Sequence[Sequence[str]], random: Random) -> None:
+        self.lexicon, self.sentences, self.random = lexicon, sentences, random
+        self.places: dict[str, list[tuple[Sequence[str], int]]] = defaultdict(list)
+        for sentence in sentences[:: 1 + len(sentences) // MOST_SENTENCES]:
+            for at, token in enumerate(sentence[:-1]):
+                if token[-1].isalnum():
+                    self.places[token.lower()].append((sentence, at + 1))
+        self.fillers = sorted(lexicon.fillers, key=lambda filler: (self.rank(filler), filler))[:2]
         self.markers, self.openers, self.soft_terms, self.hard_terms = (
             [phrase.split() for phrase in phrases.get(language, "").split(",")]
             for phrases in (MARKERS, OPENING_MARKERS, SOFT_TERMS, HARD_TERMS)
@@ -61,6 +73,28 @@ class Synthesizer:
         """Another word of its kind."""
         word = self.random.choice(self.neighbours(self.lexicon.described(token)[0]) or [token])
         return word.capitalize() if token[0].isupper() or word.partition("'")[0] == "i" else word
+
+    def other_way(self, said: Sequence[str], most: int) -> list[str]:
+        """Words that follow those in another sentence, from a place with the last two if one is found."""
+        if not (places := self.places.get(said[-1].lower())):
+            return []
+        tries = self.random.choices(places, k=30)
+        sentence, at = next((place for place in tries if [*place[0][place[1] - 2 : place[1]]] == said[-2:]), tries[0])
+        way = sentence[at : at + most]
+        stop = next((nth + 1 for nth, token in enumerate(way) if not token[-1].isalnum()), most)
+        return [parts_of(token).word for token in way[:stop]]
+
+    def changed_course(self, coming: Sequence[str]) -> Tagged:
+        """It begins as what is coming, and goes on otherwise. Without an editing term it is left unfinished."""
+        random = self.random
+        shared = [parts_of(token).word for token in coming[: random.randint(1, min(3, len(coming) - 1))]]
+        way, is_named = self.other_way(shared, random.randint(1, 3)), random.random() < 0.3
+        while way and (self.rank(way[-1]) > FUNCTION_WORDS) != is_named and random.random() < 0.85:
+            way.pop()
+        if not way or plain_word(way[0]) == plain_word(coming[len(shared)]):
+            return []
+        terms = self.aside(self.hard_terms, 1) if is_named else self.aside(self.soft_terms, 0.15)
+        return [(word, REPAIR) for word in (*shared, *way)] + terms
 
     def aside(self, phrases: Sequence[Sequence[str]], chance: float) -> Tagged:
         """What stands between the words taken back and their repair."""
@@ -91,7 +125,9 @@ class Synthesizer:
                 + self.fragment(coming[length], 0.15)
                 + self.aside(self.markers, 0.08)
             )
-        if kind < 0.5:
+        if kind < 0.37:
+            return self.changed_course(coming)
+        if kind < 0.52:
             take = [parts_of(token).word for token in coming[: length + (random.random() < 0.7)]] or take
             at = len(take) - 1 if random.random() < 0.7 else random.randrange(len(take))
             is_bare = len(take) == 1 and self.rank(take[0]) > FUNCTION_WORDS
@@ -107,7 +143,7 @@ class Synthesizer:
             take[1:2] = [] if random.random() < 0.6 else [take[1], self.mistaken(take[2])]
             return [(word, REPAIR) for word in take] + self.aside(self.soft_terms, 0.1)
         if kind < 0.72 and begins:
-            opening = [parts_of(token).word for token in random.choice(self.openings)[: random.randint(2, 4)]]
+            opening = [parts_of(token).word for token in random.choice(self.sentences)[: random.randint(2, 4)]]
             while opening and (
                 self.rank(opening[-1]) > FUNCTION_WORDS or plain_word(opening[0]) in self.lexicon.fillers
             ):
@@ -120,6 +156,7 @@ class Synthesizer:
     def disfluent(self, tokens: Sequence[str]) -> Tagged:
         random, tagged = self.random, []
         rate, comma = random.choice((0.01, 0.03, 0.06)), random.choice((0, 0.3, 1))
+        fillers = random.choice((0, 0.02, 0.06))
         for index, token in enumerate(tokens):
             begins = not index or ends_sentence(tokens[index - 1])
             # People stumble where they plan: at a sentence's start, and on the small words that open a phrase.
@@ -138,6 +175,11 @@ class Synthesizer:
                 token = self.lowered(token) if begins and random.random() < 0.8 else token
             elif token in EMPHATIC_WORDS and random.random() < 0.3:
                 tagged.append((token + "," * (random.random() < comma), KEEP))
+            elif self.fillers and not begins and random.random() < fillers:
+                # Most fillers take nothing back.
+                if tagged[-1][0][-1].isalnum() and random.random() < comma:
+                    tagged[-1] = tagged[-1][0] + ",", KEEP
+                tagged += self.punctuated([(random.choice(self.fillers), FILLER_GROUP)], comma, False)
             tagged.append((token, KEEP))
         return tagged
 

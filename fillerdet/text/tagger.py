@@ -18,6 +18,7 @@ from fillerdet.core.parallel import core_count, threaded_map
 from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, StoredFormat
 from fillerdet.text.features import Lexicon, plain_word
 from fillerdet.text.guards import is_meant, rule_labels
+from fillerdet.text.mending import mended
 from fillerdet.text.vocabulary import squeezed
 
 TAGGER_FORMAT = StoredFormat("tagger", 1)
@@ -36,6 +37,17 @@ class Tag(NamedTuple):
 
     label: str
     confidence: float
+
+
+class Cleaned(NamedTuple):
+    """For each word of a passage, its tag and what then stands in its place, which is "" where it goes."""
+
+    tags: list[Tag]
+    texts: list[str]
+
+
+def deleted(tokens: Sequence[str], tags: list[Tag]) -> Cleaned:
+    return Cleaned(tags, mended(tokens, [tag.label != KEEP for tag in tags]))
 
 
 @dataclass(frozen=True)
@@ -71,6 +83,7 @@ class Tagger:
     def __init__(self, folder: StrPath) -> None:
         self.folder = Path(folder)
         self.settings, self.lexicon = read_lexicon(self.folder)
+        self.language = self.settings.language
         try:
             self.graph = open_graph(self.folder / GRAPH_FILE)
         except Exception as error:  # onnxruntime's errors have no narrower base.

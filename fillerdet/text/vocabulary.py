@@ -9,9 +9,35 @@ from fillerdet.core.labels import FILLER_GROUP, LABELS, LOOKALIKE, MAYBE, NONVER
 
 DONE = "done"
 
+# Spellings that are never words in the language, with each letter once. German "um" and "er" are words.
+FILLERS_OF = {
+    "en": "uh um uhm erm",
+    "de": "äh ähm öh öhm ehm hm",
+    "fr": "euh heu hum euhm",
+    "es": "eh ehm em",
+    "pt": "ahn hum éh ãh eh hã",
+    "it": "ehm eh uhm",
+    "nl": "eh ehm uh uhm euh",
+    "da": "øh øhm æh",
+    "sv": "eh öh öhm ehm",
+    "pl": "y hm ym",
+    "hr": "ə hm eh",
+    "tr": "ı hm ım",
+    "id": "eh em anu",
+    "ru": "э эм хм",
+    "zh": "呃 嗯",
+    "ja": "えー えーと えっと えと あのー",
+    "ko": "음 으음",
+    "hi": "उम उह अं",
+}
+# Where the language is not known, these may be words, phones or agreement.
+ONLY_IN_ITS_LANGUAGE = {"hm", "hum", "ahn", "anu", "y", "ym", "ə", "ı", "嗯", "음"}
+EVERYWHERE = sorted(set(" ".join(FILLERS_OF.values()).split()) - ONLY_IN_ITS_LANGUAGE)
+NASAL_ENDINGS = ("m", "м", "म", "음")
+
 SPELLINGS = {
-    "uh": "uh ah er eh äh öh euh heu",
-    "um": "um uhm erm ahm ehm em ähm öhm euhm eum",
+    "uh": " ".join(["ah", "er", *(word for word in EVERYWHERE if not word.endswith(NASAL_ENDINGS))]),
+    "um": " ".join(["ahm", "eum", *(word for word in EVERYWHERE if word.endswith(NASAL_ENDINGS))]),
     FILLER_GROUP: "filler fillers fp filledpause hesitation hes",
     NONVERBAL: "nonverbal breath breaths breathing breathe br inhale inhalation exhale exhalation sigh sighs gasp "
     "laugh laughs laughing laughter lg giggle chuckle cough coughs coughing cg sneeze sniff sniffle click clicks "
@@ -31,6 +57,10 @@ ANY_LANGUAGE_WORDS = {"em", "m", "br", "ls", "lg", "cg", "hes", "fp"}
 HELD_VOWEL = re.compile(r"([eəyıэа])\1{2,}m*|ээм*|əə+m*")
 
 MARKED = re.compile(r"\s*[\[<{(&%*#@]")
+
+
+def fillers_of(language: str) -> tuple[str, ...]:
+    return tuple(FILLERS_OF.get(language, "").split())
 
 
 def spelling(text: str) -> str:

@@ -67,13 +67,14 @@ def quieten_lightning() -> None:
         logging.getLogger(name).setLevel(logging.ERROR)
 
 
-def quiet_trainer(steps: int, **options: Any) -> Trainer:
-    """For short runs of small networks on the CPU, which keep no logs and no checkpoints."""
+def quiet_trainer(steps: int, on_gpu: bool = False, **options: Any) -> Trainer:
+    """For short runs on one device, which keep no logs and no checkpoints."""
     speed_up_cpu()
     quieten_lightning()
     return Trainer(
-        accelerator="cpu",
-        precision="bf16-mixed" if has_fast_bfloat16() else "32-true",
+        accelerator="cuda" if on_gpu else "cpu",
+        devices=1,
+        precision="bf16-mixed" if has_fast_bfloat16() and not on_gpu else "32-true",
         max_steps=steps,
         max_epochs=-1,
         logger=False,

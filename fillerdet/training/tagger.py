@@ -8,13 +8,14 @@ from fillerdet.core.extras import require_extra
 from fillerdet.core.files import StrPath
 from fillerdet.core.labels import UNSURE
 from fillerdet.core.progress import OnNote, OnProgress
-from fillerdet.corpus.text import TAGS, PlainTexts, read_plain_texts, read_text_corpus, with_text_splits
+from fillerdet.corpus.text import TAGS, PlainTexts, TaggedText, read_plain_texts, read_text_corpus, with_text_splits
 from fillerdet.corpus.types import DEV, TEST, TRAIN
-from fillerdet.evaluation.text import GROUPS, text_figures
+from fillerdet.evaluation.text import GROUPS, cleaning_figures
 from fillerdet.formats.escaping import aligned
-from fillerdet.text.languages import fillers_of, language_code
+from fillerdet.text.choosing import Cleaner
+from fillerdet.text.languages import language_code
 from fillerdet.text.tagger import KEEP, Tagger
-from fillerdet.text.vocabulary import spelling, squeezed
+from fillerdet.text.vocabulary import fillers_of, spelling, squeezed
 from fillerdet.training.result import Gain, TrainingResult, check_can_train
 from fillerdet.training.settings import TrainingSettings
 
@@ -63,13 +64,15 @@ def train_tagger(
 
         fit_new_language(splits[TRAIN], plain, code, known, run, on_progress)
 
-    passages = [text.words for text in splits[DEV]]
-    old, new = (
-        text_figures(splits[DEV], tagger.tags(passages)) if tagger else {} for tagger in (before, Tagger(run.output))
-    )
+    return TrainingResult(summary, run.output, text_gains(splits[DEV], before, Tagger(run.output)))
+
+
+def text_gains(held_out: Sequence[TaggedText], before: Cleaner | None, after: Cleaner) -> dict[str, Gain]:
+    counts = Counter(tag for text in held_out for tag in text.tags)
+    old, new = (cleaning_figures(held_out, cleaner) if cleaner else {} for cleaner in (before, after))
     gains = {
-        group: Gain(sum(counts[DEV][tag] for tag in tags), old.get(f"{group} f1"), new[f"{group} f1"])
+        group: Gain(sum(counts[tag] for tag in tags), old.get(f"{group} f1"), new[f"{group} f1"])
         for group, tags in GROUPS.items()
         if f"{group} f1" in new
     }
-    return TrainingResult(summary, run.output, gains)
+    return gains | ({"exact": Gain(int(new["pairs"]), old.get("exact"), new["exact"])} if "exact" in new else {})

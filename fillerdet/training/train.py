@@ -23,6 +23,7 @@ from fillerdet.text.languages import language_code
 from fillerdet.text.tagger import BUNDLED_TAGGERS
 from fillerdet.training.hesitation import train_hesitation
 from fillerdet.training.result import Gain, TrainingResult, check_can_train
+from fillerdet.training.rewriter import train_rewriter
 from fillerdet.training.settings import TrainingSettings
 from fillerdet.training.tagger import train_tagger
 
@@ -41,6 +42,7 @@ def train(
     tiers: str | Iterable[str] = (),
     language: str | None = None,
     fillers: str | Iterable[str] = (),
+    rewrite: bool = False,
     dry_run: bool = False,
     on_progress: OnProgress = ignore,
     on_note: OnNote = ignore,
@@ -53,14 +55,22 @@ def train(
     max_minutes: by default 10, or 60 from nothing, or 2 for text.
     mapping, classes, tiers: as for `evaluate`.
     language, fillers: of text. A language with no bundled tagger can learn from fluent text alone.
+    rewrite: of text. Fine-tune a sequence-to-sequence model, which `start` may name, so that words can also move.
     settings: the command's other options, such as `max_steps`, `retrain`, `teacher`, `seed` and `overwrite`, and
         `learning_rate`, `batch_size`, `feature_weight` and `score_weight`.
     """
     if unknown := settings.keys() - {field.name for field in fields(TrainingSettings)}:
         raise FillerdetError(f"there is no option named {min(unknown)}")
-    if checked_task(task) == "hesitation":
+    if checked_task(task) != "text" and rewrite:
+        raise FillerdetError("--rewrite needs --task text")
+    if task == "hesitation":
         overwrite = bool(settings.get("overwrite"))
         return train_hesitation(corpus, Path(output), listed(tiers), overwrite, dry_run, on_progress, on_note)
+    if rewrite:
+        run = TrainingSettings(
+            Path(output), starting_folder(start, None), max_minutes or FINE_TUNING_MINUTES, **settings
+        )
+        return train_rewriter(corpus, run, language, dry_run, on_progress, on_note)
     if task == "text":
         bundled = BUNDLED_TAGGERS / language_code(language)
         first = starting_folder(start, bundled if bundled.is_dir() else None)

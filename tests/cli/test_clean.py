@@ -83,8 +83,8 @@ def test_no_input_is_replaced_and_one_bad_file_stops_no_other(run, tmp_path):
 
 def test_whole_sentences_are_translated_into_the_same_cues(tmp_path):
     (tmp_path / "a.srt").write_text(SRT)
-    cues = pysubs2.SSAFile.from_string(fillerdet.clean(tmp_path / "a.srt", translator="t5-small", to="de"))
+    cues = pysubs2.SSAFile.from_string(fillerdet.clean(tmp_path / "a.srt", translator="google-t5/t5-small", to="de"))
     assert [cue.start for cue in cues] == [1000, 2100, 6000]
     assert "brauchen einen neuen Plan" in f"{cues[0].plaintext} {cues[1].plaintext}"
     with pytest.raises(fillerdet.FillerdetError, match="translates to de, fr, ro"):
-        fillerdet.clean("So.", translator="t5-small", to="xx")
+        fillerdet.clean("So.", translator="google-t5/t5-small", to="xx")

@@ -8,7 +8,6 @@ from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
-from torch.utils.data import IterableDataset
 
 from fillerdet.core.labels import FRAGMENT, MARKER, REPAIR, REPEAT, UNSURE
 from fillerdet.corpus.text import REMOVED_TAG, TaggedText
@@ -53,13 +52,15 @@ def targets_of(text: TaggedText) -> np.ndarray:
     return targets
 
 
-class Batches(IterableDataset[dict[str, Any]]):
-    def __init__(self, pools: Sequence[Pool], lexicon: Lexicon, language: str, seed: int) -> None:
+class Batches:
+    def __init__(
+        self, pools: Sequence[Pool], lexicon: Lexicon, language: str, seed: int, words: int = BATCH_WORDS
+    ) -> None:
         self.pools = [pool for pool in pools if pool.texts]
-        self.lexicon = lexicon
+        self.lexicon, self.words = lexicon, words
         self.random = Random(seed)
-        openings = [text.words for pool in self.pools if pool.is_fluent for text in pool.texts]
-        self.synthesizer = Synthesizer(lexicon, language, openings, self.random)
+        sentences = [text.words for pool in self.pools if pool.is_fluent for text in pool.texts]
+        self.synthesizer = Synthesizer(lexicon, language, sentences, self.random)
         # Some corpora call every edit a repair.
         self.tells_repeats = [pool.is_fluent or any(REPEAT in text.tags for text in pool.texts) for pool in self.pools]
         # A pool's weight is its share of the words, and a long text counts for each of its windows.
@@ -118,7 +119,7 @@ class Batches(IterableDataset[dict[str, Any]]):
         waiting: dict[int, list[Example]] = defaultdict(list)
         while True:
             example = self.example()
-            if (length := len(example.words)) and len(waiting[length]) * length < BATCH_WORDS / (1 + 3 * (length < 4)):
+            if (length := len(example.words)) and len(waiting[length]) * length < self.words / (1 + 3 * (length < 4)):
                 waiting[length].append(example)
             elif length:
                 words, targets, scores, is_open = zip(*waiting.pop(length), example, strict=True)

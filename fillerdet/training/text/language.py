@@ -7,13 +7,13 @@ import torch
 from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, REPEAT
 from fillerdet.core.progress import OnProgress
 from fillerdet.corpus.text import PlainTexts, TaggedText
-from fillerdet.text.choosing import RuleTagger
+from fillerdet.text.rules import RuleTagger
 from fillerdet.text.tagger import KEEP, TaggerSettings, decided
 from fillerdet.training.settings import TrainingSettings
 from fillerdet.training.text.batches import Batches, Pool
 from fillerdet.training.text.lexicon import build_lexicon
 from fillerdet.training.text.module import TaggerModule, network_scores, save_tagger
-from fillerdet.training.text.network import TaggerNetwork
+from fillerdet.training.text.network import TaggerNetwork, TaggerSize
 from fillerdet.training.text.train import fluent_pool
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -34,7 +34,7 @@ def fit_new_language(
     settings = TaggerSettings(language, fillers, THRESHOLDS)
     spoken = [*(text.words for text in labelled), *plain.fluent, *plain.transcripts]
     lexicon = build_lexicon(spoken, run.encoder or ENCODER, fillers, with_encoders_words=False)
-    network = TaggerNetwork(lexicon.vectors.shape[1])
+    network = TaggerNetwork(TaggerSize(lexicon.vectors.shape[1]))
     fluent = [*labelled, *(TaggedText(words, [KEEP] * len(words)) for words in plain.fluent)]
 
     def learn(share: float, *pools: Pool) -> None:

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 from transformers import AutoModel
 
-from fillerdet.candidates.pretrained import loading, pretrained, pretrained_tokenizer
+from fillerdet.core.pretrained import loading, pretrained, pretrained_tokenizer
 from fillerdet.text.features import CUT_OFF, Lexicon, plain_word
+from fillerdet.training.text.network import TaggerSize
 
-VECTOR_COLUMNS, MOST_WORDS = 96, 30_000
+MOST_WORDS = 30_000
 
 
 def build_lexicon(
@@ -36,6 +37,6 @@ def build_lexicon(
     # The common words count most in choosing the directions to keep.
     weights = (np.arange(len(words))[:, None] + 200.0) ** -0.35
     vectors -= (weights * vectors).sum(axis=0) / weights.sum()
-    reduced = vectors @ np.linalg.eigh((weights * vectors).T @ (weights * vectors))[1][:, -VECTOR_COLUMNS:]
+    reduced = vectors @ np.linalg.eigh((weights * vectors).T @ (weights * vectors))[1][:, -TaggerSize.vector_columns :]
     rounded = np.round(127 * reduced / np.abs(reduced).max(axis=1, keepdims=True)).astype(np.int8)
     return Lexicon(["", *words], np.pad(rounded, ((1, 0), (0, 0))), set(fillers))

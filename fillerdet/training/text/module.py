@@ -2,8 +2,6 @@
 
 import io
 import json
-import math
-import warnings
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import asdict
@@ -13,37 +11,25 @@ from typing import Any
 import numpy as np
 import safetensors.torch
 import torch
-from pytorch_lightning import LightningModule
-from pytorch_lightning.callbacks import LambdaCallback
-from threadpoolctl import threadpool_limits
 from torch import Tensor
-from torch.utils.data import DataLoader
 
 from fillerdet.core.cpu import has_fast_bfloat16
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import write_whole
-from fillerdet.core.progress import OnProgress, ignore
 from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE
+from fillerdet.corpus.text import TaggedText
 from fillerdet.text.features import Lexicon
-from fillerdet.text.tagger import TAGGER_FORMAT, VECTORS_FILE, WORDS_FILE, TaggerSettings, scored
-from fillerdet.training.budget import Budget
+from fillerdet.text.tagger import TAGGER_FORMAT, VECTORS_FILE, WORDS_FILE, TaggerSettings, decided, scored
 from fillerdet.training.graph import exported_graph
-from fillerdet.training.hardware import quiet_trainer
-from fillerdet.training.muon import Muon
 from fillerdet.training.targets import set_loss
-from fillerdet.training.text.batches import Batches
-from fillerdet.training.text.network import TaggerNetwork
-
-WEIGHT_DECAY = 0.05
+from fillerdet.training.text.learner import Learner
+from fillerdet.training.text.network import TaggerNetwork, TaggerSize
 
 
-class TaggerModule(LightningModule):
+class TaggerModule(Learner):
     def __init__(self, network: TaggerNetwork) -> None:
         super().__init__()
         self.network = network
-
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        return Muon(self.parameters(), lr=0, weight_decay=WEIGHT_DECAY)  # `Budget` sets the rate.
 
     def transfer_batch_to_device(self, batch: Any, *_: Any) -> Any:
         return batch
@@ -57,24 +43,6 @@ class TaggerModule(LightningModule):
         taught = torch.cat([(1 - total).clamp(min=0) * (total > 0), scores], dim=-1)
         return set_loss(logits, targets, total[..., 0] == 0) - (taught * logits.log_softmax(-1)).sum(-1).mean()
 
-    def learn(
-        self,
-        batches: Batches,
-        rate: float,
-        minutes: float = math.inf,
-        steps: int | None = None,
-        on_progress: OnProgress = ignore,
-    ) -> None:
-        budget = Budget(rate, minutes, steps)
-        progress = LambdaCallback(
-            on_train_batch_end=lambda *_: on_progress(f"step {self.global_step}", budget.progress)
-        )
-        trainer = quiet_trainer(-1, callbacks=[budget, progress], gradient_clip_val=1.0)
-        with warnings.catch_warnings(), threadpool_limits(1, "blas"):
-            warnings.simplefilter("ignore")
-            trainer.fit(self.train(), DataLoader(batches, batch_size=None, collate_fn=lambda batch: batch))
-        self.eval()
-
 
 def network_scores(network: TaggerNetwork, lexicon: Lexicon, passages: Sequence[Sequence[str]]) -> list[np.ndarray]:
     def score(batch: list[Sequence[str]]) -> np.ndarray:
@@ -85,7 +53,7 @@ def network_scores(network: TaggerNetwork, lexicon: Lexicon, passages: Sequence[
 
 
 def load_tagger_network(folder: Path, lexicon: Lexicon) -> TaggerNetwork:
-    network = TaggerNetwork(lexicon.vectors.shape[1])
+    network = TaggerNetwork(TaggerSize(lexicon.vectors.shape[1]))
     try:
         network.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS_FILE))
     except (OSError, RuntimeError, safetensors.SafetensorError) as error:
@@ -105,3 +73,13 @@ def save_tagger(network: TaggerNetwork, settings: TaggerSettings, lexicon: Lexic
     write_whole(folder / WORDS_FILE, "\n".join(lexicon.words).encode())
     write_whole(folder / VECTORS_FILE, vectors.getvalue())
     write_whole(folder / SETTINGS_FILE, (json.dumps(TAGGER_FORMAT.header | asdict(settings), indent=2) + "\n").encode())
+
+
+def with_scores(
+    passages: Sequence[Sequence[str]], scores: Sequence[np.ndarray], settings: TaggerSettings, lexicon: Lexicon
+) -> list[TaggedText]:
+    """For another network to learn from. No score is nought, which would mean that there are none."""
+    return [
+        TaggedText(words, [tag.label for tag in decided(words, rows, settings, lexicon)], scores=rows.clip(min=1e-5))
+        for words, rows in zip(passages, scores, strict=True)
+    ]

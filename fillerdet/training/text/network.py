@@ -1,6 +1,7 @@
 """The tagger: each word's vector and copy features in, its label's logits out."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -9,9 +10,17 @@ from torch import Tensor, nn
 from fillerdet.text.features import FEATURE_COLUMNS, SUFFIX_BUCKETS
 from fillerdet.text.tagger import TEXT_LABELS
 
-LEARNED_WORDS, WORD_CHANNELS, SUFFIX_CHANNELS = 4000, 48, 16
-CHANNELS, RECURRENT_CHANNELS = 192, 128
-DROPOUT, WORD_DROPOUT = 0.15, 0.08
+SUFFIX_CHANNELS, WORD_DROPOUT = 16, 0.08
+
+
+@dataclass(frozen=True)
+class TaggerSize:
+    vector_columns: int = 96
+    learned_words: int = 4000
+    word_channels: int = 48
+    channels: int = 192
+    recurrent_channels: int = 128
+    dropout: float = 0.15
 
 
 class TaggerNetwork(nn.Module):
@@ -20,28 +29,34 @@ class TaggerNetwork(nn.Module):
     All keep their pretrained vector, which so serves unseen words too.
     """
 
-    def __init__(self, vector_columns: int) -> None:
+    def __init__(self, size: TaggerSize) -> None:
         super().__init__()
-        self.words = nn.Embedding(LEARNED_WORDS, WORD_CHANNELS)
+        self.size = size
+        self.words = nn.Embedding(size.learned_words, size.word_channels)
         self.suffixes = nn.Embedding(SUFFIX_BUCKETS, SUFFIX_CHANNELS)
-        self.enter = nn.Linear(WORD_CHANNELS + SUFFIX_CHANNELS + vector_columns + FEATURE_COLUMNS, CHANNELS)
-        self.local = nn.Conv1d(CHANNELS, CHANNELS, 3, padding=1)
-        self.recurrent = nn.LSTM(CHANNELS, RECURRENT_CHANNELS, 2, batch_first=True, bidirectional=True)
-        self.dropout = nn.Dropout(DROPOUT)
-        self.classify = nn.Linear(2 * RECURRENT_CHANNELS, 1 + len(TEXT_LABELS))
+        self.enter = nn.Linear(
+            size.word_channels + SUFFIX_CHANNELS + size.vector_columns + FEATURE_COLUMNS, size.channels
+        )
+        self.local = nn.Conv1d(size.channels, size.channels, 3, padding=1)
+        self.recurrent = nn.LSTM(size.channels, size.recurrent_channels, 2, batch_first=True, bidirectional=True)
+        self.dropout = nn.Dropout(size.dropout)
+        self.classify = nn.Linear(2 * size.recurrent_channels, 1 + len(TEXT_LABELS))
         for table in (self.words, self.suffixes):
             nn.init.normal_(table.weight, std=0.1)
 
     def embed(self, words: Tensor, suffixes: Tensor, features: Tensor) -> Tensor:
-        is_learned = words < LEARNED_WORDS
+        is_learned = words < self.size.learned_words
         if self.training:
             is_learned &= torch.rand(words.shape) > WORD_DROPOUT
         return self.enter(torch.cat([self.words(words * is_learned), self.suffixes(suffixes), features], dim=-1))
 
-    def logits(self, embedded: Tensor) -> Tensor:
+    def states(self, embedded: Tensor) -> Tensor:
         hidden = self.dropout(embedded.relu())
         hidden = hidden + self.local(hidden.transpose(1, 2)).transpose(1, 2).relu()
-        return self.classify(self.dropout(self.recurrent(hidden)[0]))
+        return self.dropout(self.recurrent(hidden)[0])
+
+    def logits(self, embedded: Tensor) -> Tensor:
+        return self.classify(self.states(embedded))
 
     def forward(self, words: Tensor, suffixes: Tensor, features: Tensor) -> Tensor:
         """Class 0 is a fluent word."""

@@ -7,7 +7,9 @@ from typing import Any, TypeVar
 
 import torch
 import transformers
+from safetensors import SafetensorError
 
+from fillerdet.core.cpu import has_fast_bfloat16
 from fillerdet.core.errors import FillerdetError
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -21,7 +23,7 @@ def loading(name: str, option: str) -> Iterator[None]:
     transformers.logging.disable_progress_bar()
     try:
         yield
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         cause = str(error).strip().splitlines()[0]
         if Path(name).is_dir() or not isinstance(error, OSError):
             raise FillerdetError(f"{option} {name}: not a model that this can use ({cause})") from error
@@ -55,3 +57,15 @@ def pretrained_tokenizer(name: str) -> Any:
     """With only a model's settings in the cache, transformers makes up an empty tokenizer and says nothing."""
     tokenizer = pretrained(transformers.AutoTokenizer.from_pretrained, name)
     return tokenizer if len(tokenizer) > 200 else transformers.AutoTokenizer.from_pretrained(name)
+
+
+def pretrained_seq2seq(name: str, option: str, **options: Any) -> tuple[Any, Any]:
+    """The model and its tokenizer."""
+    with loading(name, option):
+        model = pretrained(transformers.AutoModelForSeq2SeqLM.from_pretrained, name, **options)
+        return model, pretrained_tokenizer(name)
+
+
+def ready(model: Any) -> Any:
+    """For inference, where and as it runs fastest."""
+    return model.to(DEVICE, torch.bfloat16 if DEVICE == "cpu" and has_fast_bfloat16() else torch.float32).eval()

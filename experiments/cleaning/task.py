@@ -1,0 +1,83 @@
+"""What every method is given, and what it gives back."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from torch import nn
+
+from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR
+from fillerdet.corpus.text import TaggedText, read_text_corpus
+from fillerdet.text.features import CUT_OFF, Lexicon, plain_word
+from fillerdet.text.mending import mended
+from fillerdet.text.tagger import BUNDLED_TAGGERS, KEEP, TEXT_LABELS, read_lexicon
+
+SOURCES = {"en": ("meeting", "question", "written"), "fr": ("french",)}
+ASIDES = re.compile(r"\b(?:you know|i mean)\b")
+
+Passages = Sequence[Sequence[str]]
+
+
+class Labelled(NamedTuple):
+    """Each said word's label, and the clean text."""
+
+    labels: list[str]
+    text: str
+
+
+class Method(NamedTuple):
+    clean: Callable[[Passages], list[Labelled]]
+    megabytes: float
+
+
+@dataclass(frozen=True)
+class Task:
+    """`text` is the folder of corpora, and `work` the method's own."""
+
+    text: Path
+    work: Path
+    language: str
+
+    def texts(self, split: str, *sources: str) -> list[TaggedText]:
+        paths = (self.text / f"{source}-{split}.jsonl" for source in sources or SOURCES[self.language])
+        return [text for path in paths for text in read_text_corpus(path)]
+
+    def unpaired(self) -> tuple[list[Sequence[str]], list[Sequence[str]]]:
+        """The fluent side of half the training texts, and the other half as they were said."""
+        texts = self.texts("train")
+        fluent = [text.reference for text in texts[::2] if text.reference]
+        return fluent, [text.words for text in texts[1::2] if text.source != "written"]
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        """Words and pretrained vectors, which hold nothing of the labels."""
+        return read_lexicon(BUNDLED_TAGGERS / self.language)[1]
+
+    @cached_property
+    def usual_labels(self) -> dict[str, str]:
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for text in self.texts("train"):
+            for word, tag in zip(text.words, text.tags, strict=True):
+                if tag in TEXT_LABELS:
+                    counts[plain_word(word)][tag if tag in (FILLER_GROUP, MARKER) else REPAIR] += 1
+        return {word: own.most_common(1)[0][0] for word, own in counts.items()} | {"you": REPAIR, "i": REPAIR}
+
+    def cleaned(self, words: Sequence[str], removed: Sequence[bool], text: str | None = None) -> Labelled:
+        """For a method that only says which words go. Each then gets the label that it most often has."""
+        plain = [*map(plain_word, words)]
+
+        def label(at: int) -> str:
+            if any(ASIDES.fullmatch(" ".join(plain[first : first + 2])) for first in (at - 1, at) if first >= 0):
+                return MARKER
+            return FRAGMENT if CUT_OFF.search(words[at]) else self.usual_labels.get(plain[at], REPAIR)
+
+        labels = [label(at) if gone else KEEP for at, gone in enumerate(removed)]
+        return Labelled(labels, " ".join(filter(None, mended(words, removed))) if text is None else text)
+
+
+def megabytes_of(network: nn.Module) -> float:
+    return sum(weight.nbytes for weight in network.parameters()) / 1e6

@@ -1,0 +1,1 @@
+"""Spoken commands with corrections, which no corpus that we train on has. The patterns are model-written."""

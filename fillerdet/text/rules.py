@@ -1,0 +1,48 @@
+"""Tagging by rule, for a language with no model."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from fillerdet.core.labels import FILLER_GROUP, REPEAT
+from fillerdet.text.features import plain_word
+from fillerdet.text.languages import WORDS_OF
+from fillerdet.text.mending import ends_sentence
+from fillerdet.text.tagger import KEEP, Tag
+from fillerdet.text.vocabulary import fillers_of, squeezed
+
+LONGEST_PLAIN_REPEAT = 3
+# Grammar puts these twice in a row: "nous nous levons", "die die kommen".
+DOUBLED_BY_GRAMMAR = {
+    "fr": "nous vous",
+    "de": "der die das den dem sie ihr",
+    "nl": "die dat je ze het",
+    "pt": "se",
+    "it": "piano",
+}
+
+
+class RuleTagger:
+    """For a language with no model: its fillers, and short words that are plainly said twice."""
+
+    def __init__(self, language: str) -> None:
+        self.language, self.fillers = language, set(fillers_of(language))
+        self.common = WORDS_OF.get(language, set()) - set(DOUBLED_BY_GRAMMAR.get(language, "").split())
+
+    def tags(self, passages: Sequence[Sequence[str]], is_open: bool = False) -> list[list[Tag]]:
+        return [self.tags_of(tokens) for tokens in passages]
+
+    def tags_of(self, tokens: Sequence[str]) -> list[Tag]:
+        words = [*map(plain_word, tokens)]
+        tags = [Tag(FILLER_GROUP, 1) if squeezed(word) in self.fillers else Tag(KEEP, 0) for word in words]
+        places = [index for index, tag in enumerate(tags) if tag.label == KEEP]
+        said = [words[index] for index in places]
+        for first, length in product(range(len(places)), range(1, LONGEST_PLAIN_REPEAT + 1)):
+            take = said[first : first + length]
+            if (
+                take == said[first + length : first + 2 * length]
+                and self.common & set(take)
+                and not ends_sentence(tokens[places[first + length - 1]])
+            ):
+                for index in places[first : first + length]:
+                    tags[index] = Tag(REPEAT, 0.9)
+        return tags

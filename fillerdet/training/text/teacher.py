@@ -1,0 +1,67 @@
+"""A tagger too large to ship, which reads whole sentences with a pretrained encoder. A small one learns from it."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import accumulate, chain
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel
+
+from fillerdet.core.pretrained import loading, pretrained, pretrained_tokenizer
+from fillerdet.training.text.module import TaggerModule
+from fillerdet.training.text.network import TaggerNetwork
+
+LEARNING_RATE, ENCODER_SHARE, BATCH_WORDS = 1.2e-3, 0.06, 500
+# An encoder's last layers serve its own task, and its first need no change. Both would cost time.
+MOST_LAYERS, LEARNING_LAYERS = 10, 8
+WORD_PIECES, MOST_PIECES = 5, 510
+
+
+class TeacherNetwork(TaggerNetwork):
+    """The small network, with the encoder's states added to what it reads."""
+
+    def __init__(self, student: TaggerNetwork, encoder: str) -> None:
+        super().__init__(student.size)
+        self.load_state_dict(student.state_dict())
+        with loading(encoder, "--encoder"):
+            self.tokenizer = pretrained_tokenizer(encoder)
+            self.encoder = pretrained(AutoModel.from_pretrained, encoder, attn_implementation="eager")
+        layers = next(
+            (module for module in self.encoder.modules() if isinstance(module, nn.ModuleList)), nn.ModuleList()
+        )
+        del layers[MOST_LAYERS:]
+        self.encoder.requires_grad_(False)
+        layers[-LEARNING_LAYERS:].requires_grad_(True)
+        self.joined = nn.Linear(self.encoder.config.hidden_size, self.enter.out_features)
+        self.direct = nn.Linear(self.encoder.config.hidden_size, self.classify.out_features)
+        for parameter in (*self.joined.parameters(), *self.direct.parameters()):
+            nn.init.zeros_(parameter)
+        self.pieces = cache(self.split)
+
+    def split(self, word: str) -> list[int]:
+        pieces = self.tokenizer(f" {word}", add_special_tokens=False)["input_ids"] or [self.tokenizer.unk_token_id]
+        return pieces if len(pieces) <= WORD_PIECES else [*pieces[: WORD_PIECES - 1], pieces[-1]]
+
+    def logits_of(self, passages: Sequence[Sequence[str]], inputs: Mapping[str, np.ndarray | Tensor]) -> Tensor:
+        first, last, padding = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id, self.tokenizer.pad_token_id
+        split = [[[first], *map(self.pieces, words), [last]] for words in passages]
+        ids = nn.utils.rnn.pad_sequence([torch.tensor([*chain(*row)][:MOST_PIECES]) for row in split], True, padding)
+        firsts = torch.tensor([[*accumulate(map(len, row[:-2]))] for row in split]).clamp(max=MOST_PIECES - 1)
+        states = self.encoder(ids, ids != padding).last_hidden_state[torch.arange(len(ids))[:, None], firsts]
+        embedded = self.embed(**{name: torch.as_tensor(values) for name, values in inputs.items()})
+        return self.logits(embedded + self.joined(states)) + self.direct(states)
+
+
+class TeacherModule(TaggerModule):
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        groups = [
+            [weight for name, weight in self.network.named_parameters() if name.startswith("encoder") == is_encoder]
+            for is_encoder in (False, True)
+        ]
+        return torch.optim.AdamW([{"params": weights} for weights in groups], lr=0, fused=True)
+
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        super().on_before_optimizer_step(optimizer)
+        optimizer.param_groups[1]["lr"] = ENCODER_SHARE * optimizer.param_groups[0]["lr"]
