@@ -18,7 +18,7 @@ import torch
 from experiments.cleaning.noisy_channel import noisy_channel
 from experiments.cleaning.parsing import joint_parsing
 from experiments.cleaning.style_transfer import PAIRS, style_transfer
-from experiments.cleaning.taggers import bundled
+from experiments.cleaning.taggers import bundled, shrunk, without_labels
 from experiments.cleaning.task import SOURCES, Method, Task
 from experiments.cleaning.translation import translation
 from fillerdet.core.labels import UNSURE
@@ -33,7 +33,10 @@ METHODS: dict[str, Callable[[Task], Method]] = {
     "mass": partial(translation, mass=True),
     "style": style_transfer,
     "style-with-pairs": partial(style_transfer, pair_count=PAIRS),
+    "no-labels": without_labels,
+    "english-labels": partial(without_labels, with_english=True),
     "tagger": bundled,
+    "shrunk": shrunk,
 }
 COLUMNS = ("meeting", "french", "question", "reworded", "written", "MB", "words/s")
 
@@ -87,7 +90,7 @@ def main() -> None:
     for name in METHODS:
         english, french = (
             result_of(name, Task(args.text, args.work / f"{name}-{language}", language), args.split)
-            if not args.only or f"{name},{language}" in args.only
+            if (not args.only or f"{name},{language}" in args.only) and (name, language) != ("english-labels", "en")
             else {}
             for language in SOURCES
         )

@@ -101,9 +101,11 @@ class Channel:
             (("ending", "last" if at + 1 == point else "within"), ending(tokens[at])) for at in range(first, point)
         ]
         # Each cell has the cheapest way to say so much of the take, from so much of the repair.
-        repair, cells = words[stop : stop + point - first + 2], {0: (0.0, [])}
+        cells: dict[int, tuple[float, list]] = {0: (0.0, [])}
+        repair = words[stop : stop + point - first + 2]
         for at in range(first, point):
-            said, reached = self.language.cost(tuple([EDGE, EDGE, *words[:at]][-2:]), words[at]), {}
+            said = self.language.cost((EDGE, EDGE, *words[max(0, at - 2) : at])[-2:], words[at])
+            reached: dict[int, tuple[float, list]] = {}
             for used, (cost, steps) in cells.items():
                 moves = [(INSERT, 0, said), (SWAP, 1, said)]
                 moves += [

@@ -161,8 +161,8 @@ def style_transfer(task: Task, pair_count: int = 0) -> Method:
             ):
                 kept[at] = places_of(words, pieces[at][1])
         removed: list[list[bool]] = [[] for _ in passages]
-        for at, (number, words) in enumerate(pieces):
-            removed[number] += [bool(plain_word(word)) and place not in kept[at] for place, word in enumerate(words)]
+        for at, (number, said) in enumerate(pieces):
+            removed[number] += [bool(plain_word(word)) and place not in kept[at] for place, word in enumerate(said)]
         return [*map(task.cleaned, passages, removed)]
 
     return Method(clean, megabytes_of(model) + task.lexicon.vectors.nbytes / 1e6)

@@ -1,15 +1,24 @@
 """The tagger: with no labels, as bundled, and shrunk."""
 
+import shutil
 from pathlib import Path
 
-from experiments.cleaning.task import Labelled, Method, Passages, Task
-from fillerdet.core.stored import WEIGHTS_FILE
+import fillerdet
+from experiments.cleaning.task import SOURCES, Labelled, Method, Passages, Task
+from experiments.recipes.french_text import translated_sentences
+from experiments.recipes.tagger import unlabelled_lines
+from fillerdet.core.stored import SETTINGS_FILE, WEIGHTS_FILE
 from fillerdet.text.choosing import cleaned, cleaner_for
-from fillerdet.text.tagger import BUNDLED_TAGGERS
-from fillerdet.training.text.network import TaggerSize
+from fillerdet.text.features import Lexicon
+from fillerdet.text.tagger import BUNDLED_TAGGERS, Tagger
+from fillerdet.training.text.batches import Batches, Pool
+from fillerdet.training.text.language import practice_passages
+from fillerdet.training.text.module import TaggerModule, save_tagger, with_scores
+from fillerdet.training.text.network import TaggerNetwork, TaggerSize
+from fillerdet.training.text.train import fluent_pool
 
 SMALL = TaggerSize(learned_words=1200, word_channels=16, channels=72, recurrent_channels=48, dropout=0.03)
-SMALL_WORDS, SMALL_STEPS, RATE = 4500, 2000, 6e-3
+SMALL_WORDS, SMALL_STEPS, RATE = 4000, 2000, 6e-3
 
 
 def saved(folder: Path) -> Method:
@@ -26,3 +35,41 @@ def saved(folder: Path) -> Method:
 
 def bundled(task: Task) -> Method:
     return saved(BUNDLED_TAGGERS / task.language)
+
+
+def without_labels(task: Task, with_english: bool = False) -> Method:
+    """`fillerdet train` on plain text. In French that is translated, as deleting by the labels would give them away."""
+    if not ((model := task.work / "model") / SETTINGS_FILE).exists():
+        (corpus := task.work / "corpus").mkdir(exist_ok=True)
+        fluent = [text.words for text in task.texts("train", "written")] if task.language == "en" else translated(task)
+        for name, lines in {"fluent": fluent, "transcripts": transcripts(task)}.items():
+            (corpus / f"{name}.txt").write_text("\n".join(map(" ".join, lines)), "utf-8")
+        if with_english:
+            shutil.copyfile(task.text / "meeting-train.jsonl", corpus / "meeting-train.jsonl")
+        fillerdet.train(corpus, model, task="text", language=task.language, start="none", max_minutes=30)
+    return saved(model)
+
+
+def translated(task: Task) -> Passages:
+    return translated_sentences(task.text, task.work.parent / "translated.txt")
+
+
+def transcripts(task: Task) -> Passages:
+    return [text.words for text in task.texts("train") if text.source != "written"]
+
+
+def shrunk(task: Task) -> Method:
+    """A narrower network with fewer words, which learns from the labels and from the bundled tagger's scores."""
+    large, real = Tagger(BUNDLED_TAGGERS / task.language), task.texts("train")
+    lexicon = Lexicon(large.lexicon.words[:SMALL_WORDS], large.lexicon.vectors[:SMALL_WORDS], large.lexicon.fillers)
+    more = unlabelled_lines(task.text)["meetings"][::2] if task.language == "en" else translated(task)
+    fluent = [text.words for text in fluent_pool(real, 1).texts]
+    passages = [*filter(None, more), *practice_passages(fluent, 10_000, large.lexicon, task.language)]
+    taught = with_scores(passages, large.scores(passages), large.settings, large.lexicon)
+    pools = [Pool(task.texts("train", source), 0.4 / len(SOURCES[task.language])) for source in SOURCES[task.language]]
+    network = TaggerNetwork(SMALL)
+    TaggerModule(network).learn(
+        Batches([*pools, Pool(taught, 0.6)], lexicon, task.language, 0), RATE, steps=SMALL_STEPS
+    )
+    save_tagger(network, large.settings, lexicon, task.work / "model")
+    return saved(task.work / "model")

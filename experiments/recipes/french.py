@@ -14,12 +14,12 @@ from fillerdet.text.tagger import KEEP, TaggerSettings
 from fillerdet.text.vocabulary import fillers_of
 from fillerdet.training.text import teacher
 from fillerdet.training.text.batches import Pool
-from fillerdet.training.text.language import ENCODER, THRESHOLDS
+from fillerdet.training.text.language import ENCODER, TEACHER, THRESHOLDS
 from fillerdet.training.text.lexicon import build_lexicon
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
 from fillerdet.training.text.train import fluent_pool
 
-TEACHER, RATE, COMMANDS = "FacebookAI/xlm-roberta-base", 3e-3, 12_000
+RATE, COMMANDS = 3e-3, 12_000
 # The speech counts so many times in ranking the words.
 SPEECH_WEIGHT = 3
 

@@ -1,5 +1,7 @@
-"""More French than the treebanks hold, by translating the English training text."""
+"""More French than the treebanks hold: the English training text translated, and the French spliced."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -10,6 +12,8 @@ from fillerdet.editing.translating import Translator, sentences_in
 TRANSLATOR = "google-t5/t5-small"
 SENTENCES = {"meeting": 5000, "call": 1500, "written": 5000, "question": 2000}
 FEWEST_WORDS, MOST_WORDS = 5, 28
+# The chance of a jump at each word, by how many words must match.
+JUMPS = {1: 0.08, 2: 0.5}
 
 
 def translated_sentences(text: Path, saved: Path) -> list[list[str]]:
@@ -21,12 +25,32 @@ def translated_sentences(text: Path, saved: Path) -> list[list[str]]:
             fitting = [" ".join(words) for words in sentences if FEWEST_WORDS <= len(words) <= MOST_WORDS]
             english += Random(0).sample(fitting, min(count, len(fitting)))
         saved.write_text("\n".join(Translator(TRANSLATOR, "fr").sentences(english)), "utf-8")
-    sentences = (line.replace("\u2019", "'").split() for line in saved.read_text("utf-8").split("\n"))
+    made = (line.replace("\u2019", "'").split() for line in saved.read_text("utf-8").split("\n"))
     # The translator sometimes says a word or a phrase over and over.
     return [
         words
-        for words in sentences
+        for words in made
         if len(words) >= FEWEST_WORDS
         and len(set(pairwise(words))) == len(words) - 1
         and all(a != b for a, b in pairwise(words))
     ]
+
+
+def spliced(said: Sequence[Sequence[str]], count: int) -> list[list[str]]:
+    """Each begins as one utterance and, at words that others have too, goes on as they do. So it stumbles as they do."""
+    places, random = defaultdict(list), Random(0)
+    for words in said:
+        for at in range(1, len(words)):
+            for length in (1, 2):
+                places[tuple(words[max(0, at - length) : at])].append((words, at))
+    made = []
+    for words in random.choices(said, [*map(len, said)], k=count):
+        own, at = [], 0
+        while at < len(words) and len(own) < 2 * MOST_WORDS:
+            own.append(words[at])
+            at += 1
+            for length, chance in JUMPS.items():
+                if at < len(words) and random.random() < chance:
+                    words, at = random.choice(places.get(tuple(own[-length:])) or [(words, at)])
+        made.append(own)
+    return made

@@ -13,7 +13,7 @@ from fillerdet.text.features import Lexicon
 from fillerdet.text.tagger import TaggerSettings, decided
 from fillerdet.text.vocabulary import spelling
 from fillerdet.training.text import teacher
-from fillerdet.training.text.batches import BATCH_WORDS, Batches, Pool
+from fillerdet.training.text.batches import Batches, Pool
 from fillerdet.training.text.module import TaggerModule, network_scores, with_scores
 from fillerdet.training.text.network import TaggerNetwork
 
@@ -35,10 +35,9 @@ class Stages:
             network.load_state_dict(torch.load(path))
         else:
             torch.manual_seed(steps)
-            is_teacher = isinstance(network, teacher.TeacherNetwork)
-            module, words = (teacher.TeacherModule, teacher.BATCH_WORDS) if is_teacher else (TaggerModule, BATCH_WORDS)
-            module(network).learn(
-                Batches(pools(), self.lexicon, self.settings.language, steps, words), rate, steps=steps
+            module = (teacher.TeacherModule if isinstance(network, teacher.TeacherNetwork) else TaggerModule)(network)
+            module.learn(
+                Batches(pools(), self.lexicon, self.settings.language, steps, module.batch_words), rate, steps=steps
             )
             torch.save(network.state_dict(), path)
         if not (figures := path.with_suffix(".txt")).exists():

@@ -51,7 +51,7 @@ Folder = click.Path(exists=True, file_okay=False)
 )
 @click.option("--fillers", multiple=True, metavar="A,...", help="The filler words of a language that we do not know.")
 @click.option(
-    "--encoder", metavar="NAME", help="Gives a new language's word vectors. By default a multilingual MiniLM."
+    "--encoder", metavar="NAME", help="What a new language learns from. By default multilingual MiniLM and XLM-R."
 )
 @click.option(
     "--rewrite", is_flag=True, help="Of text. Fine-tune a model that can also move words: t5-small, or that of --from."

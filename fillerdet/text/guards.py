@@ -1,4 +1,4 @@
-"""Words that English says twice on purpose, or that only look disfluent. A lost word is worse than a kept repeat."""
+"""Words that are said twice on purpose, or that only look disfluent. A lost word is worse than a kept repeat."""
 
 from collections.abc import Sequence
 
@@ -27,6 +27,14 @@ KNOWN_BY_YOU = set("if do did don't as everyone anyone someone everybody anybody
 CORRECTING = set("no sorry wait rather scratch oops".split())
 # Beyond this place in the lexicon, a word said twice is a name, as Bora Bora is.
 RARE = 4000
+# Grammar puts these twice in a row: "nous nous levons", "die die kommen".
+DOUBLED_BY_GRAMMAR = {
+    "fr": "nous vous",
+    "de": "der die das den dem sie ihr",
+    "nl": "die dat je ze het",
+    "pt": "se",
+    "it": "piano",
+}
 
 
 def is_number(word: str) -> bool:
@@ -83,6 +91,15 @@ def is_meant(tokens: Sequence[str], words: Sequence[str], index: int, rank: int)
         or (word == "had" and "," not in tokens[index])
         or (word == "that" and next_but_one in VERBS and index > 0 and "," not in tokens[index] and before in SAYING)
     )
+
+
+def is_doubled_by_grammar(tokens: Sequence[str], words: Sequence[str], index: int, language: str) -> bool:
+    """Just twice, and with no comma between."""
+    before, word, after, next_but_one = (
+        words[at] if 0 <= at < len(words) else "" for at in range(index - 1, index + 3)
+    )
+    is_twice = before != word == after != next_but_one and tokens[index][-1].isalpha()
+    return is_twice and word in DOUBLED_BY_GRAMMAR.get(language, "").split()
 
 
 def rule_labels(tokens: Sequence[str], words: Sequence[str], labels: Sequence[str | None]) -> dict[int, str | None]:

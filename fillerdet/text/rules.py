@@ -5,20 +5,13 @@ from itertools import product
 
 from fillerdet.core.labels import FILLER_GROUP, REPEAT
 from fillerdet.text.features import plain_word
+from fillerdet.text.guards import DOUBLED_BY_GRAMMAR
 from fillerdet.text.languages import WORDS_OF
 from fillerdet.text.mending import ends_sentence
 from fillerdet.text.tagger import KEEP, Tag
 from fillerdet.text.vocabulary import fillers_of, squeezed
 
 LONGEST_PLAIN_REPEAT = 3
-# Grammar puts these twice in a row: "nous nous levons", "die die kommen".
-DOUBLED_BY_GRAMMAR = {
-    "fr": "nous vous",
-    "de": "der die das den dem sie ihr",
-    "nl": "die dat je ze het",
-    "pt": "se",
-    "it": "piano",
-}
 
 
 class RuleTagger:

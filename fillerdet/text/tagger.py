@@ -17,7 +17,7 @@ from fillerdet.core.labels import FILLER_GROUP, WORD_LABELS
 from fillerdet.core.parallel import core_count, threaded_map
 from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, StoredFormat
 from fillerdet.text.features import Lexicon, plain_word
-from fillerdet.text.guards import is_meant, rule_labels
+from fillerdet.text.guards import is_doubled_by_grammar, is_meant, rule_labels
 from fillerdet.text.mending import mended
 from fillerdet.text.vocabulary import squeezed
 
@@ -134,9 +134,11 @@ def decided(tokens: Sequence[str], scores: np.ndarray, settings: TaggerSettings,
         label, confidence = (
             (FILLER_GROUP, 1.0) if squeezed(word) in lexicon.fillers else (TEXT_LABELS[best], round(min(1, chance), 3))
         )
-        is_disfluent = confidence >= settings.thresholds[label]
-        if is_disfluent and settings.language == "en" and is_meant(tokens, words, index, lexicon.ids.get(word, 0)):
-            is_disfluent = False
+        is_disfluent = confidence >= settings.thresholds[label] and not (
+            is_meant(tokens, words, index, lexicon.ids.get(word, 0))
+            if settings.language == "en"
+            else is_doubled_by_grammar(tokens, words, index, settings.language)
+        )
         tags.append(Tag(label if is_disfluent else KEEP, confidence))
     if settings.language == "en":
         for index, ruled in rule_labels(

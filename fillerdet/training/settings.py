@@ -25,7 +25,7 @@ class TrainingSettings:
 
     `teacher` holds a larger model's features and scores, which count by `feature_weight` and `score_weight`.
     The learning rate is by default a high one from nothing, and a low one in fine-tuning.
-    `encoder` is the pretrained model whose word vectors a new language's tagger begins with.
+    `encoder` is the pretrained model that gives a new language's tagger its word vectors and its teacher.
     """
 
     output: Path

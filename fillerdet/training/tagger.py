@@ -1,6 +1,6 @@
 """Training a tagger on a user's text, and saying what that gained. Only the run itself imports torch."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from fillerdet.core.errors import FillerdetError
@@ -13,13 +13,13 @@ from fillerdet.corpus.types import DEV, TEST, TRAIN
 from fillerdet.evaluation.text import GROUPS, cleaning_figures
 from fillerdet.formats.escaping import aligned
 from fillerdet.text.choosing import Cleaner
-from fillerdet.text.languages import language_code
-from fillerdet.text.tagger import KEEP, Tagger
+from fillerdet.text.languages import language_code, language_shares
+from fillerdet.text.tagger import KEEP, Tagger, TaggerSettings
 from fillerdet.text.vocabulary import fillers_of, spelling, squeezed
 from fillerdet.training.result import Gain, TrainingResult, check_can_train
 from fillerdet.training.settings import TrainingSettings
 
-FEWEST_LINES = 20
+FEWEST_LINES, CLEAR_SHARE = 20, 0.3
 
 
 def train_tagger(
@@ -32,13 +32,19 @@ def train_tagger(
     on_note: OnNote,
 ) -> TrainingResult:
     """Without `run.start`, it begins a new `language`."""
-    texts = with_text_splits(read_text_corpus(corpus, may_be_empty=not run.start))
+    texts, borrowed = read_text_corpus(corpus, may_be_empty=not run.start), []
+    if not run.start:
+        others = sources_in_other_languages(texts, language_code(language))
+        borrowed = [text for text in texts if text.source in others and text.split in ("", TRAIN)]
+        texts = [text for text in texts if text.source not in others]
+    texts = with_text_splits(texts)
     plain = PlainTexts([], []) if run.start else read_plain_texts(corpus)
     splits = {split: [text for text in texts if text.split == split] for split in (TRAIN, DEV, TEST)}
     counts = {split: Counter(tag for text in own for tag in text.tags) for split, own in splits.items()}
     rows = [[split, len(own), *(counts[split][tag] for tag in TAGS)] for split, own in splits.items() if own]
     lines = [aligned([["split", "texts", *TAGS], *rows])] if rows else []
     lines += [] if run.start else [f"{len(plain.fluent)} fluent lines, and {len(plain.transcripts)} of transcripts"]
+    lines += [f"{len(borrowed)} labelled texts in other languages"] if borrowed else []
     on_note((summary := "\n".join(lines)) + "\n")
     if dry_run:
         return TrainingResult(summary)
@@ -60,11 +66,25 @@ def train_tagger(
                 f"{corpus}: a new language needs a .txt file with {FEWEST_LINES} fluent sentences or more"
             )
         require_extra("asr", "transformers")
-        from fillerdet.training.text.language import fit_new_language
+        from fillerdet.training.text.language import THRESHOLDS, NewLanguage
 
-        fit_new_language(splits[TRAIN], plain, code, known, run, on_progress)
+        NewLanguage(splits[TRAIN], borrowed, plain, TaggerSettings(code, known, THRESHOLDS), run, on_progress).fit()
 
     return TrainingResult(summary, run.output, text_gains(splits[DEV], before, Tagger(run.output)))
+
+
+def sources_in_other_languages(texts: Sequence[TaggedText], language: str) -> set[str]:
+    """A language that we do not know could pass for a neighbour, so it is told only from English."""
+    words: dict[str, list[str]] = defaultdict(list)
+    for text in texts:
+        words[text.source] += text.words
+
+    def is_other(source: str) -> bool:
+        shares = language_shares(words[source])
+        other = max(shares.values()) if language in shares else shares["en"]
+        return other > max(CLEAR_SHARE, 2 * shares.get(language, 0))
+
+    return set(filter(is_other, words))
 
 
 def text_gains(held_out: Sequence[TaggedText], before: Cleaner | None, after: Cleaner) -> dict[str, Gain]:

@@ -13,12 +13,14 @@ from fillerdet.core.progress import OnNote, OnProgress, ignore
 from fillerdet.corpus.reader import listed, open_corpus
 from fillerdet.corpus.split import with_splits
 from fillerdet.corpus.summary import summarise
+from fillerdet.corpus.text import read_text_corpus
 from fillerdet.corpus.types import Recording
 from fillerdet.crnn.model import BUNDLED_MODEL, Model
 from fillerdet.detection.detector import Detector
 from fillerdet.evaluation.mistakes import members
 from fillerdet.evaluation.results import evaluate_recordings, total
 from fillerdet.evaluation.scoring import f1
+from fillerdet.text.choosing import has_tagger
 from fillerdet.text.languages import language_code
 from fillerdet.text.tagger import BUNDLED_TAGGERS
 from fillerdet.training.hesitation import train_hesitation
@@ -72,8 +74,10 @@ def train(
         )
         return train_rewriter(corpus, run, language, dry_run, on_progress, on_note)
     if task == "text":
-        bundled = BUNDLED_TAGGERS / language_code(language)
-        first = starting_folder(start, bundled if bundled.is_dir() else None)
+        code = language_code(language)
+        # Fine-tuning needs labels, so with none a named language begins anew.
+        is_new = not has_tagger(code) or bool(language and not read_text_corpus(corpus, may_be_empty=True))
+        first = starting_folder(start, None if is_new else BUNDLED_TAGGERS / code)
         minutes = max_minutes or (TEXT_MINUTES if first else FINE_TUNING_MINUTES)
         run = TrainingSettings(Path(output), first, minutes, **settings)
         return train_tagger(corpus, run, language, listed(fillers), dry_run, on_progress, on_note)

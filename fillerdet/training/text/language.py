@@ -1,55 +1,134 @@
-"""A tagger for a new language: from synthetic disfluencies in fluent text, any labels, and then its own labels."""
+"""A tagger for a new language: from synthetic disfluencies, then from a teacher's labels of transcripts, or its own."""
 
+import time
 from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
 
+import numpy as np
 import torch
 
 from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, REPEAT
 from fillerdet.core.progress import OnProgress
 from fillerdet.corpus.text import PlainTexts, TaggedText
-from fillerdet.text.rules import RuleTagger
-from fillerdet.text.tagger import KEEP, TaggerSettings, decided
+from fillerdet.text.features import Lexicon, plain_word
+from fillerdet.text.synthetic import Synthesizer
+from fillerdet.text.tagger import KEEP, TEXT_LABELS, TaggerSettings
+from fillerdet.text.vocabulary import EVERYWHERE
 from fillerdet.training.settings import TrainingSettings
-from fillerdet.training.text.batches import Batches, Pool
+from fillerdet.training.text import teacher
+from fillerdet.training.text.batches import LONGEST_WORDS, Batches, Pool
 from fillerdet.training.text.lexicon import build_lexicon
-from fillerdet.training.text.module import TaggerModule, network_scores, save_tagger
+from fillerdet.training.text.module import TaggerModule, network_scores, save_tagger, with_scores
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
 from fillerdet.training.text.train import fluent_pool
 
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-LEARNING_RATE, STEPS, WORDS_WORTH_THE_SYNTHETIC = 3e-3, 600, 3000
+ENCODER, TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "FacebookAI/xlm-roberta-base"
+LEARNING_RATE, STEPS, TEACHER_STEPS, TEACHER_PASSES = 3e-3, 1200, 500, 10
+# Of the time.
+SHARE_SYNTHETIC, SHARE_TEACHER, SHARE_LABELLING, SHARE_LAST = 0.15, 0.5, 0.15, 0.2
+WORDS_WORTH_THE_SYNTHETIC = 3000
+PRACTICE_TEXTS, TEXTS_AT_ONCE = 6000, 1000
+# A teacher that has seen no labels in the language is too timid in it.
+ODDS_WITHOUT_LABELS = 5
 # Markers are learned only from a short list, so they must be surer.
-THRESHOLDS = {FILLER_GROUP: 0.7, MARKER: 0.8, REPEAT: 0.5, REPAIR: 0.6, FRAGMENT: 0.7}
+THRESHOLDS = {FILLER_GROUP: 0.7, MARKER: 0.8, REPEAT: 0.5, REPAIR: 0.5, FRAGMENT: 0.7}
 
 
-def fit_new_language(
-    labelled: Sequence[TaggedText],
-    plain: PlainTexts,
-    language: str,
-    fillers: tuple[str, ...],
-    run: TrainingSettings,
-    on_progress: OnProgress,
-) -> None:
-    torch.manual_seed(run.seed)
-    settings = TaggerSettings(language, fillers, THRESHOLDS)
-    spoken = [*(text.words for text in labelled), *plain.fluent, *plain.transcripts]
-    lexicon = build_lexicon(spoken, run.encoder or ENCODER, fillers, with_encoders_words=False)
-    network = TaggerNetwork(TaggerSize(lexicon.vectors.shape[1]))
-    fluent = [*labelled, *(TaggedText(words, [KEEP] * len(words)) for words in plain.fluent)]
+def practice_passages(
+    fluent: Sequence[Sequence[str]], count: int, lexicon: Lexicon, language: str
+) -> list[Sequence[str]]:
+    """Fluent sentences made disfluent, for a teacher to label where transcripts are few."""
+    synthesizer = Synthesizer(lexicon, language, fluent, Random(0))
+    chosen = synthesizer.random.choices(fluent, k=count)
+    return [[word for word, _ in synthesizer.disfluent(words[:LONGEST_WORDS])] for words in chosen]
 
-    def learn(share: float, *pools: Pool) -> None:
-        batches, steps = Batches(pools, lexicon, language, run.seed), max(1, round(share * (run.max_steps or STEPS)))
-        rate = (run.learning_rate or LEARNING_RATE) * share
-        TaggerModule(network).learn(batches, rate, share * run.max_minutes, steps, on_progress)
 
-    # Synthetic disfluencies are more frequent and more odd than real ones, so they give way as labels grow.
-    real = Pool(labelled, sum(len(text.words) for text in labelled) / WORDS_WORTH_THE_SYNTHETIC)
-    learn(0.7 if plain.transcripts else 1, real, fluent_pool(fluent, 1))
-    if plain.transcripts:
-        own, rules = [], RuleTagger(language)
-        for words, scores in zip(plain.transcripts, network_scores(network, lexicon, plain.transcripts), strict=True):
-            # A plain repeat that it missed would otherwise be learned as fluent.
-            pairs = zip(decided(words, scores, settings, lexicon), rules.tags_of(words), strict=True)
-            own.append(TaggedText(words, [ruled.label if tag.label == KEEP else tag.label for tag, ruled in pairs]))
-        learn(0.3, real, Pool(own, 0.4), fluent_pool(fluent, 1))
-    save_tagger(network, settings, lexicon, run.output)
+def emboldened(scores: np.ndarray, odds: float) -> np.ndarray:
+    raised = scores * np.where(np.isin(TEXT_LABELS, (REPEAT, REPAIR)), odds, 1)
+    return raised / (1 + (raised - scores).sum(axis=1, keepdims=True))
+
+
+class NewLanguage:
+    """`borrowed` texts are labelled in other languages. Only the teacher can read them."""
+
+    def __init__(
+        self,
+        labelled: Sequence[TaggedText],
+        borrowed: Sequence[TaggedText],
+        plain: PlainTexts,
+        settings: TaggerSettings,
+        run: TrainingSettings,
+        on_progress: OnProgress,
+    ) -> None:
+        self.borrowed, self.transcripts = borrowed, plain.transcripts
+        self.settings, self.run, self.on_progress = settings, run, on_progress
+        spoken = [*(text.words for text in labelled), *plain.fluent, *plain.transcripts]
+        self.lexicon = build_lexicon(spoken, run.encoder or ENCODER, settings.fillers, with_encoders_words=False)
+        self.synthetic = fluent_pool(
+            [*labelled, *(TaggedText(words, [KEEP] * len(words)) for words in plain.fluent)], 1
+        )
+        # Synthetic disfluencies are more frequent and more odd than real ones, so they give way as labels grow.
+        self.real = Pool(labelled, min(3, word_count(labelled) / WORDS_WORTH_THE_SYNTHETIC))
+
+    def learn(self, module: TaggerModule, pools: Sequence[Pool], rate: float, share: float, steps: int) -> None:
+        batches = Batches(pools, self.lexicon, self.settings.language, self.run.seed, module.batch_words)
+        steps = min(steps, max(1, round(share * self.run.max_steps))) if self.run.max_steps else steps
+        module.learn(batches, rate, share * self.run.max_minutes, steps, self.on_progress)
+
+    def trained_teacher(self, student: TaggerNetwork) -> TaggerNetwork:
+        network = teacher.TeacherNetwork(student, self.run.encoder or TEACHER)
+        # So that the teacher sees the other languages' fillers as fillers.
+        own, others = self.settings.fillers[0], set(EVERYWHERE)
+        borrowed = [
+            replace(text, words=[own if plain_word(word) in others else word for word in text.words])
+            for text in self.borrowed
+        ]
+        pools = [self.real._replace(weight=max(1, self.real.weight)), Pool(borrowed, 1.5), self.synthetic]
+        enough = TEACHER_PASSES * word_count([*self.real.texts, *borrowed]) // teacher.TeacherModule.batch_words
+        self.learn(
+            teacher.TeacherModule(network), pools, teacher.LEARNING_RATE, SHARE_TEACHER, min(TEACHER_STEPS, 50 + enough)
+        )
+        return network
+
+    def model_labelled(
+        self, network: TaggerNetwork, passages: Sequence[Sequence[str]], odds: float
+    ) -> list[TaggedText]:
+        """As many as there is time for."""
+        texts, deadline = [], time.monotonic() + 60 * SHARE_LABELLING * self.run.max_minutes
+        for first in range(0, len(passages), TEXTS_AT_ONCE):
+            self.on_progress("labelling", first / len(passages))
+            some = passages[first : first + TEXTS_AT_ONCE]
+            scores = [emboldened(rows, odds) for rows in network_scores(network, self.lexicon, some)]
+            texts += with_scores(some, scores, self.settings, self.lexicon)
+            if time.monotonic() > deadline:
+                break
+        return texts
+
+    def fit(self) -> None:
+        torch.manual_seed(self.run.seed)
+        student, rate = (
+            TaggerNetwork(TaggerSize(self.lexicon.vectors.shape[1])),
+            self.run.learning_rate or LEARNING_RATE,
+        )
+        has_teacher = bool(self.real.texts or self.borrowed)
+        share = SHARE_SYNTHETIC if has_teacher else 0.6 if self.transcripts else 1
+        self.learn(TaggerModule(student), [self.synthetic], rate, share, STEPS // 3)
+        if has_teacher:
+            fluent = [text.words for text in self.synthetic.texts]
+            practice = practice_passages(
+                fluent, min(PRACTICE_TEXTS, 5 * len(fluent)), self.lexicon, self.settings.language
+            )
+            odds = 1 if self.real.texts else ODDS_WITHOUT_LABELS
+            texts = self.model_labelled(self.trained_teacher(student), [*self.transcripts, *practice], odds)
+            spoken, made = texts[: len(self.transcripts)], texts[len(self.transcripts) :]
+            pools = [self.real, Pool(spoken, 3), Pool(made, 3), self.synthetic._replace(weight=0.5)]
+            self.learn(TaggerModule(student), pools, rate / 2, SHARE_LAST, STEPS // 2)
+        elif self.transcripts:
+            texts = self.model_labelled(student, self.transcripts, ODDS_WITHOUT_LABELS)
+            self.learn(TaggerModule(student), [Pool(texts, 0.5), self.synthetic], rate / 3, 0.25, STEPS // 6)
+        save_tagger(student, self.settings, self.lexicon, self.run.output)
+
+
+def word_count(texts: Sequence[TaggedText]) -> int:
+    return sum(len(text.words) for text in texts)

@@ -22,11 +22,14 @@ from fillerdet.text.features import Lexicon
 from fillerdet.text.tagger import TAGGER_FORMAT, VECTORS_FILE, WORDS_FILE, TaggerSettings, decided, scored
 from fillerdet.training.graph import exported_graph
 from fillerdet.training.targets import set_loss
+from fillerdet.training.text.batches import BATCH_WORDS
 from fillerdet.training.text.learner import Learner
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
 
 
 class TaggerModule(Learner):
+    batch_words = BATCH_WORDS
+
     def __init__(self, network: TaggerNetwork) -> None:
         super().__init__()
         self.network = network

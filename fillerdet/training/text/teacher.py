@@ -13,7 +13,7 @@ from fillerdet.core.pretrained import loading, pretrained, pretrained_tokenizer
 from fillerdet.training.text.module import TaggerModule
 from fillerdet.training.text.network import TaggerNetwork
 
-LEARNING_RATE, ENCODER_SHARE, BATCH_WORDS = 1.2e-3, 0.06, 500
+LEARNING_RATE, ENCODER_SHARE = 1.2e-3, 0.06
 # An encoder's last layers serve its own task, and its first need no change. Both would cost time.
 MOST_LAYERS, LEARNING_LAYERS = 10, 8
 WORD_PIECES, MOST_PIECES = 5, 510
@@ -55,6 +55,8 @@ class TeacherNetwork(TaggerNetwork):
 
 
 class TeacherModule(TaggerModule):
+    batch_words = 500
+
     def configure_optimizers(self) -> torch.optim.Optimizer:
         groups = [
             [weight for name, weight in self.network.named_parameters() if name.startswith("encoder") == is_encoder]
