@@ -1,24 +1,26 @@
 """The taggers' figures, the live form's, and what cleaning gains a translator.
 
-python -m experiments.benchmarks.text TEXT --split test [--translator t5-small]
+python -m experiments.benchmarks.text TEXT --split test [--rewriter DIR] [--translator google-t5/t5-small]
 """
 
 import argparse
-import json
+from itertools import product
 from pathlib import Path
 
 import sacrebleu
 
 import fillerdet
+from experiments.recipes.commands.patterns import Commands
+from fillerdet.core.labels import UNSURE
 from fillerdet.corpus.text import read_text_corpus
 from fillerdet.editing.translating import Translator
-from fillerdet.evaluation.text import bare, text_figures
+from fillerdet.evaluation.text import bare, cleaning_figures, text_figures
 from fillerdet.text.choosing import tagger_for
 from fillerdet.text.rules import RuleTagger
 from fillerdet.text.tagger import Tag
 
 SHOWN = ("edited precision", "edited recall", "edited f1", "marker f1", "any f1", "lost/1000")
-LIVE_WORDS, TRANSLATED_QUESTIONS = 12_000, 200
+LIVE_WORDS, TRANSLATED_QUESTIONS, COMMANDS = 12_000, 500, 1000
 
 
 def show(name: str, figures: dict[str, float]) -> None:
@@ -30,6 +32,7 @@ def main() -> None:
     parser.add_argument("text", type=Path)
     parser.add_argument("--split", default="dev")
     parser.add_argument("--translator")
+    parser.add_argument("--rewriter", help="what `train --task text --rewrite` wrote")
     args = parser.parse_args()
     files = {name: args.text / f"{name}-{args.split}.jsonl" for name in ("meeting", "question", "written", "french")}
     corpora = {name: read_text_corpus(path) for name, path in files.items()}
@@ -48,16 +51,24 @@ def main() -> None:
     show(f"live, on {sum(map(len, tags))} words of meetings", text_figures(texts, tags))
     show("whole, on the same", text_figures(texts, live.tagger.tags([text.words for text in texts])))
 
-    rows = [json.loads(line) for line in files["question"].read_text("utf-8").split("\n") if line]
-    said, fluent = [" ".join(row["words"]) for row in rows], [row["fluent"] for row in rows]
-    forms = {"as said": said, "cleaned": fillerdet.clean("\n\n".join(said)).split("\n\n")}
-    for form, questions in forms.items():
-        print(f"questions {form}: BLEU {sacrebleu.corpus_bleu(questions, [fluent]).score:.1f}")
+    for language in ("en", "fr"):
+        commands = Commands(language, held_out=True).texts(COMMANDS)
+        show(f"commands, {language}", cleaning_figures(commands, tagger_for(language, None)))
+
+    questions = corpora["question"]
+    said, fluent = [" ".join(text.words) for text in questions], [" ".join(text.clean or ()) for text in questions]
+    models = {"tagger": None} | ({"rewriter": args.rewriter} if args.rewriter else {})
+    forms = {"as said": said}
+    forms |= {name: fillerdet.clean("\n\n".join(said), model=model).split("\n\n") for name, model in models.items()}
+    reworded = [at for at, text in enumerate(questions) if UNSURE in text.tags]
+    for (form, lines), places in product(forms.items(), (range(len(said)), reworded)):
+        score = sacrebleu.corpus_bleu([lines[at] for at in places], [[fluent[at] for at in places]]).score
+        print(f"{len(places)} questions, {form}: BLEU {score:.1f}", flush=True)
     if args.translator:
-        translate, some = Translator(args.translator, "de").sentences, slice(0, None, len(rows) // TRANSLATED_QUESTIONS)
+        translate, some = Translator(args.translator, "de").sentences, slice(0, None, len(said) // TRANSLATED_QUESTIONS)
         wanted = translate(fluent[some])
-        for form, questions in forms.items():
-            score = sacrebleu.corpus_bleu(translate(questions[some]), [wanted]).score
+        for form, lines in forms.items():
+            score = sacrebleu.corpus_bleu(translate(lines[some]), [wanted]).score
             print(f"{len(wanted)} of them in German, {form}: BLEU {score:.1f}")
 
 

@@ -11,7 +11,7 @@ from fillerdet.core.stored import SETTINGS_FILE, WEIGHTS_FILE
 from fillerdet.text.choosing import cleaned, cleaner_for
 from fillerdet.text.features import Lexicon
 from fillerdet.text.tagger import BUNDLED_TAGGERS, Tagger
-from fillerdet.training.text.batches import Batches, Pool
+from fillerdet.training.text.batches import Batches, Pool, run_together
 from fillerdet.training.text.language import practice_passages
 from fillerdet.training.text.module import TaggerModule, save_tagger, with_scores
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
@@ -69,7 +69,7 @@ def shrunk(task: Task) -> Method:
     pools = [Pool(task.texts("train", source), 0.4 / len(SOURCES[task.language])) for source in SOURCES[task.language]]
     network = TaggerNetwork(SMALL)
     TaggerModule(network).learn(
-        Batches([*pools, Pool(taught, 0.6)], lexicon, task.language, 0), RATE, steps=SMALL_STEPS
+        Batches([*map(run_together, [*pools, Pool(taught, 0.6)])], lexicon, task.language, 0), RATE, steps=SMALL_STEPS
     )
     save_tagger(network, large.settings, lexicon, task.work / "model")
     return saved(task.work / "model")

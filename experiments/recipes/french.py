@@ -2,26 +2,33 @@
 
     python -m experiments.recipes.french DATA WORK
 
-DATA holds the folder `text`. It takes an hour of one core.
+DATA holds the folder `text`. It takes 45 minutes of one core.
 """
 
+from copy import deepcopy
+
 from experiments.recipes.commands.patterns import Commands
+from experiments.recipes.commands.varying import varied
 from experiments.recipes.fillers.work import work_from_arguments
-from experiments.recipes.french_text import translated_sentences
+from experiments.recipes.french_text import spliced, translated_sentences
 from experiments.recipes.stages import Stages
+from fillerdet.core.labels import REPAIR, REPEAT
 from fillerdet.corpus.text import TaggedText, read_text_corpus
-from fillerdet.text.tagger import KEEP, TaggerSettings
+from fillerdet.text.tagger import BUNDLED_TAGGERS, KEEP, TaggerSettings
 from fillerdet.text.vocabulary import fillers_of
 from fillerdet.training.text import teacher
-from fillerdet.training.text.batches import Pool
-from fillerdet.training.text.language import ENCODER, TEACHER, THRESHOLDS
+from fillerdet.training.text.batches import Pool, run_together
+from fillerdet.training.text.language import ENCODER, TEACHER, THRESHOLDS, practice_passages
 from fillerdet.training.text.lexicon import build_lexicon
+from fillerdet.training.text.module import save_tagger
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
 from fillerdet.training.text.train import fluent_pool
 
 RATE, COMMANDS = 3e-3, 12_000
 # The speech counts so many times in ranking the words.
 SPEECH_WEIGHT = 3
+# The best on `dev`, as the teacher is timid.
+EDITED = {REPEAT: 0.35, REPAIR: 0.4}
 
 
 def main() -> None:
@@ -32,7 +39,7 @@ def main() -> None:
     translated = [
         TaggedText(words, [KEEP] * len(words)) for words in translated_sentences(text, folder / "translated.txt")
     ]
-    commands, settings = Commands("fr").texts(COMMANDS), TaggerSettings("fr", fillers_of("fr"), THRESHOLDS)
+    commands, settings = Commands("fr").texts(COMMANDS), TaggerSettings("fr", fillers_of("fr"), THRESHOLDS | EDITED)
     spoken = (own.words for own in (*real * SPEECH_WEIGHT, *translated, *commands[:1000]))
     lexicon = build_lexicon(spoken, ENCODER, settings.fillers, with_encoders_words=False)
     shown = {
@@ -47,6 +54,28 @@ def main() -> None:
     first = stages.run("synthetic", TaggerNetwork(TaggerSize()), lambda: synthetic(1), 500, RATE)
     large = teacher.TeacherNetwork(first, TEACHER)
     stages.run("teacher", large, lambda: [Pool(real, 0.75), *synthetic(0.25)], 620, teacher.LEARNING_RATE)
+    stages.run("labels", deepcopy(first), lambda: [Pool(real, 0.75), *synthetic(0.25)], 300, RATE / 2)
+
+    def taught() -> list[Pool]:
+        spoken, written = ([own.words for own in fluent_pool(texts, 1).texts] for texts in (real, translated))
+        passages = {
+            "spliced": (spliced([own.words for own in real], 14_000), 0.37),
+            "practice": (practice_passages(spoken, 6000, lexicon, "fr"), 0.13),
+            "translated": (practice_passages(written, 5000, lexicon, "fr"), 0.1),
+        }
+        pools = [Pool(stages.model_labelled(name, large, own), weight) for name, (own, weight) in passages.items()]
+        others = varied([*commands * 2, *translated[::2]], lexicon, "fr")
+        return [
+            *pools,
+            Pool(real, 0.1),
+            Pool(translated, 0.06),
+            *synthetic(0.08),
+            Pool(others, 0.15),
+            fluent_pool(others, 0.02),
+        ]
+
+    student = stages.run("distilled", deepcopy(first), lambda: [*map(run_together, taught())], 1600, RATE)
+    save_tagger(student, settings, lexicon, BUNDLED_TAGGERS / "fr")
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def translated_sentences(text: Path, saved: Path) -> list[list[str]]:
 
 
 def spliced(said: Sequence[Sequence[str]], count: int) -> list[list[str]]:
-    """Each begins as one utterance and, at words that others have too, goes on as they do. So it stumbles as they do."""
+    """Each begins as one utterance and, at words that others have too, goes on as they do. It stumbles as they do."""
     places, random = defaultdict(list), Random(0)
     for words in said:
         for at in range(1, len(words)):

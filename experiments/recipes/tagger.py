@@ -11,6 +11,7 @@ from itertools import accumulate, chain
 from pathlib import Path
 
 from experiments.recipes.commands.patterns import Commands
+from experiments.recipes.commands.varying import varied
 from experiments.recipes.fillers.work import work_from_arguments
 from experiments.recipes.stages import Stages
 from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, REPEAT
@@ -19,7 +20,7 @@ from fillerdet.evaluation.text import bare
 from fillerdet.text.tagger import BUNDLED_TAGGERS, TaggerSettings
 from fillerdet.text.vocabulary import fillers_of
 from fillerdet.training.text import teacher
-from fillerdet.training.text.batches import Pool
+from fillerdet.training.text.batches import Pool, run_together
 from fillerdet.training.text.lexicon import build_lexicon
 from fillerdet.training.text.module import save_tagger
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
@@ -76,7 +77,14 @@ class Recipe:
 
     def taught_by(self, name: str, network: TaggerNetwork) -> list[Pool]:
         texts = self.stages.model_labelled(name, network, self.passages)
-        return [*self.labelled(0.38), *self.synthetic(0.04, texts), Pool(texts, 0.54)]
+        commands = varied(self.commands * 2, self.stages.lexicon, "en")
+        sentences = Pool(commands, 0.06), Pool(self.train["written"], 0.04), fluent_pool(self.train["written"], 0.01)
+        return [
+            *self.labelled(0.38),
+            *self.synthetic(0.03, texts)[:-1],
+            Pool(texts, 0.5),
+            *map(run_together, sentences),
+        ]
 
     def run(self) -> None:
         stage = self.stages.run

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fillerdet.core.labels import FILLER_GROUP, MARKER, REPAIR
+from fillerdet.core.labels import FILLER_GROUP, MARKER, REPAIR, REPEAT
 from fillerdet.core.masks import runs
 from fillerdet.text.features import CUT_OFF
 from fillerdet.text.mending import ends_sentence, parts_of
@@ -24,9 +24,14 @@ VERBS = set("is was isn't wasn't would could will can should might may must has 
 SAYING = set("know knew think thought say said says believe sure mean means feel hope see agree fact is clear".split())
 PAIRED = set("face day time side step year door hand back end bit piece case word line week month coast head".split())
 KNOWN_BY_YOU = set("if do did don't as everyone anyone someone everybody anybody somebody everything let".split())
+BEGIN_A_PHRASE = set(
+    "the a an my your his her our their this that in on at to for from with of by "
+    "who what when where why how which".split()
+)
 CORRECTING = set("no sorry wait rather scratch oops".split())
 # Beyond this place in the lexicon, a word said twice is a name, as Bora Bora is.
 RARE = 4000
+JOINING, LIST_WORDS = {"fr": "et ou", "de": "und oder", "es": "y o", "pt": "e ou", "it": "e o", "nl": "en of"}, 8
 # Grammar puts these twice in a row: "nous nous levons", "die die kommen".
 DOUBLED_BY_GRAMMAR = {
     "fr": "nous vous",
@@ -42,13 +47,15 @@ def is_number(word: str) -> bool:
 
 
 def is_set_phrase(tokens: Sequence[str], words: Sequence[str], index: int) -> bool:
-    """As in "face to face", "everyone you know" and "sponge-like"."""
+    """As in "face to face", "everyone you know", "I mean it" and "sponge-like"."""
     for first in range(max(0, index - 2), min(index + 1, len(words) - 2)):
         one, two, three = words[first : first + 3]
         if one == three and one in PAIRED and two in ("to", "by", "after") and index < first + 2:
             return True
         if (two, three) == ("you", "know") and one in KNOWN_BY_YOU and tokens[first][-1].isalpha() and index > first:
             return True
+        if (one, two) == ("i", "mean") and three in ("it", "that") and tokens[first + 1][-1].isalpha():
+            return first + 3 == len(words) or tokens[first + 2][-1] in ",.!"
     return words[index].endswith("-like")
 
 
@@ -102,6 +109,29 @@ def is_doubled_by_grammar(tokens: Sequence[str], words: Sequence[str], index: in
     return is_twice and word in DOUBLED_BY_GRAMMAR.get(language, "").split()
 
 
+def listed_items(tokens: Sequence[str], words: Sequence[str], labels: Sequence[str | None], language: str) -> list[int]:
+    """In "du sel, du poivre et du pain", the first item only looks taken back. A third that begins alike shows it."""
+    joiners, items = JOINING.get(language, "").split(), []
+    for first, stop in runs(np.array([label in (REPEAT, REPAIR) for label in labels], bool)):
+        after = range(stop, min(stop + LIST_WORDS, len(words)))
+        is_item = stop - first > 1 and tokens[stop - 1].endswith(",")
+        is_calm = not any(labels[at] or words[at] == words[stop - 1] for at in after)
+        thirds = (at for at in after[2:] if words[at - 1] in joiners or tokens[at - 1].endswith(","))
+        if is_item and is_calm and any(words[at][:2] == words[first][:2] for at in thirds):
+            items += range(first, stop)
+    return items
+
+
+def denied_items(tokens: Sequence[str], words: Sequence[str], labels: Sequence[str | None]) -> list[int]:
+    """In "with milk, no sugar", the "no" belongs to what follows it, and takes nothing back."""
+    items: list[int] = []
+    for first, stop in runs(np.array([label is not None for label in labels], bool)):
+        is_denial = first + 1 < stop < len(words) and tokens[stop - 1] == "no" and tokens[stop - 2].endswith(",")
+        if is_denial and labels[stop - 2] == REPAIR and tokens[stop].islower() and not is_number(words[stop]):
+            items += range(first, stop) if words[stop] not in (*words[first:stop], *BEGIN_A_PHRASE) else ()
+    return items
+
+
 def rule_labels(tokens: Sequence[str], words: Sequence[str], labels: Sequence[str | None]) -> dict[int, str | None]:
     """The labels that rules change, where None keeps a word. Annotators seldom marked "like", so rules find that."""
     changed: dict[int, str | None] = {
@@ -109,6 +139,8 @@ def rule_labels(tokens: Sequence[str], words: Sequence[str], labels: Sequence[st
         for index in range(1, len(tokens) - 1)
         if tokens[index] == "like," and tokens[index - 1].endswith(",") and not labels[index]
     }
+    changed |= dict.fromkeys(denied_items(tokens, words, labels))
+    labels = [changed.get(index, label) for index, label in enumerate(labels)]
     is_aside = np.array([label in (MARKER, FILLER_GROUP) for label in labels], bool)
     for first, stop in runs(is_aside):
         terms = set(words[first:stop])

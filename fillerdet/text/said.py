@@ -39,7 +39,7 @@ def without_stops(token: str) -> str:
 
 
 def identity(token: str) -> str:
-    return plain_word(token) or without_stops(token)
+    return plain_word(token) or token[:1]
 
 
 def forms_of(token: str) -> list[str]:

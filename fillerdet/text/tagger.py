@@ -17,7 +17,7 @@ from fillerdet.core.labels import FILLER_GROUP, WORD_LABELS
 from fillerdet.core.parallel import core_count, threaded_map
 from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, StoredFormat
 from fillerdet.text.features import Lexicon, plain_word
-from fillerdet.text.guards import is_doubled_by_grammar, is_meant, rule_labels
+from fillerdet.text.guards import is_doubled_by_grammar, is_meant, listed_items, rule_labels
 from fillerdet.text.mending import mended
 from fillerdet.text.vocabulary import squeezed
 
@@ -140,11 +140,13 @@ def decided(tokens: Sequence[str], scores: np.ndarray, settings: TaggerSettings,
             else is_doubled_by_grammar(tokens, words, index, settings.language)
         )
         tags.append(Tag(label if is_disfluent else KEEP, confidence))
+    labels = [None if tag.label == KEEP else tag.label for tag in tags]
     if settings.language == "en":
-        for index, ruled in rule_labels(
-            tokens, words, [None if tag.label == KEEP else tag.label for tag in tags]
-        ).items():
-            tags[index] = (
-                Tag(ruled, max(RULE_CONFIDENCE, tags[index].confidence)) if ruled else tags[index]._replace(label=KEEP)
-            )
+        changed = rule_labels(tokens, words, labels)
+    else:
+        changed = dict.fromkeys(listed_items(tokens, words, labels, settings.language))
+    for index, ruled in changed.items():
+        tags[index] = (
+            Tag(ruled, max(RULE_CONFIDENCE, tags[index].confidence)) if ruled else tags[index]._replace(label=KEEP)
+        )
     return tags

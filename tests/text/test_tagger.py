@@ -37,12 +37,26 @@ def test_disfluent_words_go(said, meant):
         "Do you know what I mean?",
         "They took him to the ER.",
         "Call 555 555 0100, or five five five, oh one oh oh.",
+        "Stop it. No, I mean it.",
         "Both pre- and post-war years count.",
     ],
 )
 @pytest.mark.parametrize("style", [str, lambda text: text if "ER" in text else text.lower().replace(",", "")])
 def test_words_that_are_meant_stay(text, style):
     assert clean(style(text)) == style(text)
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "Buy milk, no sugar, and some bread."),
+        ("en", "We will win this game. We will win this game."),
+        ("fr", "Nous allons gagner ce match. Nous allons gagner ce match."),
+        ("fr", "Il a plu toute la nuit. Il a fait beau le matin. On est partis."),
+    ],
+)
+def test_what_punctuation_shows_to_be_meant_stays(language, text):
+    assert clean(text, language=language) == text
 
 
 def test_labels_choose_what_goes():
@@ -85,8 +99,9 @@ def test_the_live_form_settles_each_word_within_four_more():
     assert [word.label for word in settled][3:8] == ["repeat", "keep", "keep", "keep", "filler"]
 
 
-def test_the_bundled_tagger_is_small():
-    assert sum(path.stat().st_size for path in (BUNDLED_TAGGERS / "en").iterdir()) < 12e6
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_the_bundled_taggers_are_small(language):
+    assert sum(path.stat().st_size for path in (BUNDLED_TAGGERS / language).iterdir()) < 12e6
 
 
 def test_real_meetings_beat_deleting_exact_repeats(real_corpus):
@@ -103,3 +118,33 @@ def test_a_later_version_is_refused(tmp_path):
 
 def test_french_has_a_tagger_of_its_own():
     assert clean("Je, je pense que, euh, c'est, c'est vrai.", language="fr-FR") == "Je pense que c'est vrai."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Nous nous levons à six heures.",
+        "vous vous trompez de porte",
+        "Il faut du bois, du sable et du ciment.",
+        "On s'est retrouvé sans eau, ni gaz, ni téléphone.",
+    ],
+)
+def test_french_words_that_are_meant_stay(text):
+    assert clean(text, language="fr") == text
+
+
+@pytest.mark.parametrize(
+    ("language", "said", "meant"),
+    [
+        ("en", "text my brother no my cousin about the car", "text my cousin about the car"),
+        ("fr", "Réserve un train pour Brest, non, pour Dijon.", "Réserve un train pour Dijon."),
+        ("fr", "envoie le euh la facture à Hugo", "envoie la facture à Hugo"),
+    ],
+)
+def test_a_spoken_command_loses_what_it_corrects(language, said, meant):
+    assert clean(said, language=language) == meant
+
+
+def test_real_french_beats_deleting_exact_repeats(real_corpus):
+    figures = evaluate(real_corpus.parent / "text/french-dev.jsonl", task="text", language="fr")["sources"]["french"]
+    assert figures["edited f1"] > 0.6

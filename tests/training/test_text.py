@@ -50,3 +50,25 @@ def test_a_new_language_learns_repeats_from_fluent_text_alone(tmp_path):
         clean("Hoy vimos, eh, una una casa en la ciudad.", model=tmp_path / "model")
         == "Hoy vimos una casa en la ciudad."
     )
+
+
+def test_labels_in_another_language_go_only_to_the_teacher(tmp_path):
+    parts = [
+        *product(
+            ["Hier", "Puis", "Ensuite"], ["on achète", "je vois", "il vend"], ["une maison", "un bateau", "le vélo"]
+        )
+    ]
+    (tmp_path / "fluent.txt").write_text("".join(f"{' '.join(words)} dans la ville.\n" for words in parts), "utf-8")
+    (tmp_path / "english.tsv").write_text("verbatim\tclean\n" + "we we saw the um yacht\twe saw the yacht\n" * 9)
+    options = {"task": "text", "language": "fr", "encoder": "sentence-transformers/all-MiniLM-L6-v2"}
+    assert (
+        "9 labelled texts in other languages"
+        in train(tmp_path, tmp_path / "model", start="none", max_steps=150, **options).summary
+    )
+    assert "yacht" not in read_lexicon(tmp_path / "model")[1].ids
+    assert clean("Puis, euh, je je vois un vélo.", model=tmp_path / "model") == "Puis je vois un vélo."
+
+
+def test_a_language_with_a_tagger_begins_anew_from_plain_text(tmp_path):
+    (tmp_path / "fluent.txt").write_text("Il fait beau ce matin.\n" * 30)
+    assert "30 fluent lines" in train(tmp_path, tmp_path / "model", task="text", language="fr", dry_run=True).summary

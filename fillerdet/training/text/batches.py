@@ -12,12 +12,14 @@ import numpy as np
 from fillerdet.core.labels import FRAGMENT, MARKER, REPAIR, REPEAT, UNSURE
 from fillerdet.corpus.text import REMOVED_TAG, TaggedText
 from fillerdet.text.features import CUT_OFF, Lexicon, plain_word
+from fillerdet.text.mending import ends_sentence
 from fillerdet.text.synthetic import Synthesizer
 from fillerdet.text.tagger import KEEP, TEXT_LABELS
 from fillerdet.training.targets import ANYTHING
 
 BATCH_WORDS, LONGEST_WORDS = 1200, 48
 SHARE_BARE, SHARE_WITHOUT_COMMAS, SHARE_WITHOUT_FILLERS, SHARE_OPEN = 0.4, 0.12, 0.15, 0.2
+SHARE_JOINED, SHARE_REFRAINS = 0.4, 0.15
 BITS = {tag: 1 << number for number, tag in enumerate((KEEP, *TEXT_LABELS))} | {
     REMOVED_TAG: (2 << len(TEXT_LABELS)) - 2,
     UNSURE: ANYTHING,
@@ -42,6 +44,23 @@ class Pool(NamedTuple):
     texts: Sequence[TaggedText]
     weight: float
     is_fluent: bool = False
+
+
+def run_together(pool: Pool) -> Pool:
+    """Some of its sentences in a row, and a few said again.
+
+    A tagger that saw only lone sentences would take one for a false start of the next.
+    """
+    random = Random(0)
+    texts: list[TaggedText] = []
+    for text in pool.texts:
+        if texts and ends_sentence(texts[-1].words[-1]) and random.random() < SHARE_JOINED:
+            last = texts.pop()
+            text = last if len(last.words) > 4 and random.random() < SHARE_REFRAINS else text
+            scores = None if text.scores is None or last.scores is None else np.concatenate([last.scores, text.scores])
+            text = TaggedText([*last.words, *text.words], [*last.tags, *text.tags], scores=scores)
+        texts.append(text)
+    return pool._replace(texts=texts)
 
 
 def targets_of(text: TaggedText) -> np.ndarray:

@@ -17,7 +17,7 @@ from fillerdet.text.tagger import KEEP, TEXT_LABELS, TaggerSettings
 from fillerdet.text.vocabulary import EVERYWHERE
 from fillerdet.training.settings import TrainingSettings
 from fillerdet.training.text import teacher
-from fillerdet.training.text.batches import LONGEST_WORDS, Batches, Pool
+from fillerdet.training.text.batches import LONGEST_WORDS, Batches, Pool, run_together
 from fillerdet.training.text.lexicon import build_lexicon
 from fillerdet.training.text.module import TaggerModule, network_scores, save_tagger, with_scores
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
@@ -72,7 +72,9 @@ class NewLanguage:
         self.real = Pool(labelled, min(3, word_count(labelled) / WORDS_WORTH_THE_SYNTHETIC))
 
     def learn(self, module: TaggerModule, pools: Sequence[Pool], rate: float, share: float, steps: int) -> None:
-        batches = Batches(pools, self.lexicon, self.settings.language, self.run.seed, module.batch_words)
+        batches = Batches(
+            [*map(run_together, pools)], self.lexicon, self.settings.language, self.run.seed, module.batch_words
+        )
         steps = min(steps, max(1, round(share * self.run.max_steps))) if self.run.max_steps else steps
         module.learn(batches, rate, share * self.run.max_minutes, steps, self.on_progress)
 

@@ -56,10 +56,13 @@ def network_scores(network: TaggerNetwork, lexicon: Lexicon, passages: Sequence[
 
 
 def load_tagger_network(folder: Path, lexicon: Lexicon) -> TaggerNetwork:
-    network = TaggerNetwork(TaggerSize(lexicon.vectors.shape[1]))
     try:
-        network.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS_FILE))
-    except (OSError, RuntimeError, safetensors.SafetensorError) as error:
+        weights = safetensors.torch.load_file(folder / WEIGHTS_FILE)
+        (words, word_channels), channels = weights["words.weight"].shape, len(weights["enter.bias"])
+        recurrent = weights["recurrent.weight_hh_l0"].shape[1]
+        network = TaggerNetwork(TaggerSize(lexicon.vectors.shape[1], words, word_channels, channels, recurrent))
+        network.load_state_dict(weights)
+    except (OSError, KeyError, RuntimeError, safetensors.SafetensorError) as error:
         raise FillerdetError(f"{folder / WEIGHTS_FILE}: missing or damaged") from error
     return network.eval()
 

@@ -27,6 +27,8 @@ from fillerdet.training.settings import TrainingSettings
 from fillerdet.training.text.learner import Learner
 
 LEARNING_RATE, BATCH_PIECES, BATCHES_SORTED = 7e-4, 700, 40
+# The rate is for a network so wide. A wider one needs less.
+CHANNELS = 512
 MOST_PASSES, FEWEST_STEPS = 6, 40
 LEAST_CHANCE = 0.15
 # Pairs are seldom fluent to begin with, though most speech is. And some recognisers write no punctuation.
@@ -131,7 +133,7 @@ def fit_rewriter(
     enough = max(FEWEST_STEPS, MOST_PASSES * sum(len(speller.sentence(said)) for said, _ in pairs) // BATCH_PIECES)
     RewriterModule(network).learn(
         batches_of(examples_of(pairs, speller, random), random),
-        run.learning_rate or LEARNING_RATE,
+        run.learning_rate or LEARNING_RATE * min(1, CHANNELS / network.config.hidden_size) ** 2,
         run.max_minutes,
         run.max_steps or enough,
         on_progress,
