@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from math import inf, log
 from typing import NamedTuple
 
@@ -23,14 +23,14 @@ EDGE, DISCOUNT = "", 0.8
 LONGEST_TAKE, LONGEST_ASIDE, BEAM = 10, 7, 4
 COPY, SWAP, INSERT, SKIP = "copy", "swap", "insert", "skip"
 KINDS = ("plain", "with an aside", "with an editing term", "only an aside")
-TUNING_TEXTS, PENALTIES = 900, (-3, -1, 1, 3, 5, 8)
+TUNING_TEXTS, PENALTIES = 900, (-3, -1, 1, 3, 6, 12)
 TERMS = {"en": "no sorry wait rather scratch oops or actually oh um umm uh er", "fr": "non pardon enfin plutôt"}
 
 
 class Edit(NamedTuple):
     stop: int
     cost: float
-    kind: str
+    kind: tuple[str, bool]
 
 
 class Trigrams:
@@ -132,11 +132,10 @@ class Channel:
                     break
                 is_likely = stop > point or point - first < 3 or words[first] in words[stop : stop + 2]
                 if stop > first and is_likely:
-                    yield Edit(
-                        stop,
-                        self.edit(tokens, words, first, point, stop)[0],
-                        self.kind(words[point:stop]) if point > first else KINDS[-1],
-                    )
+                    cost, events = self.edit(tokens, words, first, point, stop)
+                    kind = self.kind(words[point:stop]) if point > first else KINDS[-1]
+                    is_copied = any(event in (COPY, SKIP) for context, event in events if context[0] == "step")
+                    yield Edit(stop, cost, (kind, is_copied))
 
 
 def is_copy(token: str, word: str, repair: Sequence[str]) -> bool:
@@ -153,9 +152,9 @@ def lattice(channel: Channel, tokens: Sequence[str]) -> list[list[Edit]]:
 
 
 def best_path(
-    channel: Channel, tokens: Sequence[str], edits: list[list[Edit]], penalties: dict[str, int]
+    channel: Channel, tokens: Sequence[str], edits: list[list[Edit]], penalties: dict[tuple[str, bool], int]
 ) -> list[bool]:
-    """Which words go. `penalties` are a further cost of each kind of edit."""
+    """Which words go. `penalties` are a further cost of each kind of edit, with and without a copied word."""
     beams: list[dict[tuple[str, ...], tuple[float, tuple[int, ...]]]] = [{} for _ in range(len(tokens) + 1)]
     beams[0][EDGE, EDGE] = 0.0, ()
     for at, token in enumerate(tokens):
@@ -182,7 +181,7 @@ def noisy_channel(task: Task) -> Method:
     dev = dev[:: len(dev) // TUNING_TEXTS]
     lattices = [lattice(channel, text.words) for text in dev]
 
-    def merit(penalties: dict[str, int]) -> float:
+    def merit(penalties: dict[tuple[str, bool], int]) -> float:
         """Each source counts alike, by the figure that is taken on it."""
         found = defaultdict(list)
         for text, edits in zip(dev, lattices, strict=True):
@@ -191,8 +190,8 @@ def noisy_channel(task: Task) -> Method:
         scored = (text_figures(*zip(*pairs, strict=True)) for pairs in found.values())
         return sum(own.get("edited f1", own.get("any f1", -own["lost/1000"] / 1000)) for own in scored)
 
-    penalties = dict.fromkeys(KINDS, 1)
-    for kind in KINDS * 2:
+    penalties = dict.fromkeys(product(KINDS, (False, True)), 1)
+    for kind in [*penalties] * 2:
         penalties = max((penalties | {kind: penalty} for penalty in PENALTIES), key=merit)
 
     def clean(passages: Passages) -> list[Labelled]:

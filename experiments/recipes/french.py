@@ -28,7 +28,7 @@ RATE, COMMANDS = 3e-3, 12_000
 # The speech counts so many times in ranking the words.
 SPEECH_WEIGHT = 3
 # The best on `dev`, as the teacher is timid.
-EDITED = {REPEAT: 0.35, REPAIR: 0.4}
+EDITED = {REPEAT: 0.3, REPAIR: 0.3}
 
 
 def main() -> None:
@@ -56,25 +56,14 @@ def main() -> None:
     stages.run("teacher", large, lambda: [Pool(real, 0.75), *synthetic(0.25)], 620, teacher.LEARNING_RATE)
     stages.run("labels", deepcopy(first), lambda: [Pool(real, 0.75), *synthetic(0.25)], 300, RATE / 2)
 
-    def taught() -> list[Pool]:
-        spoken, written = ([own.words for own in fluent_pool(texts, 1).texts] for texts in (real, translated))
-        passages = {
-            "spliced": (spliced([own.words for own in real], 14_000), 0.37),
-            "practice": (practice_passages(spoken, 6000, lexicon, "fr"), 0.13),
-            "translated": (practice_passages(written, 5000, lexicon, "fr"), 0.1),
-        }
-        pools = [Pool(stages.model_labelled(name, large, own), weight) for name, (own, weight) in passages.items()]
-        others = varied([*commands * 2, *translated[::2]], lexicon, "fr")
-        return [
-            *pools,
-            Pool(real, 0.1),
-            Pool(translated, 0.06),
-            *synthetic(0.08),
-            Pool(others, 0.15),
-            fluent_pool(others, 0.02),
-        ]
-
-    student = stages.run("distilled", deepcopy(first), lambda: [*map(run_together, taught())], 1600, RATE)
+    spoken, written = ([own.words for own in fluent_pool(texts, 1).texts] for texts in (real, translated))
+    speech = stages.model_labelled("spliced", large, spliced([own.words for own in real], 14_000))
+    practice = stages.model_labelled("practice", large, practice_passages(spoken, 6000, lexicon, "fr"))
+    formal = stages.model_labelled("translated", large, practice_passages(written, 5000, lexicon, "fr"))
+    others = varied([*commands * 2, *translated[::2]], lexicon, "fr")
+    broad = [Pool(speech, 0.37), Pool(practice, 0.13), Pool(formal, 0.1), Pool(real, 0.1), Pool(translated, 0.06)]
+    broad += [*synthetic(0.08), Pool(others, 0.15), fluent_pool(others, 0.02)]
+    student = stages.run("distilled", deepcopy(first), lambda: [*map(run_together, broad)], 1600, RATE)
     save_tagger(student, settings, lexicon, BUNDLED_TAGGERS / "fr")
 
 
