@@ -18,7 +18,7 @@ import torch
 from experiments.cleaning.noisy_channel import noisy_channel
 from experiments.cleaning.parsing import joint_parsing
 from experiments.cleaning.style_transfer import PAIRS, style_transfer
-from experiments.cleaning.taggers import bundled, shrunk, without_labels
+from experiments.cleaning.taggers import bundled, from_plain_text, shrunk
 from experiments.cleaning.task import SOURCES, Method, Task
 from experiments.cleaning.translation import translation
 from fillerdet.core.labels import UNSURE
@@ -33,11 +33,13 @@ METHODS: dict[str, Callable[[Task], Method]] = {
     "mass": partial(translation, mass=True),
     "style": style_transfer,
     "style-with-pairs": partial(style_transfer, pair_count=PAIRS),
-    "no-labels": without_labels,
-    "english-labels": partial(without_labels, with_english=True),
+    "no-labels": from_plain_text,
+    "english-labels": partial(from_plain_text, with_english=True),
+    "400-labelled": partial(from_plain_text, labelled=400),
     "tagger": bundled,
     "shrunk": shrunk,
 }
+ONLY_IN_FRENCH = ("english-labels", "400-labelled")
 COLUMNS = ("meeting", "french", "question", "reworded", "written", "MB", "words/s")
 
 
@@ -90,7 +92,7 @@ def main() -> None:
     for name in METHODS:
         english, french = (
             result_of(name, Task(args.text, args.work / f"{name}-{language}", language), args.split)
-            if (not args.only or f"{name},{language}" in args.only) and (name, language) != ("english-labels", "en")
+            if (not args.only or f"{name},{language}" in args.only) and (language == "fr" or name not in ONLY_IN_FRENCH)
             else {}
             for language in SOURCES
         )

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from random import Random
 
 import fillerdet
 from experiments.cleaning.task import SOURCES, Labelled, Method, Passages, Task
@@ -37,7 +38,7 @@ def bundled(task: Task) -> Method:
     return saved(BUNDLED_TAGGERS / task.language)
 
 
-def without_labels(task: Task, with_english: bool = False) -> Method:
+def from_plain_text(task: Task, with_english: bool = False, labelled: int = 0) -> Method:
     """`fillerdet train` on plain text. In French that is translated, as deleting by the labels would give them away."""
     if not ((model := task.work / "model") / SETTINGS_FILE).exists():
         (corpus := task.work / "corpus").mkdir(exist_ok=True)
@@ -46,6 +47,10 @@ def without_labels(task: Task, with_english: bool = False) -> Method:
             (corpus / f"{name}.txt").write_text("\n".join(map(" ".join, lines)), "utf-8")
         if with_english:
             shutil.copyfile(task.text / "meeting-train.jsonl", corpus / "meeting-train.jsonl")
+        if labelled:
+            lines = (task.text / "french-train.jsonl").read_text("utf-8").strip().split("\n")
+            (corpus / "french-train.jsonl").write_text("\n".join(Random(0).sample(lines, labelled)), "utf-8")
+            shutil.copyfile(task.text / "french-dev.jsonl", corpus / "french-dev.jsonl")
         fillerdet.train(corpus, model, task="text", language=task.language, start="none", max_minutes=30)
     return saved(model)
 

@@ -12,13 +12,12 @@ from experiments.recipes.commands.varying import varied
 from experiments.recipes.fillers.work import work_from_arguments
 from experiments.recipes.french_text import spliced, translated_sentences
 from experiments.recipes.stages import Stages
-from fillerdet.core.labels import REPAIR, REPEAT
 from fillerdet.corpus.text import TaggedText, read_text_corpus
 from fillerdet.text.tagger import BUNDLED_TAGGERS, KEEP, TaggerSettings
 from fillerdet.text.vocabulary import fillers_of
 from fillerdet.training.text import teacher
 from fillerdet.training.text.batches import Pool, run_together
-from fillerdet.training.text.language import ENCODER, TEACHER, THRESHOLDS, practice_passages
+from fillerdet.training.text.language import ENCODER, TAUGHT_THRESHOLDS, TEACHER, THRESHOLDS, practice_passages
 from fillerdet.training.text.lexicon import build_lexicon
 from fillerdet.training.text.module import save_tagger
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
@@ -27,8 +26,6 @@ from fillerdet.training.text.train import fluent_pool
 RATE, COMMANDS = 3e-3, 12_000
 # The speech counts so many times in ranking the words.
 SPEECH_WEIGHT = 3
-# The best on `dev`, as the teacher is timid.
-EDITED = {REPEAT: 0.3, REPAIR: 0.3}
 
 
 def main() -> None:
@@ -39,7 +36,10 @@ def main() -> None:
     translated = [
         TaggedText(words, [KEEP] * len(words)) for words in translated_sentences(text, folder / "translated.txt")
     ]
-    commands, settings = Commands("fr").texts(COMMANDS), TaggerSettings("fr", fillers_of("fr"), THRESHOLDS | EDITED)
+    commands, settings = (
+        Commands("fr").texts(COMMANDS),
+        TaggerSettings("fr", fillers_of("fr"), THRESHOLDS | TAUGHT_THRESHOLDS),
+    )
     spoken = (own.words for own in (*real * SPEECH_WEIGHT, *translated, *commands[:1000]))
     lexicon = build_lexicon(spoken, ENCODER, settings.fillers, with_encoders_words=False)
     shown = {

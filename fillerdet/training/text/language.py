@@ -33,6 +33,8 @@ PRACTICE_TEXTS, TEXTS_AT_ONCE = 6000, 1000
 ODDS_WITHOUT_LABELS = 5
 # Markers are learned only from a short list, so they must be surer.
 THRESHOLDS = {FILLER_GROUP: 0.7, MARKER: 0.8, REPEAT: 0.5, REPAIR: 0.5, FRAGMENT: 0.7}
+# A student is less sure than its teacher. These were chosen on French.
+TAUGHT_THRESHOLDS = {REPEAT: 0.3, REPAIR: 0.3}
 
 
 def practice_passages(
@@ -129,7 +131,8 @@ class NewLanguage:
         elif self.transcripts:
             texts = self.model_labelled(student, self.transcripts, ODDS_WITHOUT_LABELS)
             self.learn(TaggerModule(student), [Pool(texts, 0.5), self.synthetic], rate / 3, 0.25, STEPS // 6)
-        save_tagger(student, self.settings, self.lexicon, self.run.output)
+        thresholds = self.settings.thresholds | (TAUGHT_THRESHOLDS if has_teacher else {})
+        save_tagger(student, replace(self.settings, thresholds=thresholds), self.lexicon, self.run.output)
 
 
 def word_count(texts: Sequence[TaggedText]) -> int:
