@@ -36,12 +36,10 @@ def main() -> None:
     translated = [
         TaggedText(words, [KEEP] * len(words)) for words in translated_sentences(text, folder / "translated.txt")
     ]
-    commands, settings = (
-        Commands("fr").texts(COMMANDS),
-        TaggerSettings("fr", fillers_of("fr"), THRESHOLDS | TAUGHT_THRESHOLDS),
-    )
-    spoken = (own.words for own in (*real * SPEECH_WEIGHT, *translated, *commands[:1000]))
-    lexicon = build_lexicon(spoken, ENCODER, settings.fillers, with_encoders_words=False)
+    commands = Commands("fr").texts(COMMANDS)
+    settings = TaggerSettings("fr", fillers_of("fr"), THRESHOLDS | TAUGHT_THRESHOLDS)
+    heard = (own.words for own in (*real * SPEECH_WEIGHT, *translated, *commands[:1000]))
+    lexicon = build_lexicon(heard, ENCODER, settings.fillers, with_encoders_words=False)
     shown = {
         "speech": (dev, ["edited f1", "edited precision"]),
         "commands": (Commands("fr", held_out=True).texts(600), ["any f1"]),

@@ -45,7 +45,8 @@ def spliced(said: Sequence[Sequence[str]], count: int) -> list[list[str]]:
                 places[tuple(words[max(0, at - length) : at])].append((words, at))
     made = []
     for words in random.choices(said, [*map(len, said)], k=count):
-        own, at = [], 0
+        own: list[str] = []
+        at = 0
         while at < len(words) and len(own) < 2 * MOST_WORDS:
             own.append(words[at])
             at += 1

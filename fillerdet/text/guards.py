@@ -111,7 +111,8 @@ def is_doubled_by_grammar(tokens: Sequence[str], words: Sequence[str], index: in
 
 def listed_items(tokens: Sequence[str], words: Sequence[str], labels: Sequence[str | None], language: str) -> list[int]:
     """In "du sel, du poivre et du pain", the first item only looks taken back. A third that begins alike shows it."""
-    joiners, items = JOINING.get(language, "").split(), []
+    joiners = JOINING.get(language, "").split()
+    items: list[int] = []
     for first, stop in runs(np.array([label in (REPEAT, REPAIR) for label in labels], bool)):
         after = range(stop, min(stop + LIST_WORDS, len(words)))
         is_item = stop - first > 1 and tokens[stop - 1].endswith(",")

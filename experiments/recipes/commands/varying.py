@@ -21,7 +21,7 @@ def varied(commands: Sequence[TaggedText], lexicon: Lexicon, language: str) -> l
         tagged = [*zip(command.words, command.tags, strict=True)]
         tagged = misbegun(broken_off(tagged, synthesizer), synthesizer, DETERMINERS[language].split())
         tagged = with_filler(with_other_words(tagged, synthesizer), synthesizer)
-        texts.append(TaggedText(*zip(*tagged, strict=True)))
+        texts.append(TaggedText([word for word, _ in tagged], [tag for _, tag in tagged]))
     return texts
 
 
