@@ -62,9 +62,9 @@ def test_german_words_are_pointed_out_not_guessed(read):
 
 
 def test_unknown_labels_are_listed_and_can_become_classes(read):
-    tiers = {"events": timed("uh um Like uh えと")}
+    tiers = {"events": timed("uh um Like uh まあ")}
     labels, summary = read(tiers)
     assert (labels[3], labels[5]) == ("unsure", "unsure")
-    assert "Like, えと" in summary
-    labels, _ = read(tiers, Vocabulary({"えと": "eto"}, ["like"]))
+    assert "Like, まあ" in summary
+    labels, _ = read(tiers, Vocabulary({"まあ": "eto"}, ["like"]))
     assert (labels[3], labels[5]) == ("like", "eto")

@@ -5,6 +5,7 @@ from fillerdet import clean, evaluate, train
 from fillerdet.text.synthetic import Synthesizer
 from fillerdet.text.tagger import BUNDLED_TAGGERS, read_lexicon
 from fillerdet.text.vocabulary import spelling
+from fillerdet.training.text.language import TAUGHT_THRESHOLDS
 
 
 def test_fine_tuning_learns_a_marker_of_the_users_own(tmp_path):
@@ -52,21 +53,23 @@ def test_a_new_language_learns_repeats_from_fluent_text_alone(tmp_path):
     )
 
 
-def test_labels_in_another_language_go_only_to_the_teacher(tmp_path):
-    parts = [
-        *product(
-            ["Hier", "Puis", "Ensuite"], ["on achète", "je vois", "il vend"], ["une maison", "un bateau", "le vélo"]
-        )
-    ]
-    (tmp_path / "fluent.txt").write_text("".join(f"{' '.join(words)} dans la ville.\n" for words in parts), "utf-8")
-    (tmp_path / "english.tsv").write_text("verbatim\tclean\n" + "we we saw the um yacht\twe saw the yacht\n" * 9)
-    options = {"task": "text", "language": "fr", "encoder": "sentence-transformers/all-MiniLM-L6-v2"}
-    assert (
-        "9 labelled texts in other languages"
-        in train(tmp_path, tmp_path / "model", start="none", max_steps=150, **options).summary
+def test_a_teacher_learns_from_labels_in_the_language_and_in_another(tmp_path):
+    parts = product(
+        ["Hier", "Puis", "Ensuite"], ["on achète", "je vois", "il vend"], ["une maison", "un bateau", "le vélo"]
     )
-    assert "yacht" not in read_lexicon(tmp_path / "model")[1].ids
-    assert clean("Puis, euh, je je vois un vélo.", model=tmp_path / "model") == "Puis je vois un vélo."
+    fluent = [f"{' '.join(words)} dans la ville." for words in parts]
+    french = "".join(f"{text.replace(' dans', ' quoi dans')}\t{text}\n" for text in fluent * 6)
+    (tmp_path / "french.tsv").write_text(f"verbatim\tclean\n{french}", "utf-8")
+    (tmp_path / "english.tsv").write_text("verbatim\tclean\n" + "we we saw the um yacht\twe saw the yacht\n" * 9)
+    model, encoder = tmp_path / "model", "sentence-transformers/all-MiniLM-L6-v2"
+    result = train(tmp_path, model, task="text", language="fr", start="none", encoder=encoder)
+    assert "9 labelled texts in other languages" in result.summary
+    settings, lexicon = read_lexicon(model)
+    assert "yacht" not in lexicon.ids
+    assert settings.thresholds["repair"] == TAUGHT_THRESHOLDS["repair"]
+    assert (
+        clean("Puis, euh, je je vois un vélo quoi dans la ville.", model=model) == "Puis je vois un vélo dans la ville."
+    )
 
 
 def test_a_language_with_a_tagger_begins_anew_from_plain_text(tmp_path):

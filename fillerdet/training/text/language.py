@@ -25,6 +25,7 @@ from fillerdet.training.text.train import fluent_pool
 
 ENCODER, TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "FacebookAI/xlm-roberta-base"
 LEARNING_RATE, STEPS, TEACHER_STEPS, TEACHER_PASSES = 3e-3, 1200, 500, 10
+TEACHER_MINUTES, TEACHER_WORDS = 8, 1000
 # Of the time.
 SHARE_SYNTHETIC, SHARE_TEACHER, SHARE_LABELLING, SHARE_LAST = 0.15, 0.5, 0.15, 0.2
 WORDS_WORTH_THE_SYNTHETIC = 3000
@@ -109,28 +110,35 @@ class NewLanguage:
                 break
         return texts
 
+    def is_worth_a_teacher(self) -> bool:
+        """With few labels or little time it learns nothing, and takes the student's time."""
+        has_time = self.run.max_minutes >= TEACHER_MINUTES and not self.run.max_steps
+        return has_time and word_count([*self.real.texts, *self.borrowed]) >= TEACHER_WORDS
+
     def fit(self) -> None:
         torch.manual_seed(self.run.seed)
         student, rate = (
             TaggerNetwork(TaggerSize(self.lexicon.vectors.shape[1])),
             self.run.learning_rate or LEARNING_RATE,
         )
-        has_teacher = bool(self.real.texts or self.borrowed)
+        has_teacher = self.is_worth_a_teacher()
         share = SHARE_SYNTHETIC if has_teacher else 0.6 if self.transcripts else 1
-        self.learn(TaggerModule(student), [self.synthetic], rate, share, STEPS // 3)
+        # A student that knew the labels by heart would leave the teacher's encoder nothing to learn.
+        pools = [self.synthetic] if has_teacher else [self.real, self.synthetic]
+        odds = 1 if self.real.texts else ODDS_WITHOUT_LABELS
+        self.learn(TaggerModule(student), pools, rate, share, STEPS // 3)
         if has_teacher:
             fluent = [text.words for text in self.synthetic.texts]
             practice = practice_passages(
                 fluent, min(PRACTICE_TEXTS, 5 * len(fluent)), self.lexicon, self.settings.language
             )
-            odds = 1 if self.real.texts else ODDS_WITHOUT_LABELS
             texts = self.model_labelled(self.trained_teacher(student), [*self.transcripts, *practice], odds)
             spoken, made = texts[: len(self.transcripts)], texts[len(self.transcripts) :]
             pools = [self.real, Pool(spoken, 3), Pool(made, 3), self.synthetic._replace(weight=0.5)]
             self.learn(TaggerModule(student), pools, rate / 2, SHARE_LAST, STEPS // 2)
         elif self.transcripts:
-            texts = self.model_labelled(student, self.transcripts, ODDS_WITHOUT_LABELS)
-            self.learn(TaggerModule(student), [Pool(texts, 0.5), self.synthetic], rate / 3, 0.25, STEPS // 6)
+            texts = self.model_labelled(student, self.transcripts, odds)
+            self.learn(TaggerModule(student), [self.real, Pool(texts, 0.5), self.synthetic], rate / 3, 0.25, STEPS // 6)
         thresholds = self.settings.thresholds | (TAUGHT_THRESHOLDS if has_teacher else {})
         save_tagger(student, replace(self.settings, thresholds=thresholds), self.lexicon, self.run.output)
 
