@@ -66,7 +66,7 @@ class Task:
                     counts[plain_word(word)][tag if tag in (FILLER_GROUP, MARKER) else REPAIR] += 1
         return {word: own.most_common(1)[0][0] for word, own in counts.items()} | {"you": REPAIR, "i": REPAIR}
 
-    def cleaned(self, words: Sequence[str], removed: Sequence[bool], text: str | None = None) -> Labelled:
+    def cleaned(self, words: Sequence[str], removed: Sequence[bool]) -> Labelled:
         """For a method that only says which words go. Each then gets the label that it most often has."""
         plain = [*map(plain_word, words)]
 
@@ -76,7 +76,7 @@ class Task:
             return FRAGMENT if CUT_OFF.search(words[at]) else self.usual_labels.get(plain[at], REPAIR)
 
         labels = [label(at) if gone else KEEP for at, gone in enumerate(removed)]
-        return Labelled(labels, " ".join(filter(None, mended(words, removed))) if text is None else text)
+        return Labelled(labels, " ".join(filter(None, mended(words, removed))))
 
 
 def megabytes_of(network: nn.Module) -> float:

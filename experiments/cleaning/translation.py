@@ -11,7 +11,7 @@ from experiments.cleaning.task import SOURCES, Method, Passages, Task
 from fillerdet.core.progress import ignore
 from fillerdet.text.rewriter import is_rewriter
 from fillerdet.text.said import Speller
-from fillerdet.training.rewriter import pairs_in
+from fillerdet.training.rewriter import NETWORK, pairs_in
 from fillerdet.training.settings import TrainingSettings
 from fillerdet.training.text.rewriter import (
     LEARNING_RATE,
@@ -22,7 +22,6 @@ from fillerdet.training.text.rewriter import (
     network_to_train,
 )
 
-NETWORK = "google-t5/t5-small"
 STEPS, MASS_STEPS = {"en": 700, "fr": 200}, {"en": 200, "fr": 100}
 # Every so many of each source's texts.
 EVERY = {"question": 1, "meeting": 2, "written": 12, "french": 1}

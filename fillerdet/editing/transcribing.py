@@ -15,9 +15,8 @@ from fillerdet.detection.conversation import Conversation
 from fillerdet.detection.detector import Audio, Detector
 from fillerdet.detection.word_events import spoken_passages, with_fillers
 from fillerdet.editing.translating import Translator, translator_for
-from fillerdet.text.choosing import foreign_language, has_tagger, tagger_for
+from fillerdet.text.choosing import cleaned, foreign_language, has_tagger, tagger_for
 from fillerdet.text.mending import mended
-from fillerdet.text.tagger import KEEP
 
 
 def transcribe(
@@ -67,11 +66,11 @@ def spoken_words(conversation: Conversation, clean: bool, on_note: OnNote, trans
     tokens = [[word.text for word in passage] for passage in passages]
     language = "en" if (foreign := foreign_language([word.text for word in words])) is None else foreign
     if has_tagger(language):
-        gone = [[tag.label != KEEP for tag in tags] for tags in tagger_for(language, None).tags(tokens)]
+        texts = [own.texts for own in cleaned(tokens, tagger_for(language, None))]
     else:
         on_note("The words are not English or French, so only the fillers are left out")
         fillers = {bounds(event) for detection in conversation.detections() for event in detection.events}
         gone = [[bounds(word) in fillers for word in passage] for passage in passages]
-    texts = [*map(mended, tokens, gone)]
+        texts = [*map(mended, tokens, gone)]
     texts = translator.in_place(texts, language) if translator else texts
     return [replace(word, text=text) for word, text in zip(chain(*passages), chain(*texts), strict=True) if text]

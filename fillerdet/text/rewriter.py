@@ -1,6 +1,5 @@
 """A saved rewriter: a sequence-to-sequence model that may reorder the said words, with a tagger behind it."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -89,15 +88,14 @@ class Rewriter:
         tags = self.fallback.tags(passages)
         parts = [(number, part) for number, own in enumerate(tags) for part in sentences_of(passages[number], own)]
         made = rewritings([passages[number][part] for number, part in parts], self.network, self.speller)
-        moved: dict[int, dict[int, str]] = defaultdict(dict)
+        moved: list[tuple[int, int, str]] = []
         for (number, part), rewriting in zip(parts, made, strict=True):
             if rewriting and rewriting.chance >= self.settings.least_chance:
                 tags[number][part], reordered = placed(rewriting, passages[number][part], tags[number][part])
-                moved[number] |= {part.start + at: word for at, word in reordered.items()}
+                moved += [(number, part.start + at, word) for at, word in reordered.items()]
         results = [*map(deleted, passages, tags)]
-        for number, words in moved.items():
-            for at, word in words.items():
-                results[number].texts[at] = word
+        for number, at, word in moved:
+            results[number].texts[at] = word
         return results
 
 
