@@ -6,6 +6,8 @@ from typing import BinaryIO
 import av
 from av.container import InputContainer
 
+from fillerdet.audio.mp3 import seconds_held
+
 # Containers that state their duration. For others FFmpeg estimates it, and may be far off.
 STATES_DURATION = {"flac", "mov", "matroska", "aiff", "mp3"}
 TOLERANCE_SECONDS = 0.25
@@ -50,6 +52,9 @@ def is_truncated(file: BinaryIO, container: InputContainer, stream: av.AudioStre
     # Only an MP3 with a length header has the encoder's delay as its start.
     if kind not in STATES_DURATION or (kind == "mp3" and not stream.start_time):
         return False
+    if kind == "mp3":
+        # Where the file is longer than its header says, as when joined, FFmpeg estimates from the size after all.
+        seconds_read = max(seconds_read, seconds_held(file, stream))
     return seconds_read < (container.duration or 0) / av.time_base - TOLERANCE_SECONDS
 
 

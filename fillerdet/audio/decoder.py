@@ -12,12 +12,11 @@ from av.container import InputContainer
 
 from fillerdet.audio.conform import BLOCK_SAMPLES
 from fillerdet.audio.damage import SkippedBytes, container_kind
+from fillerdet.audio.mp3 import JOIN, outside_tags
 from fillerdet.core.clock import format_time
 
 # Containers round timestamps, so a smaller step forward is no gap.
 SHORTEST_GAP_SECONDS = 0.015
-# Joined MP3 files have these between their frames.
-MP3_TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICS")
 
 
 class Segment(NamedTuple):
@@ -85,9 +84,10 @@ class Decoder:
     def frames(self) -> Iterator[av.AudioFrame]:
         """Every frame that decodes. A bad packet leaves a gap."""
         ticks, ours, decode = self.ticks_demuxed, self.stream, self.stream.codec_context.decode
-        skipped_bytes, zeros_at = self.skipped_bytes, None
+        skipped_bytes, zeros_at, after_join = self.skipped_bytes, None, -1
+        is_mp3 = container_kind(self.container) == "mp3"
         try:
-            for packet in self.container.demux():
+            for packet in outside_tags(self.container.demux()) if is_mp3 else self.container.demux():
                 if skipped_bytes.watching:
                     skipped_bytes.see(packet)
                 if packet.pts is not None:
@@ -101,9 +101,11 @@ class Decoder:
                     try:
                         yield from decode(packet)
                     except av.FFmpegError:
-                        if not (content := bytes(packet).strip(b"\0")):
+                        if not any(content := bytes(packet)):
                             zeros_at = zeros_at or self.seconds_demuxed
-                        elif not (self.damage or content.startswith(MP3_TAGS)):
+                        elif is_mp3 and JOIN.match(content):
+                            after_join = (packet.pos or 0) + packet.size
+                        elif packet.pos != after_join and not self.damage:  # Padding can end in a false frame.
                             self.note_damage(self.seconds_demuxed)
         except (av.FFmpegError, OSError):
             self.note_damage(self.seconds_demuxed)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import av
+import av.filter
 from av.codec.context import Flags
 from av.container import InputContainer, OutputContainer
 from av.video.frame import PictureType
@@ -86,6 +87,24 @@ def hdr_options(frame: av.VideoFrame, codec: str, on_note: OnNote) -> dict[str, 
     return {option: ":".join(parameters)}
 
 
+def field_order(source: av.VideoStream, first: av.VideoFrame | None) -> int:
+    """Return the stream's order of fields, or the first frame's where they disagree, as players go by the frames."""
+    stated = source.codec_context.field_order
+    if not (first and first.interlaced_frame):
+        return stated
+    # PyAV does not show a frame's order, but this filter passes only the frames that have the bottom field first.
+    graph = av.filter.Graph()
+    selection = graph.add("select", "eq(interlace_type,BOTTOMFIRST)")
+    graph.link_nodes(graph.add_buffer(template=source), selection, graph.add("buffersink")).configure()
+    graph.push(first)
+    try:
+        graph.pull()
+        orders = BOTTOM_FIRST
+    except av.BlockingIOError:
+        orders = TOP_FIRST
+    return stated if stated in orders else orders[0]
+
+
 def codec_for_picture(source: av.VideoStream, output: OutputContainer) -> str:
     name = source.codec_context.codec.canonical_name
     preferred = ("vp9" if name == "vp8" else name, *ENCODERS)
@@ -105,11 +124,12 @@ def add_picture(
     first = next(frames, None)
     codec = codec_for_picture(source, output)
     options = {"profile": PRORES_PROFILES.get(source.profile or "", "3")} if codec == "prores" else ENCODERS[codec]
-    stream = output.add_stream(
-        codec,
-        source.guessed_rate or source.average_rate,
-        options | (hdr_options(first, codec, on_note) if first else {}),
-    )
+    options = options | (hdr_options(first, codec, on_note) if first else {})
+    fields = field_order(source, first)
+    if codec == "h264" and fields in BOTTOM_FIRST:
+        # x264 otherwise signals top field first, and MOV and MP4 have no other record of the order.
+        options["x264-params"] = ":".join(filter(None, [options.get("x264-params"), "bff=1"]))
+    stream = output.add_stream(codec, source.guessed_rate or source.average_rate, options)
     assert isinstance(stream, av.VideoStream) and source.time_base
     encoder, decoder = stream.codec_context, source.codec_context
     encoder.width, encoder.height = source.width, source.height
@@ -117,11 +137,14 @@ def add_picture(
     encoder.thread_type = "AUTO"
     if decoder.pix_fmt in {layout.name for layout in encoder.codec.video_formats or ()}:
         encoder.pix_fmt = decoder.pix_fmt
+    elif codec == "prores":  # ProRes 4444 decodes to 12 bits, and the encoder takes 10.
+        name = decoder.pix_fmt or ""
+        encoder.pix_fmt = name.replace("p12", "p10") if "444p12" in name else "yuv422p10le"
     if codec in ("h264", "hevc") and (source.width % 2 or source.height % 2):
         encoder.pix_fmt = "yuv444p"
         on_note("its sides are odd, so the picture is 4:4:4, which not every player shows")
-    if decoder.field_order in (*TOP_FIRST, *BOTTOM_FIRST) or (first and first.interlaced_frame):
-        encoder.field_order = decoder.field_order
+    if fields in (*TOP_FIRST, *BOTTOM_FIRST):
+        encoder.field_order = fields
         if codec in ("h264", "prores"):
             encoder.flags |= Flags.interlaced_dct | Flags.interlaced_me
     for setting in COLOUR_SETTINGS:

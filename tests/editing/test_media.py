@@ -30,9 +30,7 @@ def make(tmp_path):
 
 
 def cut(path, suffix=None, **options):
-    result = fillerdet.cut(
-        path, path.with_name(f"cut{suffix or path.suffix}"), threshold=0.3, overwrite=True, **options
-    )
+    result = fillerdet.cut(path, path.with_name(f"cut{suffix or path.suffix}"), overwrite=True, **options)
     return result, result.outputs[0]
 
 
@@ -151,3 +149,40 @@ def test_timelines_follow_rotation_pixels_and_the_kind_of_timecode(make):
     assert ElementTree.parse(cut(wide, ".fcpxml")[1]).find(".//asset").get("start") == "0/25s"
     tracked = make("a.mov", f"{H264} -timecode 01:00:00:00", PICTURE)
     assert ElementTree.parse(cut(tracked, ".fcpxml")[1]).find(".//asset").get("start") == "90000/25s"
+
+
+def id3_tag(body):
+    return b"ID3\3\0\0" + bytes(len(body) >> shift & 127 for shift in (21, 14, 7, 0)) + body
+
+
+BETWEEN_MP3S = {
+    "zeros": bytes(3000),
+    "ones": b"\xff" * 700,
+    "an empty tag": id3_tag(bytes(4096)),
+    "a cover": b"TAG" + bytes(125) + id3_tag(np.random.default_rng(0).bytes(50_000)),
+}
+
+
+@pytest.mark.parametrize("options", ["", "-q:a 4", "-write_xing 0 -id3v2_version 0"])
+@pytest.mark.parametrize("between", BETWEEN_MP3S)
+def test_mp3_files_joined_with_tags_or_padding_are_cut(make, tmp_path, options, between):
+    content = make("a.mp3", f"-ar 44100 {options}").read_bytes()
+    (tmp_path / "both.mp3").write_bytes(content + BETWEEN_MP3S[between] + content)
+    assert [edit.action for edit in cut(tmp_path / "both.mp3")[0].edits] == ["removed"] * 8
+
+
+@pytest.mark.parametrize("order", ["tff", "bff"])
+@pytest.mark.parametrize(
+    ("name", "codec", "suffix"),
+    [
+        ("a.mov", H264, ".mov"),
+        ("a.mkv", H264, ".mp4"),
+        ("a.ts", "-c:v mpeg2video", ".mov"),
+        ("a.mp4", H264, ".mkv"),
+        ("a.mov", "-c:v prores -pix_fmt yuv444p10le", ".mov"),
+    ],
+)
+def test_the_order_of_fields_is_kept(make, name, codec, suffix, order):
+    source = make(name, f"{codec} -vf setfield={order} -flags +ildct+ilme -t 5", PICTURE)
+    with av.open(cut(source, suffix)[1]) as output:
+        assert output.streams.video[0].codec_context.field_order in {"tff": (2, 4), "bff": (3, 5)}[order]
