@@ -55,11 +55,13 @@ def as_paths(paths: StrPath | Iterable[StrPath]) -> list[str]:
     return [os.fspath(path) for path in listed]
 
 
-def recordings_in(names: Sequence[str], on_error: OnError = reraise) -> list[str]:
-    """Folders give their media files, and a file named twice is done once."""
+def recordings_in(names: Sequence[str], on_error: OnError = reraise, output: StrPath | None = None) -> list[str]:
+    """Folders give their media files, but none from a subfolder that is the `output`. A file named twice comes once."""
     paths: dict[str, str] = {}
     for name in names:
         found = [str(path) for path in media_under(Path(name), on_error)] if os.path.isdir(name) else [name]
+        if output and Path(name).resolve() in (folder := Path(output).resolve()).parents:
+            found = [path for path in found if folder not in Path(path).resolve().parents]
         if not found:
             on_error(FillerdetError(f"{name}: the folder holds no audio or video files"))
         for path in found:

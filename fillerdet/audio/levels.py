@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from fillerdet.core.clock import HOP_SAMPLES, SAMPLE_RATE
+from fillerdet.core.clock import FRAME_SAMPLES, HOP_SAMPLES, SAMPLE_RATE
 
 HOP_SECONDS = HOP_SAMPLES / SAMPLE_RATE
 SILENT_DECIBELS = -130
+USUAL_LEVEL = 0.1
 
 
 def to_hops(seconds: float) -> int:
@@ -16,6 +17,14 @@ def to_hops(seconds: float) -> int:
 
 def in_decibels(power: np.ndarray) -> np.ndarray:
     return 10 * np.log10(power + np.float32(10 ** (SILENT_DECIBELS / 10)))
+
+
+def normalised_level(samples: np.ndarray) -> np.ndarray:
+    """Silero and the recognisers, unlike our own features, depend on the level."""
+    centred = samples - samples.mean()
+    frames = np.pad(centred, (0, -len(samples) % FRAME_SAMPLES)).reshape(-1, FRAME_SAMPLES).std(axis=1)
+    loud = max(np.quantile(frames, 0.95), frames.max() / 30, 1e-12)
+    return (centred * (USUAL_LEVEL / loud)).astype(np.float32)
 
 
 def stacked(levels: Sequence[np.ndarray]) -> np.ndarray:

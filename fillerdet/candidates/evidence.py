@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fillerdet.audio.channels import mixdown, originals
+from fillerdet.audio.levels import normalised_level
 from fillerdet.audio.voice_activity import speech_in_frames
 from fillerdet.candidates.experts import LISTENER, centred, expert_scores, read_projection
-from fillerdet.candidates.sound import VOICE_COLUMN, normalised_level, sound_tracks
+from fillerdet.candidates.sound import VOICE_COLUMN, sound_tracks
 from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS, to_frames
 from fillerdet.core.labels import LABELS
 from fillerdet.core.parallel import threaded_map

@@ -3,20 +3,11 @@
 import numpy as np
 
 from fillerdet.audio.voice_activity import speech_in_frames
-from fillerdet.core.clock import FRAME_SAMPLES, HOPS_PER_FRAME
+from fillerdet.core.clock import HOPS_PER_FRAME
 from fillerdet.crnn.features import FeatureSettings, log_mel
 
 BANDS = 8
 VOICE_COLUMN = 0
-USUAL_LEVEL = 0.1
-
-
-def normalised_level(samples: np.ndarray) -> np.ndarray:
-    """Silero and the recognisers, unlike our own features, depend on the level."""
-    centred = samples - samples.mean()
-    frames = np.pad(centred, (0, -len(samples) % FRAME_SAMPLES)).reshape(-1, FRAME_SAMPLES).std(axis=1)
-    loud = max(np.quantile(frames, 0.95), frames.max() / 30, 1e-12)
-    return (centred * (USUAL_LEVEL / loud)).astype(np.float32)
 
 
 def sound_tracks(samples: np.ndarray) -> np.ndarray:

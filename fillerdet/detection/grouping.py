@@ -16,6 +16,9 @@ SYLLABLE_STEPS, ACTIVE_DECIBELS = 7, 18
 BLEED_CORRELATION, BLEED_SIGNIFICANCE = 0.2, 7
 # Those that do not, take turns: they overlap far less than chance would have it.
 OVERLAP_OF_CHANCE, LEAST_CHANCE_SECONDS = 0.5, 2
+# Or they fill each other's gaps too well for luck: minus the correlation of their activity, times the share of the
+# chance overlap that they avoid, times the square root of the seconds that they have in common.
+TURN_SIGNIFICANCE = 2.2
 COPY_DECIBELS = 6
 SAME_LENGTH, LISTENER_SHARE = 0.9, 0.15
 
@@ -51,7 +54,10 @@ class Activity:
         needed = LEAST_CHANCE_SECONDS * (
             1 if self.length_ratio(other) > 0.99 else 5 if self.length_ratio(other) > SAME_LENGTH else 15
         )
-        return bool(by_chance * STEP_SECONDS > needed and (ours & theirs).sum() < OVERLAP_OF_CHANCE * by_chance)
+        if (overlap := (ours & theirs).sum()) >= OVERLAP_OF_CHANCE * by_chance:
+            return False
+        significance = -np.corrcoef(ours, theirs)[0, 1] * (1 - overlap / by_chance) * (len(ours) * STEP_SECONDS) ** 0.5
+        return bool(by_chance * STEP_SECONDS > needed or significance > TURN_SIGNIFICANCE)
 
 
 def grouped(tracks: Sequence[Track]) -> list[list[Track]]:

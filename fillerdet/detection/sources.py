@@ -31,7 +31,8 @@ from fillerdet.formats.review import read_review, review_path
 class Recordings:
     """The files that `names` stand for.
 
-    `conversation` settles whether they are tracks of one; else their sound does.
+    `conversation` settles whether they are tracks of one; else their sound does. If the `output` folder lies
+    inside a folder that is named, what it holds is left out.
     """
 
     def __init__(
@@ -43,11 +44,12 @@ class Recordings:
         conversation: bool | None = None,
         follow_reviews: bool = True,
         keep: Keep = Keep.SOUND,
+        output: StrPath | None = None,
         on_note: OnNote = ignore,
         on_error: OnError = reraise,
     ) -> None:
         names = as_paths(names)
-        self.paths = recordings_in(names, on_error)
+        self.paths = recordings_in(names, on_error, output)
         self.detector, self.on_note, self.on_error = detector, on_note, on_error
         self.has_folder = any(map(os.path.isdir, names))
         is_batch = self.has_folder or not 1 < len(self.paths) <= MOST_TRACKS

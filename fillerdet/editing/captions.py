@@ -1,11 +1,13 @@
 """Moving subtitles, transcripts and label files with a cut, and dropping from their text what was cut."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from fillerdet.core.clock import format_time
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.intervals import Interval, overlapping
 from fillerdet.core.labels import group_of
+from fillerdet.core.words import MOST_WORDS_PAST_THE_END
 from fillerdet.editing.plan import KEPT, OWN_LABEL, Edit
 from fillerdet.editing.timemap import TimeMap
 from fillerdet.formats.cues import Cue, Document
@@ -22,7 +24,7 @@ class Captions:
     """Each is written beside the cut, and named like it."""
 
     def __init__(self, paths: Sequence[str], outputs: Mapping[str, Path]) -> None:
-        self.documents: dict[Path, Document] = {}
+        self.documents: dict[Path, tuple[Path, Document]] = {}
         for path in map(Path, paths):
             document = read_document(path)
             if not all(cue.time for cue in document.cues):
@@ -38,20 +40,43 @@ class Captions:
             target = output.with_name(output.stem + ending if source or len(set(outputs.values())) == 1 else path.name)
             if target in self.documents or target in outputs.values():
                 raise FillerdetError(f"{path}: it and another file would both be written to {target}")
-            self.documents[target] = document
+            self.documents[target] = path, document
 
     @property
     def targets(self) -> list[Path]:
         return list(self.documents)
 
-    def moved(self, times: TimeMap, edits: Sequence[Edit]) -> dict[Path, str]:
+    def moved(
+        self, times: TimeMap, edits: Sequence[Edit], duration: float, timecode: Callable[[], float]
+    ) -> dict[Path, str]:
+        """Return each file's new text. `timecode` gives the seconds at which the recording's own clock starts."""
         texts = {}
-        for target, document in self.documents.items():
+        for target, (path, document) in self.documents.items():
+            origin = origin_of(path, document.cues, duration, timecode)
+            shifted = sorted(edit.shifted(origin) for edit in edits)
+            move = TimeMap([part.shifted(origin) for part in times.removed])
             cues = [cue._replace(is_speech=cue.is_speech or cue.text.strip().islower()) for cue in document.cues]
             passages = passages_in(cues)
-            removed = cut_tokens(cues, [token for passage in passages for token in passage], sorted(edits))
-            texts[target] = document.rendered(texts_with(cues, passages, mended_words(passages, removed)), times)
+            removed = cut_tokens(cues, [token for passage in passages for token in passage], shifted)
+            texts[target] = document.rendered(texts_with(cues, passages, mended_words(passages, removed)), move)
         return texts
+
+
+def origin_of(path: Path, cues: Sequence[Cue], duration: float, timecode: Callable[[], float]) -> float:
+    """Return the time in the captions at which the recording starts: zero, or the timecode that editors count from."""
+    starts = [cue.time.start for cue in cues if cue.time]
+
+    def outside(origin: float) -> int:
+        return sum(not -REACH_SECONDS <= start - origin <= duration + REACH_SECONDS for start in starts)
+
+    origin = min((0.0, timecode()), key=outside) if outside(0) else 0.0
+    # A recogniser may make up a cue after the end.
+    if outside(origin) > min(len(starts) - 1, max(1, MOST_WORDS_PAST_THE_END * len(starts))) and starts:
+        raise FillerdetError(
+            f"{path}: its times run from {format_time(min(starts))} to {format_time(max(starts))}, but the recording "
+            f"lasts {format_time(duration)}; if they count from a timecode, give it, as in --timecode 01:00:00:00"
+        )
+    return origin
 
 
 def cut_tokens(cues: Sequence[Cue], tokens: Sequence[Token], edits: Sequence[Edit]) -> set[Token]:

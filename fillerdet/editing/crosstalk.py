@@ -3,10 +3,13 @@
 Bleed is the filler through some filter, so a filter fitted between the two signals cancels it. A voice stays.
 """
 
+from functools import cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fillerdet.audio.levels import in_decibels
+from fillerdet.audio.microphones import STEP_SECONDS, Microphones
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.intervals import Interval
 from fillerdet.core.masks import smoothed
@@ -15,14 +18,19 @@ from fillerdet.detection.conversation import Conversation
 
 WINDOW, HOP, BINS = 512, 128, slice(3, 128)
 # In hops. The later ones stand for the room's echo.
-LAGS = (-1, 1, 3, 6)
+LAGS = (-1, 0, 1, 3, 6)
 BEFORE_SECONDS, AFTER_SECONDS, MARGIN_SECONDS = 0.35, 0.2, 0.03
 # A far microphone also hears the room ring on, which no short filter gives: so many decibels less each hop, and up
 # to so many times the usual bleed. With that allowed for, a smaller share is a voice.
 RING_DECIBELS, RING_MARGIN, UNEXPLAINED_BY_RING = 0.7, 3, 0.1
-# What is left must be this share of the channel's power, and so many decibels over its floor and under its speech.
-UNEXPLAINED, AUDIBLE_OVER_FLOOR, AUDIBLE_UNDER_SPEECH = 0.3, 10, 28
+# What is left must be so many decibels over the channel's floor, and no further under its speech.
+AUDIBLE_OVER_FLOOR, AUDIBLE_UNDER_SPEECH = 8, 28
 SHORTEST_VOICE_STEPS = 5
+# Between the channels of one microphone, a room or a codec always leaves something unexplained. How much is usual
+# is measured at so many loud places, of which those with the most similar balance between the channels count.
+PLACES, SIMILAR_PLACES, PLACE_SECONDS, LOUD_DECIBELS = 48, 12, 0.4, 10
+# A second voice leaves so many times the usual, and at least this share of the channel's power more.
+USUAL_MARGIN, LEAST_UNEXPLAINED = 1.6, 0.02
 
 
 def spectra(samples: np.ndarray) -> np.ndarray:
@@ -47,24 +55,70 @@ def ringing(spectrum: np.ndarray) -> np.ndarray:
     return 10 ** ((np.maximum.accumulate(in_decibels(np.abs(spectrum) ** 2) + decay, axis=1) - decay) / 10)
 
 
-def other_voices(conversation: Conversation, source: int, interval: Interval) -> list[int]:
-    """The channels that have more than what the channel `source` has."""
-    microphones = conversation.microphones
-    if not microphones:
-        return []
-    start = interval.start - BEFORE_SECONDS
-    heard = spectra(conversation.samples(start, interval.end + AFTER_SECONDS))
-    middles = start + (np.arange(heard.shape[2]) * HOP + WINDOW / 2) / SAMPLE_RATE
-    during = (interval.start - MARGIN_SECONDS <= middles) & (middles <= interval.end + MARGIN_SECONDS)
-    audible = 10 ** (np.maximum(microphones.floor + AUDIBLE_OVER_FLOOR, microphones.speech - AUDIBLE_UNDER_SPEECH) / 10)
-    found = []
-    for channel in (channel for channel in range(len(heard)) if channel != source):
-        power = (np.abs(heard[channel]) ** 2).sum(axis=0)
-        if (power[during] > audible[channel]).any():
-            left, share = unexplained(heard[source], heard[channel]), UNEXPLAINED
-            if microphones.group_of(channel) != microphones.group_of(source):
-                echo = RING_MARGIN * 10 ** (microphones.bleed[source, channel] / 10) * ringing(heard[source])
-                left, share = (left - echo).clip(min=0), UNEXPLAINED_BY_RING
-            is_own = left.sum(axis=0) > np.maximum(audible[channel], share * smoothed(power, 9))
-            found += [channel] if is_own[during].sum() >= SHORTEST_VOICE_STEPS else []
-    return found
+class Excerpt:
+    """The spectra of all channels around an interval, and which of their steps lie `during` it."""
+
+    def __init__(self, conversation: Conversation, microphones: Microphones, interval: Interval) -> None:
+        start = interval.start - BEFORE_SECONDS
+        self.microphones = microphones
+        self.spectra = spectra(conversation.samples(start, interval.end + AFTER_SECONDS))
+        middles = start + (np.arange(self.spectra.shape[2]) * HOP + WINDOW / 2) / SAMPLE_RATE
+        self.during = (interval.start - MARGIN_SECONDS <= middles) & (middles <= interval.end + MARGIN_SECONDS)
+        self.power = (np.abs(self.spectra) ** 2).sum(axis=1)
+        quietest = np.maximum(microphones.floor + AUDIBLE_OVER_FLOOR, microphones.speech - AUDIBLE_UNDER_SPEECH)
+        self.audible = 10 ** (quietest / 10)
+
+    def has_sound(self, channel: int) -> bool:
+        return bool((self.power[channel, self.during] > self.audible[channel]).any())
+
+    def balance(self, source: int, channel: int) -> float:
+        """Return how many decibels louder `channel` is than `source`."""
+        levels = in_decibels(self.power[:, self.during].mean(axis=1))
+        return float(levels[channel] - levels[source])
+
+    def unexplained_share(self, source: int, channel: int) -> float:
+        """Return what `source` does not explain of `channel`, relative to the source and with every bin alike."""
+        left, ring = unexplained(self.spectra[source], self.spectra[channel]), ringing(self.spectra[source])
+        shares = (left / (ring + ring.mean(axis=0) / 100)).mean(axis=0) * (left.sum(axis=0) > self.audible[channel])
+        return float(np.sort(shares[self.during])[-SHORTEST_VOICE_STEPS:][0])
+
+    def has_more_than_bleed(self, source: int, channel: int) -> bool:
+        """Judge a channel of another microphone, whose usual bleed is known from the levels."""
+        echo = RING_MARGIN * 10 ** (self.microphones.bleed[source, channel] / 10) * ringing(self.spectra[source])
+        left = (unexplained(self.spectra[source], self.spectra[channel]) - echo).clip(min=0).sum(axis=0)
+        is_own = left > np.maximum(self.audible[channel], UNEXPLAINED_BY_RING * smoothed(self.power[channel], 9))
+        return bool(is_own[self.during].sum() >= SHORTEST_VOICE_STEPS)
+
+
+class Crosstalk:
+    def __init__(self, conversation: Conversation) -> None:
+        self.conversation = conversation
+        self.usual_shares = cache(self.measure_usual_shares)
+
+    def other_voices(self, source: int, interval: Interval) -> list[int]:
+        """Return the channels that have a sound of their own while the channel `source` has the interval's."""
+        if not (microphones := self.conversation.microphones):
+            return []
+        excerpt = Excerpt(self.conversation, microphones, interval)
+        return [
+            channel
+            for channel in range(len(excerpt.power))
+            if channel != source and excerpt.has_sound(channel) and self.is_voice(excerpt, source, channel)
+        ]
+
+    def is_voice(self, excerpt: Excerpt, source: int, channel: int) -> bool:
+        if excerpt.microphones.group_of(channel) != excerpt.microphones.group_of(source):
+            return excerpt.has_more_than_bleed(source, channel)
+        balance = excerpt.balance(source, channel)
+        # Copied and panned channels end here, and never need the usual share.
+        if (excess := excerpt.unexplained_share(source, channel) - LEAST_UNEXPLAINED * 10 ** (balance / 10)) <= 0:
+            return False
+        balances, shares = self.usual_shares(excerpt.microphones, source, channel).T
+        return bool(excess > USUAL_MARGIN * np.median(shares[np.abs(balances - balance).argsort()[:SIMILAR_PLACES]]))
+
+    def measure_usual_shares(self, microphones: Microphones, source: int, channel: int) -> np.ndarray:
+        """Return the balance and the unexplained share at loud places throughout the recording, as (places, 2)."""
+        loud = np.flatnonzero(microphones.steps[source] > microphones.speech[source] - LOUD_DECIBELS) * STEP_SECONDS
+        places = (Interval(middle, middle).widened(PLACE_SECONDS / 2) for middle in loud[:: -(-len(loud) // PLACES)])
+        excerpts = (Excerpt(self.conversation, microphones, place) for place in places)
+        return np.array([(part.balance(source, channel), part.unexplained_share(source, channel)) for part in excerpts])

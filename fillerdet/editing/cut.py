@@ -1,5 +1,6 @@
 """A whole cut: find the events, plan the edits, and write them."""
 
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,7 +13,7 @@ from fillerdet.core.clock import format_time
 from fillerdet.core.errors import FillerdetError, OnError, passed_to, reraise
 from fillerdet.core.events import Detection
 from fillerdet.core.files import StrPath, check_free, check_not_input
-from fillerdet.core.intervals import Interval, gaps
+from fillerdet.core.intervals import Interval, gaps, intersection
 from fillerdet.core.progress import OnNote, OnProgress, ignore
 from fillerdet.detection.conversation import Conversation
 from fillerdet.detection.detector import Detector
@@ -77,7 +78,9 @@ def cut(
         failed.append(error)
         on_error(error)
 
-    recordings = Recordings(audio, detector, events=events, conversation=together, on_note=on_note, on_error=fail)
+    recordings = Recordings(
+        audio, detector, events=events, conversation=together, output=output, on_note=on_note, on_error=fail
+    )
     recordings.check_are_files("cut")
     is_timeline = (
         bool(output) and Path(output or "").suffix.lower() in TIMELINE_SUFFIXES and not os.path.isdir(output or "")
@@ -91,6 +94,9 @@ def cut(
         stretches_in(remove, "--remove"),
         is_timeline,
     )
+    for clash in intersection(options.stretches, options.protected):
+        until = format_time(clash.end) if math.isfinite(clash.end) else "the end"
+        raise FillerdetError(f"--protect and --remove both cover {format_time(clash.start)} to {until}; change one")
     targets = output_files(recordings, output, is_timeline) if output else {}
     followers = Captions(as_paths(captions), targets)
     inputs = [

@@ -18,7 +18,7 @@ from fillerdet.core.intervals import Interval, bounds, difference, gaps, overlap
 from fillerdet.core.labels import FILLER_GROUP, REPEAT, WORD_LABELS, group_of
 from fillerdet.core.parallel import core_count, threaded_map
 from fillerdet.detection.conversation import Conversation, Sound
-from fillerdet.editing.crosstalk import other_voices
+from fillerdet.editing.crosstalk import Crosstalk
 from fillerdet.editing.music import has_music
 from fillerdet.editing.pauses import FADE_SECONDS, Pauses
 from fillerdet.editing.surroundings import Surroundings
@@ -99,7 +99,7 @@ class Planner:
 
     def __init__(self, conversation: Conversation, options: CutOptions) -> None:
         self.conversation, self.options = conversation, options
-        self.pauses = Pauses(conversation.levels)
+        self.pauses, self.crosstalk = Pauses(conversation.levels, conversation.samples), Crosstalk(conversation)
         self.words = [
             sorted(track.detection.words or (), key=lambda word: word.middle) for track in conversation.tracks
         ]
@@ -135,7 +135,7 @@ class Planner:
         spliced = [verdict.edit for verdict in verdicts.values() if verdict.is_splice]
         cleared = difference((verdict.edit for verdict in verdicts.values() if verdict.is_alone), protected)
         untouchable = union([*protected, *difference(staying, cleared)])
-        own = difference(options.stretches, options.protected)
+        own = union(options.stretches)
         edits = [verdict.edit for verdict in verdicts.values()]
         edits += [
             self.kept(sound, "heard through another speaker's microphone") for sound in self.conversation.overheard
@@ -210,7 +210,7 @@ class Planner:
         over_music = has_music(conversation, own, item.middle)
         if over_music and not is_insisted:
             return Verdict(self.kept(sound, "over music"))
-        voices = other_voices(conversation, own[0], edges)
+        voices = self.crosstalk.other_voices(own[0], edges)
         # Stereo music is a sound of its own in each channel.
         voices = [
             channel for channel in voices if not (force and channel in on_track) and not (over_music and channel in own)

@@ -44,7 +44,7 @@ def timeline_edit(planner: Planner, plan: EditPlan, timeline: Timeline) -> tuple
         for edge, is_final in zip(bounds(sound.item), (sound.item.start_is_final, sound.item.end_is_final), strict=True)
         if is_final
     ]
-    pauses = difference(planner.pauses.pauses, [*plan.untouchable, *final])
+    pauses = difference(planner.pauses.stretches()[0], [*plan.untouchable, *final])
     removed = in_frames(union([*plan.cleared, *plan.removed]), timeline.rate, pauses) if planner.options.remove else []
     longest = max(map(timeline.length, media))
     in_place = TimeMap(gaps(gaps(removed, Interval(0, longest)), Interval(0, longest)))

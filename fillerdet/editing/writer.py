@@ -37,8 +37,8 @@ class CutWriter:
         media, notes = [track.detection for track in tracks], list[str]()
         targets = [self.targets[track.path] for track in tracks if self.targets]
         suffix, texts = targets[0].suffix.lower() if targets else "", {}
+        lead = next((recording for recording in media if recording.video), media[0])
         if suffix in EDIT_WRITERS:
-            lead = next((recording for recording in media if recording.video), media[0])
             timeline = timeline_for(lead, self.timeline, RESOLVE_START_HOUR if suffix == ".edl" else 0)
             edit, times = timeline_edit(planner, plan, timeline)
             texts[targets[0]] = EDIT_WRITERS[suffix](edit)
@@ -47,7 +47,9 @@ class CutWriter:
         else:
             times = TimeMap(on_frames(plan.removed, picture_times(media)))
             texts |= {targets[0]: reaper_project(media, plan, times)} if suffix == ".rpp" else {}
-        texts |= self.captions.moved(times, plan.edits)
+        texts |= self.captions.moved(
+            times, plan.edits, planner.conversation.duration, lambda: timeline_for(lead, self.timeline).start_seconds
+        )
 
         with ExitStack() as files:
             for target, text in () if dry_run else texts.items():

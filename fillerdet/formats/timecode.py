@@ -40,6 +40,12 @@ class Timeline:
         """Frame numbers that drop-frame timecode leaves out in nine minutes of every ten."""
         return self.timebase // 15 if self.drop_frame else 0
 
+    @property
+    def start_seconds(self) -> float:
+        """The first frame's timecode read as a clock time, as subtitles have it."""
+        hours, minutes, seconds, frames = map(int, re.split("[:;]", self.timecode(0)))
+        return 3600 * hours + 60 * minutes + seconds + frames / self.timebase
+
     def length(self, media: MediaInfo) -> int:
         """Whole frames only: Final Cut refuses a clip that overruns its media."""
         return max(1, int((media.duration + 0.001) * self.rate))

@@ -43,8 +43,8 @@ def test_the_other_speakers_word_survives_a_cut(tmp_path, speech, clean, bleed, 
 
 
 def test_a_filler_under_a_word_is_muted_on_its_own_track(tmp_path, speech, clean):
-    interrupt(tracks := turns(speech), clean[0], speech)
-    result = fillerdet.cut(saved(tmp_path, recorded(tracks, 18)), tmp_path / "cut", threshold=0.5)
+    interrupt(tracks := turns(speech), clean[2], speech)
+    result = fillerdet.cut(saved(tmp_path, recorded(tracks, 18)), tmp_path / "cut")
     assert [(edit.speaker, edit.reason) for edit in result.edits if edit.action == "muted"] == [
         ("host", "another speaker has sound there")
     ]
@@ -56,7 +56,7 @@ def test_a_rejected_filler_is_not_cut_through_its_bleed(tmp_path, speech, clean,
     paths = saved(tmp_path, recorded(turns(speech), 12, gain))
     rejected = replace(ReviewItem.of(clean[0]), id="1", status="rejected")
     write_review(Review(str(paths[0]), detect(paths[0]).duration, (rejected,), ("uh", "um")), review_path(paths[0]))
-    result = fillerdet.cut(paths, dry_run=True, threshold=0.3)
+    result = fillerdet.cut(paths, dry_run=True)
     assert len(result.edits) == 7 and result.time_map(clean[0].end + 0.2) == clean[0].end + 0.2
 
 
@@ -68,7 +68,7 @@ def test_a_stereo_mix_is_not_two_speakers(tmp_path, speech):
 
 def test_two_episodes_of_one_length_are_cut_one_by_one(run, tmp_path, speech):
     saved(tmp_path, np.stack([speech, np.roll(speech, 5 * RATE)]))
-    done = run("cut", "host.wav", "guest.wav", "-o", "cut", "--threshold", "0.5")
+    done = run("cut", "host.wav", "guest.wav", "-o", "cut")
     assert "one by one" in done.stderr and "muted" not in done.stdout
     assert detect(tmp_path / "cut/host.wav").events == detect(tmp_path / "cut/guest.wav").events == ()
     assert "only muted" in run("cut", "host.wav", "guest.wav", "-o", "together", "--conversation").stdout
@@ -79,7 +79,7 @@ def test_a_folder_is_cut_one_by_one_and_a_bad_file_stops_no_other(run, tmp_path,
     (tmp_path / "in").mkdir()
     saved(tmp_path / "in", recorded(turns(speech)))
     (tmp_path / "in/broken.wav").write_text("no sound")
-    done = run("cut", "in", "-o", "out", "--threshold", "0.5", status=1)
+    done = run("cut", "in", "-o", "out", status=1)
     assert "broken.wav" in done.stderr and done.stdout.startswith("Cut 8")
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["guest.wav", "host.wav"]
 
@@ -131,3 +131,20 @@ def test_a_table_of_recordings_names_whole_files(run, tmp_path):
         "is an input"
         in run("stats", ".", "--speakers", "recordings.csv", "-o", "recordings.csv", "--overwrite", status=1).stderr
     )
+
+
+def test_a_track_that_stops_early_is_still_of_the_conversation(tmp_path, speech):
+    host, guest = np.tile(recorded(turns(speech[: 8 * RATE])), 7)
+    for name, samples in {"host.wav": host, "guest.wav": guest[: 90 * RATE]}.items():
+        soundfile.write(tmp_path / name, samples, RATE)
+    result = fillerdet.cut([tmp_path / "host.wav", tmp_path / "guest.wav"], dry_run=True)
+    ours, theirs = (times(89) for times in result.time_maps.values())
+    assert ours == theirs < 85
+
+
+def test_an_output_folder_inside_the_input_folder_is_no_input(run, tmp_path):
+    (tmp_path / "talks").mkdir()
+    shutil.copy(SAMPLE, tmp_path / "talks/a.opus")
+    assert len({run("cut", "talks", "-o", "talks/clean/", "--overwrite").stdout for _ in range(2)}) == 1
+    assert [path.name for path in (tmp_path / "talks/clean").rglob("*")] == ["a.opus"]
+    assert "is an input" in run("cut", "talks", "-o", "talks/", "--overwrite", status=1).stderr

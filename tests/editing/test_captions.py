@@ -13,6 +13,7 @@ from fillerdet.formats.escaping import clock_time
 from fillerdet.formats.label_files import read_label_sets
 from fillerdet.formats.marks import ReadingLog
 from tests.label_files import write_eaf, write_textgrid
+from tests.media import encode
 from tests.voices import RATE, talk
 
 SRT = """1
@@ -34,7 +35,7 @@ WORDS = [(2.3, 2.7, "So,"), (2.9, 3.6, "um,"), (3.8, 4, "we"), (4, 4.4, "tried."
 @pytest.fixture
 def moved(tmp_path):
     def moved(name, **options):
-        result = fillerdet.cut(SAMPLE, tmp_path / "clean.wav", captions=tmp_path / name, threshold=0.5, **options)
+        result = fillerdet.cut(SAMPLE, tmp_path / "clean.wav", captions=tmp_path / name, **options)
         assert result.outputs[1] == (tmp_path / "clean").with_suffix(Path(name).suffix)
         return result.outputs[1], result.time_map
 
@@ -110,3 +111,21 @@ def test_after_hundreds_of_cuts_a_caption_is_still_at_its_words(tmp_path):
     assert len(result.time_map.removed) >= 500
     onset = np.argmax(soundfile.read(tmp_path / "b.wav")[0] > 0.6) / 22_050
     assert pysubs2.load(str(tmp_path / "b.srt"))[0].start / 1000 == pytest.approx(onset, abs=0.002)
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_captions_that_count_from_the_timecode_move_as_those_from_zero(tmp_path, speech, given):
+    video = encode(tmp_path / "talk.mov", speech, fps=25, timecode=None if given else "01:00:00:00")
+    texts = []
+    for hour in ("00", "01"):
+        (tmp_path / "talk.srt").write_text(SRT.replace("00:00:", f"{hour}:00:"))
+        options = {"captions": tmp_path / "talk.srt", "timecode": "01:00:00:00" if given else None}
+        texts.append(fillerdet.cut(video, tmp_path / f"{hour}.mov", **options).outputs[1].read_text())
+    assert "um" not in texts[1] and texts[1] == texts[0].replace("00:00:", "01:00:")
+
+
+def test_captions_that_lie_past_the_end_are_refused(tmp_path):
+    (tmp_path / "talk.srt").write_text(SRT.replace("00:00:", "01:00:"))
+    with pytest.raises(fillerdet.FillerdetError, match=r"talk\.srt: its times run from 1:00:00.*--timecode"):
+        fillerdet.cut(SAMPLE, tmp_path / "clean.wav", captions=tmp_path / "talk.srt")
+    assert [path.name for path in tmp_path.iterdir()] == ["talk.srt"]

@@ -17,12 +17,11 @@ WORD = vowel(0.5, (150, 120), (400, 2000))
 @pytest.fixture
 def planned(tmp_path):
     def planned(samples, spans, **options):
-        """With force, as these vowels hold their pitch as music does."""
         noisy = samples + np.random.default_rng(0).normal(0, 1e-4, len(samples))
         soundfile.write(path := tmp_path / "a.wav", noisy, RATE, "FLOAT")
         events = [span if isinstance(span, ReviewItem) else ReviewItem(*span, 1) for span in spans]
         write_review(Review(str(path), len(samples) / RATE, tuple(events), ("uh", "um")), review_path(path))
-        return fillerdet.cut(path, events=review_path(path), dry_run=True, **{"force": True} | options)
+        return fillerdet.cut(path, events=review_path(path), dry_run=True, **options)
 
     return planned
 
@@ -99,7 +98,7 @@ def chords(length):
 def test_a_filler_over_music_is_kept_unless_a_person_accepted_it(planned, speech, clean, decibels):
     samples = speech + chords(len(speech)) * speech.std() * 10 ** (-decibels / 20)
     items = [ReviewItem.of(event) for event in clean]
-    assert [edit.reason for edit in planned(samples, items, threshold=0, force=False).kept] == ["over music"] * 4
+    assert [edit.reason for edit in planned(samples, items, threshold=0).kept] == ["over music"] * 4
     assert planned(samples, [replace(item, status="accepted") for item in items]).kept == []
 
 
@@ -107,4 +106,9 @@ def test_a_filler_over_music_is_kept_unless_a_person_accepted_it(planned, speech
 def test_steady_noise_is_no_music(planned, speech, clean, kind):
     time = np.arange(len(speech)) / RATE
     noise = np.random.default_rng(0).normal(0, 0.01, len(speech)) if kind == "hiss" else 0.005 * (50 * time % 1 - 0.5)
-    assert planned(speech + noise, [*map(ReviewItem.of, clean)], threshold=0, force=False).kept == []
+    assert planned(speech + noise, [*map(ReviewItem.of, clean)], threshold=0).kept == []
+
+
+def test_a_stretch_that_is_both_protected_and_removed_is_refused(planned):
+    with pytest.raises(FillerdetError, match=r"both cover 0:01\.50 to 0:02\.00"):
+        planned(filler_between_words(0.3, 0.3), [], protect=["1-2"], remove=["1.5-2.5"])

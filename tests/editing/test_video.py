@@ -75,5 +75,5 @@ def test_muting_copies_the_picture(run, tmp_path, speech):
             ]
 
     encode(tmp_path / "a.mp4", speech, codec="aac", rate=48_000, fps=25)
-    assert "Muted 4 fillers" in run("cut", "a.mp4", "-o", "b.mp4", "--mode", "mute", "--threshold", 0.3).stdout
+    assert "Muted 4 fillers" in run("cut", "a.mp4", "-o", "b.mp4", "--mode", "mute").stdout
     assert picture("b.mp4") == picture("a.mp4")
