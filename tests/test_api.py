@@ -37,7 +37,7 @@ def test_a_result_comes_back_as_it_went(tmp_path):
 
 
 def test_a_cut_gives_its_edits_and_a_map_of_times(tmp_path, clean):
-    result = fillerdet.cut(SAMPLE, tmp_path / "cut.wav", events=detect(SAMPLE), protect=[(6, 8)], threshold=0.5)
+    result = fillerdet.cut(SAMPLE, tmp_path / "cut.wav", events=detect(SAMPLE), protect=[(6, 8)])
     assert [(edit.label, edit.action) for edit in result.edits] == [
         ("um", "removed"),
         ("um", "removed"),

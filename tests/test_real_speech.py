@@ -1,4 +1,4 @@
-"""The bundled model on the dev split. docs/model-card.md has the figures for the test split."""
+"""The bundled model on real speech. docs/model-card.md has the figures."""
 
 import csv
 import json
@@ -21,7 +21,18 @@ def test_evaluate_agrees_with_the_corpus_scorer_and_meets_the_floors(real_corpus
     assert ours == {source: pytest.approx(row, rel=1e-3, abs=1.1e-3) for source, row in theirs.items()}
     assert ours["spontaneous"]["f1 200ms"] >= 0.9
     assert ours["spontaneous"]["written"] >= 0.8
-    assert ours["read"]["false/h"] <= 2
+
+
+def score_cut(corpus, command, split):
+    scorer = [sys.executable, corpus.parent / "score_cut.py", corpus, "--split", split, "--json", "--"]
+    return json.loads(subprocess.check_output([*scorer, *command, "cut"]))
+
+
+def test_a_default_cut_takes_most_fillers_and_few_words(real_corpus, command):
+    """On `test`, as `dev` chose the thresholds."""
+    english = score_cut(real_corpus, command, "test")
+    assert english["spontaneous"]["gone"] >= 0.9 and english["spontaneous"]["right"] >= 0.95
+    assert english["read"]["wrong"] <= 1
 
 
 def test_no_fillers_in_noise_or_music(real_corpus, run):
@@ -29,7 +40,7 @@ def test_no_fillers_in_noise_or_music(real_corpus, run):
     assert list(csv.DictReader(done.stdout.splitlines())) == []
 
 
-def test_live_detection_scores_as_offline_does(real_corpus):
+def test_live_detection_scores_as_the_crnn_does_offline(real_corpus):
     recording = next(
         recording for recording in read_corpus(real_corpus).in_split("dev") if recording.source == "interview"
     )
@@ -37,6 +48,6 @@ def test_live_detection_scores_as_offline_does(real_corpus):
     live = list(LiveDetector(rate).listen(samples[at : at + 1600] for at in range(0, len(samples), 1600)))
     scores = [
         figures(Comparison(recording.spans, events).tally(recording.duration))["f1 200ms"]
-        for events in (live, detect(samples, rate).events)
+        for events in (live, detect(samples, rate, method="crnn").events)
     ]
     assert scores[0] == pytest.approx(scores[1], abs=0.02)

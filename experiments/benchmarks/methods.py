@@ -26,7 +26,9 @@ from fillerdet.formats.escaping import aligned
 FIGURES = ("f1 200ms", "f1 100ms", "f1 overlap", "precision", "recall", "written")
 CANDIDATES = "--method candidates"
 OPTIONS = {
-    "crnn": "",
+    "verifier": "",
+    "crnn": "--method crnn",
+    "listener": f"{CANDIDATES} --recogniser none",
     "candidates": CANDIDATES,
     "parakeet-words": f"{CANDIDATES} --listener none",
     "wav2vec2-words": f"{CANDIDATES} --listener none --recogniser facebook/wav2vec2-base-960h",

@@ -94,7 +94,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--split", default="dev")
     parser.add_argument("--model")
-    parser.add_argument("--method", default="crnn")
+    parser.add_argument("--method")
     parser.add_argument("--every", type=int, default=1, help="take only every Nth recording")
     parser.add_argument("--changes", nargs="+", default=[""], help="only those with one of these words")
     args = parser.parse_args()

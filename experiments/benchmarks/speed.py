@@ -102,6 +102,7 @@ def main() -> None:
     print(f"{ARCHIVE_HOURS} times hour.mp3 in a folder: {seconds:.2f} s, {megabytes:.0f} MB in the largest process")
     hour, text = str(args.work / "hour.wav"), str(args.corpus.parent / "text" / "unlabelled" / "calls.txt")
     others = {
+        "detect --method crnn of hour.wav": ["detect", hour, "--method", "crnn", "--format", "csv"],
         "cut of hour.wav": ["cut", hour, "-o", str(args.work / "cut.wav"), "--overwrite"],
         "stats of hour.wav": ["stats", hour],
         "hesitation of hour.wav": ["hesitation", hour],

@@ -17,6 +17,7 @@ from fillerdet.core.parallel import threaded_map
 from fillerdet.core.words import Word
 from fillerdet.crnn.model import Model
 from fillerdet.crnn.windows import Window, WindowSettings, split_windows
+from fillerdet.verifier.method import both_stages
 
 if TYPE_CHECKING:
     from fillerdet.candidates.encoder import Encoder
@@ -30,12 +31,13 @@ SHORTEST_TO_RECOGNISE_FRAMES = 10
 
 @dataclass
 class Evidence:
-    """Each array has a row a frame. `listener` is None where none listened."""
+    """Each array has a row a frame. `listener` and `verifier` are None where they did not run."""
 
     sound: np.ndarray
     crnn: np.ndarray
     listener: np.ndarray | None
     words: list[Word]
+    verifier: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class EvidenceGatherer:
     model: Model
     recogniser: "Recogniser | None" = None
     encoder: "Encoder | None" = None
+
+    @property
+    def verifies(self) -> bool:
+        """The listener is a larger encoder of the verifier's kind, and takes its place."""
+        return bool(self.model.settings.verifier) and not self.encoder
 
     def gather(self, blocks: Iterable[np.ndarray], threads: int) -> Evidence:
         own = self.model.settings.windows
@@ -60,6 +67,7 @@ class EvidenceGatherer:
             np.concatenate([part.crnn for part in parts]),
             np.concatenate([part.listener for part in parts]) if self.encoder else None,
             [replace(word, start=max(0, word.start)) for word in words],
+            np.concatenate([part.verifier for part in parts]) if self.verifies else None,
         )
 
     def hear(self, window: Window) -> Evidence:
@@ -68,9 +76,13 @@ class EvidenceGatherer:
         channels = speaking_channels(window.samples)
         samples = normalised_level(mixdown(channels))
         sound = sound_tracks(samples)[core]
-        crnn = np.stack([self.model.score(channel)[core] for channel in channels]) * samples.any()
-        crnn = crnn[crnn.sum(axis=2).argmax(axis=0), np.arange(len(sound))]
-        evidence = Evidence(sound, crnn, np.zeros((len(sound), len(LABELS)), np.float32), [])
+        stages = [
+            both_stages(self.model, channel, core) if self.verifies else (self.model.score(channel),)
+            for channel in channels
+        ]
+        scores = [np.stack(stage)[:, core] * samples.any() for stage in zip(*stages, strict=True)]
+        crnn, *verifier = (stage[scores[0].sum(axis=2).argmax(axis=0), np.arange(len(sound))] for stage in scores)
+        evidence = Evidence(sound, crnn, np.zeros((len(sound), len(LABELS)), np.float32), [], *verifier)
         if max(sound[:, VOICE_COLUMN].max(), crnn.max()) > SOME_VOICE:
             if self.encoder:
                 heard = centred(self.encoder.projected(samples, core, read_projection()))

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from fillerdet.candidates.evidence import SOME_VOICE, Evidence, EvidenceGatherer
-from fillerdet.candidates.fusion import bundled_fusion, opinions
+from fillerdet.candidates.experts import LISTENER
+from fillerdet.candidates.fusion import bundled_fusion, fused_scores, opinions
 from fillerdet.candidates.sound import VOICE_COLUMN
 from fillerdet.candidates.words import split_words_and_fillers, with_written
 from fillerdet.core.clock import FRAME_SECONDS
@@ -19,6 +20,7 @@ from fillerdet.core.extras import require_extra
 from fillerdet.core.files import StrPath
 from fillerdet.core.labels import FILLER_GROUP, FILLERS, Span, group_of
 from fillerdet.core.words import GuessedWord, Transcript
+from fillerdet.crnn.fusion import VERIFIER
 from fillerdet.crnn.method import CrnnMethod, Search
 from fillerdet.crnn.model import Model
 from fillerdet.crnn.spans import find_events
@@ -53,9 +55,10 @@ class CandidatesMethod:
         self.listener = model_name(listener, NONE if self.transcripts else DEFAULT_LISTENER)
         self.has_words = bool(self.transcripts or self.recogniser)
         if not (self.has_words or self.listener):
-            raise FillerdetError("with no words and no listener, only the CRNN is left; use --method crnn")
+            raise FillerdetError("with no words and no listener, this is the default method; drop these options")
         self.inputs: Sequence[Path] = [*CrnnMethod(model).inputs, *(self.transcripts.files if self.transcripts else ())]
-        self.model, self.fusion = model, bundled_fusion(self.has_words, bool(self.listener))
+        encoder = LISTENER if self.listener else VERIFIER if model.settings.verifier else None
+        self.model, self.fusion = model, bundled_fusion(self.has_words, encoder)
         self.settings = replace(model.settings, rules=model.settings.rules | {FILLER_GROUP: self.fusion.rule})
 
     @property
@@ -96,7 +99,7 @@ class CandidatesMethod:
         """`vouched` are further places where someone wrote a filler."""
         labels, rules = self.model.settings.labels, search.rules
         words, written = split_words_and_fillers([word for word in evidence.words if type(word) is not GuessedWord])
-        scores = self.fusion.scores(opinions(evidence, words, labels), evidence.crnn, labels)
+        scores = fused_scores(self.fusion, opinions(evidence, words, labels), evidence, labels)
         events = find_events(scores, labels, {group: rule for group, rule in rules.items() if group != FILLER_GROUP})
         if FILLER_GROUP in rules:
             candidates = find_events(scores, labels, {FILLER_GROUP: replace(rules[FILLER_GROUP], threshold=0)})

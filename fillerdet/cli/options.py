@@ -69,8 +69,8 @@ word_options = several(
 method_options = several(
     click.option(
         "--method",
-        type=click.Choice(["crnn", "candidates"], case_sensitive=False),
-        help="candidates also weighs the words. By default crnn, unless --transcript is given.",
+        type=click.Choice(["verifier", "crnn", "candidates"], case_sensitive=False),
+        help="crnn is faster, and candidates also weighs the words. By default verifier, unless --transcript is given.",
     ),
     word_options,
 )
@@ -104,7 +104,9 @@ timeline_options = several(
         metavar="RATE",
         help="The timeline's rate, as 25, 23.976 or 29.97df. By default the video's, or else 24.",
     ),
-    click.option("--timecode", metavar="HH:MM:SS:FF", help="The timeline's start. By default the video's."),
+    click.option(
+        "--timecode", metavar="HH:MM:SS:FF", help="The start of a timeline, or of captions. By default the video's."
+    ),
 )
 output_options = several(
     click.option(

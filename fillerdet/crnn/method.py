@@ -1,9 +1,8 @@
-"""What every method of detection offers, and the default one: the CRNN alone, on each channel."""
+"""What every method of detection offers, and the simplest one: the CRNN alone, on each channel."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -14,7 +13,7 @@ from fillerdet.core.clock import FRAME_SAMPLES
 from fillerdet.core.events import Event, Findings, FrameScores
 from fillerdet.core.parallel import threaded_map
 from fillerdet.core.words import Transcript
-from fillerdet.crnn.model import MODEL_FILES, Model, ModelSettings
+from fillerdet.crnn.model import MODEL_FILES, VERIFIER_FILES, Model, ModelSettings
 from fillerdet.crnn.spans import EventFinder, SpanRule
 from fillerdet.crnn.windows import Window, split_windows
 
@@ -30,7 +29,7 @@ class Search:
 
 
 class Method(Protocol):
-    """A way to find events: the CRNN alone, or the candidates."""
+    """A way to find events: the CRNN alone, with the verifier, or the candidates."""
 
     model: Model
     settings: ModelSettings
@@ -58,7 +57,7 @@ class CrnnMethod:
     def __init__(self, model: Model) -> None:
         self.model, self.settings = model, model.settings
         self.needs_one_process = model.device != "cpu"
-        self.inputs: Sequence[Path] = [model.folder / name for name in MODEL_FILES]
+        self.inputs: Sequence[Path] = [model.folder / name for name in (*MODEL_FILES, *VERIFIER_FILES)]
 
     @property
     def fingerprint(self) -> str:
@@ -75,22 +74,25 @@ class CrnnMethod:
         events: list[tuple[Event, int | None]] = []
         kept = []
         windows = split_windows(blocks, self.settings.windows)
-        for scores in threaded_map(partial(score_channels, self.model), windows, search.threads):
+        for scores in threaded_map(self.score_channels, windows, search.threads):
             kept += [np.max(scores, axis=0)] if search.keep_scores else []
             for channel, channel_scores in enumerate(scores):
                 events += [(event, channel) for event in finders[channel].push(channel_scores)]
         events += [(event, channel) for channel, finder in finders.items() for event in finder.finish()]
         return Findings(events, scores=FrameScores(self.settings.labels, np.concatenate(kept)) if kept else None)
 
+    def score(self, samples: np.ndarray, core: slice) -> np.ndarray:
+        """Return the scores of the `core` frames of one mono window, as (frames, labels)."""
+        return self.model.score(samples)[core]
 
-def score_channels(model: Model, window: Window) -> list[np.ndarray]:
-    """The core's scores for each channel. Copies are scored once, and digital silence not at all."""
-    sources = originals(window.samples)
-    frames = -(-window.samples.shape[1] // FRAME_SAMPLES)
-    scores = {
-        channel: np.zeros((frames, len(model.settings.labels)), np.float32)
-        if channel is None
-        else model.score(window.samples[channel])
-        for channel in set(sources)
-    }
-    return [scores[channel][window.core] for channel in sources]
+    def score_channels(self, window: Window) -> list[np.ndarray]:
+        """The core's scores for each channel. Copies are scored once, and digital silence not at all."""
+        sources = originals(window.samples)
+        frames = -(-window.samples.shape[1] // FRAME_SAMPLES)
+        scores = {
+            channel: np.zeros((frames, len(self.settings.labels)), np.float32)[window.core]
+            if channel is None
+            else self.score(window.samples[channel], window.core)
+            for channel in set(sources)
+        }
+        return [scores[channel] for channel in sources]

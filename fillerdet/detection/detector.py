@@ -24,6 +24,7 @@ from fillerdet.detection.conversation import Conversation
 from fillerdet.detection.tracks import Keep, OnSeconds, Sighting, Track, listen
 from fillerdet.formats.speakers import SpeakerFiles
 from fillerdet.formats.transcripts import TranscriptSource
+from fillerdet.verifier.method import VerifierMethod
 
 # One decoder cannot feed more, and each costs memory.
 MAX_THREADS = 6
@@ -54,7 +55,8 @@ def detect(
         With words, also "marker", "repeat", "repair" and "fragment", or "words" for those four.
     threshold: the least confidence to list. By default the model's own.
     model: a folder that `train` wrote, or a `Model`. By default the bundled one.
-    method: "crnn", the default, or "candidates", which the next three also choose.
+    method: "verifier", the default where the model has one; "crnn", its first stage alone, which is faster; or
+        "candidates", which the next three also choose.
     transcript: word times, as a file, a folder of files, Whisper's dict, or a list of (start, end, text).
     recogniser: a CTC or Whisper model's Hugging Face name or folder, or "none" to do without words.
     listener: Whisper small's name or folder, or "none" to do without it.
@@ -181,12 +183,14 @@ def chosen_method(
     listener: StrPath | None,
 ) -> Method:
     with_words = transcript is not None or bool(recogniser or listener)
-    if method not in (None, "crnn", "candidates"):
-        raise FillerdetError(f"the method is crnn or candidates, not {method}")
-    if method == "crnn" and with_words:
+    if method not in (None, "verifier", "crnn", "candidates"):
+        raise FillerdetError(f"the method is verifier, crnn or candidates, not {method}")
+    if method in ("verifier", "crnn") and with_words:
         raise FillerdetError("a transcript, recogniser or listener needs the candidates method")
+    if method == "verifier" and not model.settings.verifier:
+        raise FillerdetError(f"{model.folder}: this model has no verifier; one trained from the bundled model has")
     if method != "candidates" and not with_words:
-        return CrnnMethod(model)
+        return VerifierMethod(model) if model.settings.verifier and method != "crnn" else CrnnMethod(model)
     from fillerdet.candidates.method import CandidatesMethod
 
     return CandidatesMethod(model, transcript, recogniser, listener)

@@ -14,7 +14,7 @@ from fillerdet.core.errors import FillerdetError
 from fillerdet.core.events import Event
 from fillerdet.core.files import StrPath
 from fillerdet.core.labels import chosen_labels, group_of
-from fillerdet.crnn.method import score_channels
+from fillerdet.crnn.method import CrnnMethod
 from fillerdet.crnn.model import Model, load_model
 from fillerdet.crnn.spans import EventFinder
 from fillerdet.crnn.windows import Window, WindowSplitter
@@ -27,7 +27,8 @@ PATIENCE_FRAMES = 5
 class LiveDetector:
     """Takes blocks of samples, of any length, and gives each event within a second of its end.
 
-    A block is one-dimensional, or (samples, channels). The options are those of `detect`.
+    A block is one-dimensional, or (samples, channels). The options are those of `detect`. It uses the CRNN alone, as
+    the verifier would have to wait for what follows a filler.
     """
 
     def __init__(
@@ -41,7 +42,7 @@ class LiveDetector:
     ) -> None:
         check_limits("live audio", sample_rate, channels, 0)
         self.model, self.rate, self.channels = load_model(model), sample_rate, channels
-        settings = self.model.settings
+        self.method, settings = CrnnMethod(self.model), self.model.settings
         self.labels = chosen_labels(labels, settings.labels)
         if worded := set(self.labels) - set(settings.labels):
             raise FillerdetError(f"{min(worded)} is a label of words, which live audio has none of; see LiveCleaner")
@@ -83,7 +84,7 @@ class LiveDetector:
         yield from self.finish()
 
     def events_in(self, windows: Iterable[Window]) -> list[Event]:
-        scored = (score_channels(self.model, window) for window in windows)
+        scored = map(self.method.score_channels, windows)
         return [
             event for scores in scored for channel, finder in self.finders for event in finder.push(scores[channel])
         ]

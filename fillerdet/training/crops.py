@@ -23,7 +23,6 @@ from fillerdet.training.targets import ANYTHING, OTHER, class_bit
 from fillerdet.training.teacher import Teacher
 from fillerdet.training.timbre import recoloured, with_masked_bands
 
-CROP_FRAMES = to_frames(5)
 WAITING_CROPS = 200
 
 
@@ -89,6 +88,7 @@ class Crops(IterableDataset[Crop]):
     ) -> None:
         self.recordings, self.features, self.scene = recordings, features, scene
         self.teacher, self.shares = teacher, shares
+        self.frames = to_frames(shares.crop_seconds)
         self.seed: tuple[int, ...] = (0,)
         # Breaths are common enough, and too vague to matter if another sound hides or adds one.
         self.vague = OTHER | (class_bit(NONVERBAL, labels) if NONVERBAL in labels else 0)
@@ -119,9 +119,9 @@ class Crops(IterableDataset[Crop]):
         speed = log_uniform(random, 0.8, 1.25) if random.random() < 0.8 else 1
         hop = 2 * round(HOP_SAMPLES * log_uniform(random, 0.75, 1.3) / speed / 2)
         if random.random() < self.shares.without_speech:
-            samples = self.scene.without_speech(random, CROP_FRAMES * HOPS_PER_FRAME * hop)
-            targets = np.full(CROP_FRAMES, OTHER, np.int32)
-            teacher = self.teacher.unknown(CROP_FRAMES)
+            samples = self.scene.without_speech(random, self.frames * HOPS_PER_FRAME * hop)
+            targets = np.full(self.frames, OTHER, np.int32)
+            teacher = self.teacher.unknown(self.frames)
         else:
             samples, targets, teacher = self.speech(random, speed, hop)
             samples = self.scene.around(random, samples)
@@ -130,20 +130,20 @@ class Crops(IterableDataset[Crop]):
     def finished(self, random: Generator, crop: Crop) -> Crop:
         power, targets, teacher = (part.copy() for part in crop)
         if random.random() < self.shares.retimed:
-            power, origin = retimed(random, power, targets & self.vague == 0)
+            power, origin = retimed(random, power, targets & self.vague == 0, self.shares.shortest_event_frames)
             targets, teacher = targets[origin], teacher[origin]
         if random.random() < self.shares.with_other_vowels:
             power = with_other_vowels(random, power, targets & self.vague == 0, self.features)
         power = recoloured(random, power, self.features)
         if random.random() < 0.06:
-            silent = random.integers(1, CROP_FRAMES // 2)
+            silent = random.integers(1, self.frames // 2)
             power[: silent * HOPS_PER_FRAME], targets[:silent], teacher[:silent] = 0, OTHER, 0
         return Crop(with_masked_bands(random, normalise(power, self.features)), targets, teacher)
 
     def speech(self, random: Generator, speed: float, hop: int) -> Crop:
         """One recording or several in turn, at times with another talker far behind."""
         pieces: list[Crop] = []
-        missing = CROP_FRAMES
+        missing = self.frames
         while missing:
             frames = int(random.integers(25, missing - 25)) if not pieces and random.random() < 0.25 else missing
             recording, first = self.place(random, frames)
@@ -158,9 +158,9 @@ class Crops(IterableDataset[Crop]):
             teacher = np.where(kept[:, None], teacher, 0)
         if random.random() < self.shares.softened:
             samples = with_gains(samples, softened(random, targets & self.vague == 0))
-        if random.random() < 0.12:
-            behind = self.piece(*self.place(random, CROP_FRAMES), CROP_FRAMES, speed, hop)
-            samples = mixed(samples, behind.signal, random.uniform(14, 30))
+        if random.random() < self.shares.with_another_talker:
+            behind = self.piece(*self.place(random, self.frames), self.frames, speed, hop)
+            samples = mixed(samples, behind.signal, random.uniform(*self.shares.talker_decibels))
             targets = np.where(targets & OTHER, targets | behind.targets, targets)
         return Crop(samples, targets, teacher)
 

@@ -13,7 +13,7 @@ from fillerdet.training.scene import log_uniform
 from fillerdet.training.timbre import with_moved_formants
 
 VOWEL_BANDS = slice(6, 36)
-SHORTEST_EVENT_FRAMES, ONSET_FRAMES = 7, 2
+ONSET_FRAMES = 2
 PAUSE_REACH_FRAMES, LONGEST_PAUSE_FRAMES = 21, 90
 
 
@@ -51,8 +51,11 @@ def softened(random: Generator, in_event: np.ndarray) -> np.ndarray:
     return np.convolve(np.pad(gains, 1, "edge"), np.ones(3) / 3, "valid")
 
 
-def retimed(random: Generator, power: np.ndarray, in_event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The power with a few sounds held longer or shorter, and the frame that each new frame came from."""
+def retimed(random: Generator, power: np.ndarray, in_event: np.ndarray, shortest: int) -> tuple[np.ndarray, np.ndarray]:
+    """The power with a few sounds held longer or shorter, and the frame that each new frame came from.
+
+    No event is shortened to under `shortest` frames.
+    """
     holds, centres = np.ones(len(in_event)), [vowel_frame(random, power) for _ in range(2)]
     if random.random() < 0.75:
         # Some speakers hesitate without pausing.
@@ -66,7 +69,7 @@ def retimed(random: Generator, power: np.ndarray, in_event: np.ndarray) -> tuple
         holds[max(0, centre - reach) : centre + reach] = random.uniform(1.5, 3.5)
     for start, stop in runs(in_event):
         # Some speakers' fillers last half as long as others', mostly in the vowel.
-        overall = max(log_uniform(random, 0.3, 1.4), min(1, SHORTEST_EVENT_FRAMES / (stop - start)))
+        overall = max(log_uniform(random, 0.3, 1.4), min(1, shortest / (stop - start)))
         holds[start:stop] = overall * (1 + random.uniform(-0.2, 0.6) * np.sign(np.linspace(-1, 1, stop - start)))
         holds[start:stop] = np.where(np.arange(stop - start) < ONSET_FRAMES, max(overall, 1), holds[start:stop])
     ends = np.cumsum(np.r_[0, holds.repeat(HOPS_PER_FRAME)])

@@ -17,16 +17,17 @@ from fillerdet.core.labels import FILLER_GROUP, group_of
 from fillerdet.core.progress import OnNote, OnProgress
 from fillerdet.corpus.split import recording_key
 from fillerdet.corpus.types import DEV, TRAIN, Corpus, Recording
-from fillerdet.crnn.model import ModelSettings
+from fillerdet.crnn.model import ENCODER_FILE, Model, ModelSettings
 from fillerdet.training.budget import Budget
 from fillerdet.training.crops import Crops
 from fillerdet.training.curves import Curves
+from fillerdet.training.fusion import with_tuned_fusion
 from fillerdet.training.hardware import quieten_lightning, share_cores, speed_up_cpu, trainer_settings
 from fillerdet.training.heldout import HeldOutWindows
 from fillerdet.training.material import held_out_sample, scene_of, training_recordings
 from fillerdet.training.module import FillerModule
 from fillerdet.training.resume import Checkpoints, checkpoint_to_resume
-from fillerdet.training.saving import save_model
+from fillerdet.training.saving import crnn_files, save_model, verifier_files
 from fillerdet.training.settings import TrainingSettings
 from fillerdet.training.start import starting_point
 from fillerdet.training.teacher import Teacher
@@ -124,15 +125,16 @@ def fit(corpus: Corpus, run: TrainingSettings, on_progress: OnProgress, on_note:
             raise KeyboardInterrupt from stop
 
     if is_main_process():
-        module.network.load_state_dict(module.best_weights)
+        module.load_state_dict(module.best_weights)
         scored = [(recordings[index].labelled, scores.numpy()) for index, scores in module.best_scores.items()]
         trained_on = " ".join(sorted(map(recording_key, corpus.in_split(TRAIN))))
-        examples = (crop.signal for crop in islice(crops, CROPS_TO_QUANTISE_ON))
-        save_model(
-            module.network,
-            replace(with_tuned_rules(start.settings, scored), trained_on=trained_on),
-            run.output,
-            examples,
-        )
+        settings = replace(with_tuned_rules(start.settings, scored), trained_on=trained_on)
+        files = crnn_files(module.network, settings, (crop.signal for crop in islice(crops, CROPS_TO_QUANTISE_ON)))
+        if verifier := module.verifier:
+            files |= verifier_files(verifier.model.graphs[ENCODER_FILE], verifier.head, verifier.head.enter.in_features)
+            if event_count(held_out, FILLER_GROUP) >= FEWEST_EVENTS_TO_TUNE:
+                save_model(files, settings, draft := run.run_folder / "draft")
+                settings = with_tuned_fusion(Model(draft), recordings[: len(held_out)])
+        save_model(files, settings, run.output)
         shutil.rmtree(run.run_folder)
     return held_out

@@ -30,12 +30,18 @@ def exported(network: nn.Module, columns: int) -> bytes:
 
 
 def exported_graph(network: nn.Module, example: dict[str, Tensor]) -> bytes:
+    """Export a classifier, so that its graph gives each label's probability."""
+    return traced(LabelScores(network), example)
+
+
+def traced(network: nn.Module, example: dict[str, Tensor]) -> bytes:
+    """Export a network whose inputs and output have any number of steps."""
     graph = io.BytesIO()
     with warnings.catch_warnings():
         # The tracing exporter is deprecated, but it is the one that keeps an LSTM's length free.
         warnings.simplefilter("ignore")
         torch.onnx.export(
-            LabelScores(network).eval(),
+            network.eval(),
             tuple(example.values()),
             graph,  # type: ignore[arg-type]
             input_names=list(example),

@@ -68,7 +68,7 @@ def quieten_lightning() -> None:
 
 
 def quiet_trainer(steps: int, on_gpu: bool = False, **options: Any) -> Trainer:
-    """For short runs on one device, which keep no logs and no checkpoints."""
+    """For short runs on one device, which keep no logs, and by default no checkpoints."""
     speed_up_cpu()
     quieten_lightning()
     return Trainer(
@@ -78,8 +78,7 @@ def quiet_trainer(steps: int, on_gpu: bool = False, **options: Any) -> Trainer:
         max_steps=steps,
         max_epochs=-1,
         logger=False,
-        enable_checkpointing=False,
         enable_progress_bar=False,
         enable_model_summary=False,
-        **options,
+        **{"enable_checkpointing": False} | options,
     )

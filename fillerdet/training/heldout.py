@@ -6,13 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from torch.utils.data import IterableDataset
 
-from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.crnn.features import log_mel
 from fillerdet.crnn.model import ModelSettings
 from fillerdet.crnn.windows import split_windows
 from fillerdet.training.crops import TrainingRecording
-
-READ_SAMPLES = 60 * SAMPLE_RATE
 
 
 class HeldOutWindow(NamedTuple):
@@ -29,10 +26,7 @@ class HeldOutWindows(IterableDataset[HeldOutWindow]):
     def __iter__(self) -> Iterator[HeldOutWindow]:
         core_frames = self.settings.windows.core_frames
         for index, recording in enumerate(self.recordings):
-            blocks = (
-                recording.clip.read(at, READ_SAMPLES)[None] for at in range(0, recording.clip.samples, READ_SAMPLES)
-            )
-            for number, (samples, core) in enumerate(split_windows(blocks, self.settings.windows)):
+            for number, (samples, core) in enumerate(split_windows(recording.clip.blocks(), self.settings.windows)):
                 targets = recording.targets[number * core_frames :][:core_frames]
                 yield HeldOutWindow(
                     index, log_mel(samples[0], self.settings.features), (core.start, core.stop), targets

@@ -37,7 +37,8 @@ class FillerModule(LightningModule):
         self, start: Start, crops: Crops, held_out: HeldOutWindows, group: str, run: TrainingSettings, workers: int
     ) -> None:
         super().__init__()
-        network, settings, original = start
+        network, settings, original, verifier = start
+        self.verifier = verifier
         self.original = original.requires_grad_(False) if original else None
         self.network, self.settings, self.crops, self.held_out = network, settings, crops, held_out
         self.group, self.run, self.workers = group, run, workers
@@ -51,7 +52,7 @@ class FillerModule(LightningModule):
         self.average_precision = BinaryAveragePrecision(sync_on_compute=False)
         self.scores: dict[int, list[np.ndarray]] = defaultdict(list)
         self.best_score = -1.0
-        self.best_weights = deepcopy(network.state_dict())
+        self.best_weights = deepcopy(self.state_dict())
         self.best_scores: dict[int, Tensor] = {}
         if original:
             learns_new_class = network.classify.out_features > original.classify.out_features
@@ -83,6 +84,8 @@ class FillerModule(LightningModule):
         self.log("train_loss", loss)
         if self.original:
             loss = loss + retention_loss(logits, self.original(features), targets)
+        if self.verifier:
+            loss = loss + self.verifier(features, targets, weights)
         scores, heard = teacher.float().tensor_split([logits.shape[-1]], dim=-1)
         loss = loss - self.run.score_weight * (weights * (scores * logits.float().log_softmax(-1)).sum(-1)).mean()
         if self.imitate:
@@ -94,9 +97,12 @@ class FillerModule(LightningModule):
         super().optimizer_step(*arguments, **options)
         if self.original:
             rate = self.trainer.optimizers[0].param_groups[0]["lr"]
-            for weight, anchor in zip(self.network.parameters(), self.original.parameters(), strict=True):
-                if weight.shape == anchor.shape:
-                    weight.detach().lerp_(anchor, rate * self.pull)
+            pairs: list[tuple[nn.Module, nn.Module]] = [(self.network, self.original)]
+            pairs += [(self.verifier.head, self.verifier.original)] if self.verifier else []
+            for network, original in pairs:
+                for weight, anchor in zip(network.parameters(), original.parameters(), strict=True):
+                    if weight.shape == anchor.shape:
+                        weight.detach().lerp_(anchor, rate * self.pull)
 
     def on_validation_epoch_start(self) -> None:
         self.scores.clear()
@@ -120,7 +126,7 @@ class FillerModule(LightningModule):
         event_f1 = f1_curve(scored, self.settings.labels, self.group, SpanRule()).max()
         self.log_dict({"dev_average_precision": score, "dev_f1": float(event_f1)})
         if score >= self.best_score:
-            self.best_score, self.best_weights = score, deepcopy(self.network.state_dict())
+            self.best_score, self.best_weights = score, deepcopy(self.state_dict())
             self.best_scores = {index: torch.from_numpy(found) for index, found in scores.items()}
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ RUN_FOLDER = "unfinished-run"
 
 @dataclass(frozen=True)
 class Augmentation:
-    """The share of crops that is drawn or changed in each way."""
+    """The share of crops that is drawn or changed in each way, and the limits of those changes."""
 
     without_speech: float = 0.04
     at_an_event: float = 0.3
@@ -17,6 +17,10 @@ class Augmentation:
     softened: float = 0.3
     retimed: float = 0.5
     with_other_vowels: float = 0.15
+    with_another_talker: float = 0.12
+    talker_decibels: tuple[float, float] = (14, 30)
+    shortest_event_frames: int = 7
+    crop_seconds: float = 5
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ import torch
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.labels import group_of
 from fillerdet.crnn.features import FeatureSettings
-from fillerdet.crnn.model import ModelSettings, read_settings
+from fillerdet.crnn.model import Model, ModelSettings, read_settings
 from fillerdet.crnn.spans import SpanRule
 from fillerdet.crnn.windows import WindowSettings
 from fillerdet.training.network import CRNN, Architecture
 from fillerdet.training.saving import load_network, new_network
 from fillerdet.training.targets import MOST_LABELS
+from fillerdet.training.verifier import VerifierTuner
 
 # Events are rare, so a new class starts as unlikely.
 NEW_CLASS_LOGIT = -4.0
@@ -27,6 +28,7 @@ class Start(NamedTuple):
     network: CRNN
     settings: ModelSettings
     original: CRNN | None
+    verifier: VerifierTuner | None = None
 
 
 def starting_point(folder: Path | None, marked: Sequence[str]) -> Start:
@@ -53,4 +55,4 @@ def starting_point(folder: Path | None, marked: Sequence[str]) -> Start:
             network.classify.weight.copy_(original.classify.weight[rows])
             network.classify.bias.copy_(original.classify.bias[rows])
             network.classify.bias[known:] += NEW_CLASS_LOGIT
-    return Start(network, settings, original)
+    return Start(network, settings, original, VerifierTuner(Model(folder)) if before.verifier else None)

@@ -1,11 +1,13 @@
 """Recordings decoded once to raw samples on disk, so that a crop costs one short read."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from fillerdet.audio.channels import mixdown
+from fillerdet.audio.conform import BLOCK_SAMPLES
 from fillerdet.audio.media import MediaFile
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import file_identity, replacing
@@ -25,6 +27,10 @@ class Clip:
     def read(self, start: int, count: int) -> np.ndarray:
         """Fewer than `count` samples where the file ends first."""
         return np.fromfile(self.path, STORED_TYPE, count, offset=start * STORED_TYPE.itemsize).astype(np.float32)
+
+    def blocks(self) -> Iterator[np.ndarray]:
+        """Yield all the samples, as blocks of (1, samples)."""
+        return (self.read(start, BLOCK_SAMPLES)[None] for start in range(0, self.samples, BLOCK_SAMPLES))
 
 
 def stored_clip(recording: Path, folder: Path) -> Clip:

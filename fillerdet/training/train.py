@@ -120,8 +120,9 @@ def starting_folder(start: StrPath | None, bundled: Path | None) -> Path | None:
 def held_out_scores(
     recordings: Sequence[Recording], groups: Sequence[str], model: Model, on_progress: OnProgress
 ) -> dict[str, tuple[int, float]]:
-    thresholds = {group: rule.threshold for group, rule in model.settings.rules.items()}
-    evaluated = evaluate_recordings(recordings, Detector("all", 0, model), thresholds, on_progress)
+    detector = Detector("all", 0, model)
+    thresholds = {group: rule.threshold for group, rule in detector.method.settings.rules.items()}
+    evaluated = evaluate_recordings(recordings, detector, thresholds, on_progress)
     totals = {group: total(evaluated, members(group, model.settings.labels) or [group]) for group in groups}
     return {
         group: (counts["reference"], round(f1(counts["right 200ms"], counts["false 200ms"], counts["reference"]), 3))

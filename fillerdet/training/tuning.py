@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fillerdet.core.events import LEAST_CUT_THRESHOLD, Event
-from fillerdet.core.labels import group_of
+from fillerdet.core.labels import FILLER_GROUP, group_of
 from fillerdet.corpus.types import Recording
 from fillerdet.crnn.calibration import Calibration, cues, fitted_weights
 from fillerdet.crnn.spans import SpanRule, find_events
@@ -21,6 +21,9 @@ MIN_SECONDS = (0.1, 0.06)
 # The F1 of neighbouring thresholds is averaged, so that one lucky event does not choose.
 SMOOTHING = 15
 CUT_PRECISION = 0.97
+# What a wrong cut costs, in fillers left in. A lost word is far worse than that, but most wrong cuts take only the
+# tail of a drawl or a murmur between words.
+WRONG_CUT_COST = 2
 
 
 Scored = Sequence[tuple[Recording, np.ndarray]]
@@ -64,17 +67,27 @@ def f1_curve(scored: Scored, labels: Sequence[str], group: str, rule: SpanRule) 
     return np.mean(curves, axis=0)
 
 
+def best_threshold(curve: np.ndarray) -> tuple[float, float]:
+    """Return the one of THRESHOLDS at which the smoothed curve is highest, and its value there."""
+    smooth = np.convolve(np.pad(curve, SMOOTHING // 2, "edge"), np.ones(SMOOTHING) / SMOOTHING, "valid").round(9)
+    tied = np.flatnonzero(smooth == smooth.max())
+    return float(THRESHOLDS[tied[len(tied) // 2]]), float(smooth.max())
+
+
 def tuned_rule(scored: Scored, labels: Sequence[str], group: str, fallback: SpanRule) -> SpanRule:
     """The rule with the best F1, or `fallback` where none finds anything."""
     best, best_f1 = fallback, 0.0
     for edge, min_seconds in product(EDGES, MIN_SECONDS):
         rule = calibrated(scored, labels, group, SpanRule(edge=edge, min_seconds=min_seconds))
-        curve = np.pad(f1_curve(scored, labels, group, rule), SMOOTHING // 2, "edge")
-        smooth = np.convolve(curve, np.ones(SMOOTHING) / SMOOTHING, "valid").round(9)
-        if smooth.max() > best_f1:
-            tied = np.flatnonzero(smooth == smooth.max())
-            best = replace(rule, threshold=float(THRESHOLDS[tied[len(tied) // 2]]))
-            best_f1 = smooth.max()
+        threshold, f1 = best_threshold(f1_curve(scored, labels, group, rule))
+        if f1 > best_f1:
+            best, best_f1 = replace(rule, threshold=threshold), f1
     right, false = outcomes(scored, labels, group, best, "overlap")[0].counts()
     precise = (right >= CUT_PRECISION * (right + false)) & (max(best.threshold, LEAST_CUT_THRESHOLD) <= THRESHOLDS)
     return replace(best, cut_threshold=float(THRESHOLDS[precise].min(initial=THRESHOLDS[-1])))
+
+
+def with_cheapest_cut(scored: Scored, labels: Sequence[str], rule: SpanRule) -> SpanRule:
+    """Return the fillers' rule with the cutting threshold at which wrong cuts and fillers left in cost least."""
+    right, false = outcomes(scored, labels, FILLER_GROUP, rule, "overlap")[0].counts()
+    return replace(rule, cut_threshold=max(rule.threshold, best_threshold(right - WRONG_CUT_COST * false)[0]))

@@ -151,10 +151,7 @@ SIGNALS = {
 }
 
 
-LATE_END = pytest.mark.xfail(reason="the bundled model ends the filler beside the bang 60 ms late", strict=False)
-
-
-@pytest.mark.parametrize("kind", [pytest.param(kind, marks=[LATE_END] * (kind == "bang")) for kind in SIGNALS])
+@pytest.mark.parametrize("kind", SIGNALS)
 def test_signals(tmp_path, speech, clean, kind):
     soundfile.write(tmp_path / "a.wav", SIGNALS[kind](speech, clean), RATE, "FLOAT")
     assert_same_fillers(detect(tmp_path / "a.wav").events, clean)

@@ -26,7 +26,7 @@ def talk(tmp_path, speech, clean):
 
 
 def test_the_fillers_go_and_it_says_how_much(run, tmp_path, talk):
-    done = run("cut", "talk.wav", "-o", "cut.wav", "--threshold", 0.3)
+    done = run("cut", "talk.wav", "-o", "cut.wav")
     after = detect(tmp_path / "cut.wav")
     assert after.events == ()
     assert done.stdout == f"Cut 4 fillers, {len(talk) / RATE - after.duration:.1f} s shorter.\n"
@@ -236,8 +236,6 @@ def test_a_dry_run_lists_the_edits_and_writes_nothing(run, tmp_path, talk):
                 "csv",
                 "--protect",
                 "-5",
-                "--threshold",
-                "0.5",
             ).stdout.splitlines()
         )
     )

@@ -89,3 +89,16 @@ def test_a_stopped_run_resumes(command, run, toy, tmp_path, stop):
 def test_one_recording_cannot_be_split(run, tmp_path):
     corpus = write_toy_corpus(tmp_path / "toy", recordings=1)
     assert "at least two recordings" in run("train", corpus, "-o", "model", status=1).stderr
+
+
+def test_fine_tuning_adapts_the_verifiers_head_and_keeps_its_encoder(run, tmp_path):
+    corpus = write_toy_corpus(tmp_path / "toy", recordings=12)
+    (corpus / "recordings.csv").write_text(
+        "file,split\n" + "".join(f"talk{n}.wav,{'train' if n < 3 else 'dev'}\n" for n in range(12))
+    )
+    run("train", corpus, "-o", "model", "--max-steps", 10)
+    before, after = Model(), Model(tmp_path / "model")
+    assert after.graphs["encoder.onnx"] == before.graphs["encoder.onnx"]
+    heads = [load_file(model.folder / "verifier.safetensors")["enter.weight"] for model in (before, after)]
+    assert 0 < np.abs(heads[1] - heads[0]).max() < 0.01
+    assert after.settings.verifier.fusion.weights != before.settings.verifier.fusion.weights

@@ -34,12 +34,6 @@ def test_threads_change_nothing(speech):
 
 
 @pytest.mark.parametrize("gain", [1e-3, 0.1, 30_000])
-def test_level_moves_no_edge_by_over_a_frame(speech, clean, gain):
-    assert_same_fillers(detect(speech * gain, RATE).events, clean, within=0.02)
-
-
-@pytest.mark.xfail(reason="one frame scores exactly half its filler's peak, so 8-bit rounding tips it", strict=False)
-@pytest.mark.parametrize("gain", [1e-3, 0.1, 30_000])
 def test_level_changes_nothing(speech, clean, gain):
     found = detect(speech * gain, RATE).events
     assert_same_fillers(found, clean, within=0)

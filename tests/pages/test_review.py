@@ -233,7 +233,7 @@ def test_a_recording_that_was_saved_again_is_refused(page, serve, recording, spe
 
 def test_decisions_apply_on_top_of_what_is_asked_for(page, serve, recording, run, tmp_path):
     opened(page, serve(recording, "--labels", "uh")[1])
-    cut = partial(fillerdet.cut, recording, dry_run=True, threshold=0.5)
+    cut = partial(fillerdet.cut, recording, dry_run=True)
     assert len(cut().edits) == 4
     press(page, "x", "3")
     assert [edit.label for edit in cut().edits] == ["um", "um", "nonverbal"]

@@ -1,3 +1,6 @@
+import zlib
+from dataclasses import replace
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -5,8 +8,8 @@ import soundfile
 import torch
 
 from fillerdet import Model
-from fillerdet.candidates import experts
 from fillerdet.core.clock import HOPS_PER_FRAME
+from fillerdet.core.files import ASSETS
 from fillerdet.core.labels import Span
 from fillerdet.corpus.types import Recording
 from fillerdet.crnn.features import log_mel, mel_power, normalise
@@ -14,7 +17,7 @@ from fillerdet.crnn.model import BUNDLED_MODEL
 from fillerdet.training.crops import Crops, TrainingRecording
 from fillerdet.training.graph import LabelScores, exported
 from fillerdet.training.heldout import HeldOutWindows
-from fillerdet.training.saving import load_network, save_model
+from fillerdet.training.saving import crnn_files, load_network, save_model
 from fillerdet.training.scene import Scene
 from fillerdet.training.settings import Augmentation
 from fillerdet.training.start import starting_point
@@ -39,7 +42,10 @@ def test_the_exported_graph_scores_as_torch_does(model, network, speech, tmp_pat
     session = onnxruntime.InferenceSession(exported(network, model.settings.features.bands))
     features = log_mel(samples, model.settings.features)
     assert session.run(None, {"features": features[None]})[0][0] == pytest.approx(expected, abs=1e-4)
-    save_model(network, model.settings, tmp_path, [log_mel(speech, model.settings.features)])
+    features_of_speech = log_mel(speech, model.settings.features)
+    save_model(
+        crnn_files(network, model.settings, [features_of_speech]), replace(model.settings, verifier=None), tmp_path
+    )
     for quantised in (model, Model(tmp_path)):
         errors = np.abs(quantised.score(samples) - expected)
         assert errors.mean() < 0.01
@@ -77,8 +83,8 @@ def test_a_new_class_leaves_the_old_scores(model, network, speech):
     )
 
 
-def test_our_bundled_weights_are_within_ten_megabytes():
-    assert sum(path.stat().st_size for folder in (BUNDLED_MODEL, experts.FOLDER) for path in folder.iterdir()) <= 10e6
+def test_all_that_is_bundled_fits_a_wheel_of_forty_megabytes():
+    assert sum(len(zlib.compress(path.read_bytes())) for path in ASSETS.rglob("*") if path.is_file()) <= 39e6
 
 
 def test_a_lookalike_is_visited_more_often_than_other_speech(model, tmp_path):

@@ -11,8 +11,8 @@ from zlib import crc32
 import numpy as np
 
 from experiments.recipes.fillers.copies import DEGRADED, STRONGEST_FEATURES
-from experiments.recipes.fillers.encode import HEARD, SOUND
-from experiments.recipes.fillers.listener import GRAPH_FILE, features_of, model_labelled
+from experiments.recipes.fillers.encode import HEARD, SOUND, features_of
+from experiments.recipes.fillers.listener import GRAPH_FILE, model_labelled
 from experiments.recipes.fillers.nonverbal import periodicity
 from experiments.recipes.fillers.work import COPIES, ORIGINALS, UNLABELLED, Item, Work, work_from_arguments
 from experiments.tables import read_words, write_events, write_rows

@@ -13,12 +13,14 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from experiments.recipes.fillers.work import COPIES, ORIGINALS, Item, Work, work_from_arguments
+from fillerdet.audio.levels import normalised_level
 from fillerdet.candidates.encoder import CORE_FRAMES, Encoder, load_encoder, pieces
-from fillerdet.candidates.experts import PROJECTION_FILE, read_projection
+from fillerdet.candidates.experts import PROJECTION_FILE, centred, read_projection
 from fillerdet.candidates.method import DEFAULT_LISTENER
-from fillerdet.candidates.sound import normalised_level, sound_tracks
+from fillerdet.candidates.sound import sound_tracks
 from fillerdet.core.clock import FRAME_SAMPLES
 from fillerdet.core.cpu import has_fast_bfloat16
+from fillerdet.core.parallel import core_count
 
 HEARD, SOUND = "heard", "sound"
 DIMENSIONS = 384
@@ -66,9 +68,21 @@ def encode(work: Work, name: str) -> None:
     work.write_array(HEARD, name, np.concatenate(heard))
 
 
+def features_of(work: Work, name: str) -> np.ndarray:
+    heard = work.read_array(HEARD, name).astype(np.float32)
+    stretches = [centred(heard[first : first + STRETCH_FRAMES]) for first in range(0, len(heard), STRETCH_FRAMES)]
+    return np.hstack([work.read_array(SOUND, name), np.concatenate(stretches)], dtype=np.float16)
+
+
 def use_one_core() -> None:
     torch.set_num_threads(1)
     threadpool_limits(1)
+
+
+def encode_all(work: Work, names: list[str]) -> None:
+    missing = [name for name in names if not work.array(HEARD, name).exists()]
+    with ProcessPoolExecutor(core_count(), get_context("spawn"), use_one_core) as pool:
+        list(pool.map(partial(encode, work), missing))
 
 
 def main() -> None:
@@ -79,9 +93,7 @@ def main() -> None:
             work, load_encoder(DEFAULT_LISTENER, PRECISION), [item for item in items if item.split == "train"]
         )
         np.savez(work.folder / PROJECTION_FILE, allow_pickle=False, **projection)
-    names = [item.name for item in items if item.source != "vowel" and not work.array(HEARD, item.name).exists()]
-    with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=use_one_core) as pool:
-        list(pool.map(partial(encode, work), names))
+    encode_all(work, [item.name for item in items if item.source != "vowel"])
 
 
 if __name__ == "__main__":

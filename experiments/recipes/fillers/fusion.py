@@ -7,35 +7,36 @@ sees word times of every style.
 import json
 import math
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 
 import numpy as np
 
-from experiments.recipes.fillers.encode import SOUND
-from experiments.recipes.fillers.listener import features_of
+from experiments.recipes.fillers.encode import SOUND, features_of
 from experiments.recipes.fillers.polish import POLISHED
 from experiments.recipes.fillers.word_styles import restyled
 from experiments.recipes.fillers.work import ORIGINALS, Item, Work, work_from_arguments
 from experiments.tables import read_words
 from fillerdet.candidates.evidence import Evidence
 from fillerdet.candidates.experts import FOLDER, GAPS, LISTENER, PROJECTION_FILE, expert_scores
-from fillerdet.candidates.fusion import CRNN, FUSION_FILE, FUSIONS, Fusion, filler_log_odds, opinions
+from fillerdet.candidates.fusion import FUSION_FILE, FUSIONS, fused_scores, opinions
 from fillerdet.candidates.words import split_words_and_fillers
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.labels import FILLER_GROUP, FILLERS, LABELS, NONVERBAL
 from fillerdet.core.stored import SETTINGS_FILE
 from fillerdet.core.words import Word
 from fillerdet.corpus.types import Recording
-from fillerdet.crnn.calibration import fitted_weights
+from fillerdet.crnn.fusion import CRNN, Fusion
 from fillerdet.crnn.model import BUNDLED_MODEL, MODEL_FILES, Model
 from fillerdet.crnn.spans import SpanRule
-from fillerdet.training.targets import ANYTHING, OTHER, frame_targets
+from fillerdet.training.fusion import refitted
+from fillerdet.training.targets import OTHER, frame_targets
 from fillerdet.training.tuning import Scored, outcomes, tuned_rule
 
 STYLES_OF_EACH, MOST_FALSE_AN_HOUR = 3, 2
 
 Case = tuple[Recording, Evidence]
+LastStep = Callable[[SpanRule, Scored], SpanRule]
 
 
 def frame_labels(recording: Recording, evidence: Evidence) -> np.ndarray:
@@ -54,18 +55,15 @@ def quiet_in_read_speech(rule: SpanRule, scored: Scored) -> SpanRule:
     return replace(rule, threshold=min(threshold, rule.cut_threshold))
 
 
-def fitted(cases: Sequence[Case], experts: Sequence[str]) -> Fusion:
+def fitted(cases: Sequence[Case], experts: Sequence[str], last_step: LastStep = quiet_in_read_speech) -> Fusion:
     held = [opinions(evidence, split_words_and_fillers(evidence.words)[0], LABELS) for _, evidence in cases]
-    targets = np.concatenate([frame_labels(*case) for case in cases])
-    odds = np.concatenate([np.column_stack([filler_log_odds(scores[name]) for name in experts]) for scores in held])
-    rows = np.column_stack([odds, np.ones(len(odds))])[targets != ANYTHING]
-    *weights, bias = fitted_weights(rows, targets[targets != ANYTHING] != OTHER, 0).round(3).tolist()
-    fusion = Fusion(dict(zip(experts, weights, strict=True)), bias, SpanRule())
+    recordings = [recording for recording, _ in cases]
+    fusion = refitted(Fusion(dict.fromkeys(experts, 0), 0, SpanRule()), zip(recordings, held, strict=True), pull=1)
     scored = [
-        (recording, fusion.scores(scores, evidence.crnn, LABELS))
+        (recording, fused_scores(fusion, scores, evidence, LABELS))
         for (recording, evidence), scores in zip(cases, held, strict=True)
     ]
-    return replace(fusion, rule=quiet_in_read_speech(tuned_rule(scored, LABELS, FILLER_GROUP, fusion.rule), scored))
+    return replace(fusion, rule=last_step(tuned_rule(scored, LABELS, FILLER_GROUP, fusion.rule), scored))
 
 
 def as_transcripts(cases: Sequence[Case]) -> list[Case]:
@@ -97,9 +95,9 @@ def main() -> None:
     settings = replace(model.settings, rules=model.settings.rules | {FILLER_GROUP: rule})
     (BUNDLED_MODEL / SETTINGS_FILE).write_text(settings.to_json())
     fusions = {
-        (True, True): fitted(cases, (CRNN, GAPS, LISTENER)),
-        (True, False): fitted(as_transcripts([case for case in cases if case[1].words]), (CRNN, GAPS)),
-        (False, True): fitted(cases, (CRNN, LISTENER)),
+        (True, LISTENER): fitted(cases, (CRNN, GAPS, LISTENER)),
+        (True, None): fitted(as_transcripts([case for case in cases if case[1].words]), (CRNN, GAPS)),
+        (False, LISTENER): fitted(cases, (CRNN, LISTENER)),
     }
     (FOLDER / FUSION_FILE).write_text(
         json.dumps({FUSIONS[key]: asdict(fusion) for key, fusion in fusions.items()}, indent=2) + "\n"

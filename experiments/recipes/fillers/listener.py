@@ -14,9 +14,8 @@ from torch import nn
 
 from experiments.recipes.fillers.classifier import CROP_FRAMES, Classifier, Example
 from experiments.recipes.fillers.copies import ALONE, GRAFTED
-from experiments.recipes.fillers.encode import HEARD, SOUND, STRETCH_FRAMES
+from experiments.recipes.fillers.encode import SOUND, features_of
 from experiments.recipes.fillers.work import COPIES, ORIGINALS, UNLABELLED, Item, Work, work_from_arguments
-from fillerdet.candidates.experts import centred
 from fillerdet.candidates.sound import BANDS
 from fillerdet.core.files import write_whole
 from fillerdet.core.labels import FILLER_GROUP, FILLERS, LABELS, MAYBE, NONVERBAL, UNSURE, Span
@@ -33,12 +32,6 @@ ROUNDS_OF_STEPS = (900, 1500)
 SURE, DOUBTFUL = 0.75, 0.4
 # On `dev`, the listener was worse with synthesized sounds than without.
 LEFT_OUT = ("vowel", GRAFTED, ALONE)
-
-
-def features_of(work: Work, name: str) -> np.ndarray:
-    heard = work.read_array(HEARD, name).astype(np.float32)
-    stretches = [centred(heard[first : first + STRETCH_FRAMES]) for first in range(0, len(heard), STRETCH_FRAMES)]
-    return np.hstack([work.read_array(SOUND, name), np.concatenate(stretches)], dtype=np.float16)
 
 
 def scores_of(listener: nn.Module, features: np.ndarray) -> np.ndarray:

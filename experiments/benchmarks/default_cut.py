@@ -1,0 +1,62 @@
+"""What a default cut takes out, as a listener meets it.
+
+    python -m experiments.benchmarks.default_cut CORPUS... --split test [--method crnn]
+
+A reference filler is gone if half of it, or 0.3 s, is removed or muted. A cut is right if it touches a reference
+filler, and is not counted if its middle lies in a span labelled `unsure`.
+"""
+
+import argparse
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import fillerdet
+from fillerdet.core.labels import FILLER_GROUP, UNSURE, Span, group_of
+from fillerdet.corpus.reader import read_corpus
+from fillerdet.editing.plan import Edit
+from fillerdet.formats.escaping import aligned
+
+ENOUGH_SECONDS = 0.3
+
+
+def tally(spans: Sequence[Span], cuts: Sequence[Edit]) -> Counter[str]:
+    fillers = [span for span in spans if group_of(span.label) == FILLER_GROUP]
+    covered = [sum(max(0, filler.overlap(cut)) for cut in cuts) for filler in fillers]
+    misses = [cut for cut in cuts if not any(cut.overlap(filler) > 0 for filler in fillers)]
+    return Counter(
+        fillers=len(fillers),
+        gone=sum(part >= min(whole.duration / 2, ENOUGH_SECONDS) for part, whole in zip(covered, fillers, strict=True)),
+        right=len(cuts) - len(misses),
+        wrong=sum(not any(span.label == UNSURE and span.holds(cut.middle) for span in spans) for cut in misses),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path, nargs="+")
+    parser.add_argument("--split", default="dev")
+    parser.add_argument("--method")
+    args = parser.parse_args()
+    model, totals = fillerdet.Model(), defaultdict[str, Counter[str]](Counter)
+    for corpus in args.corpora:
+        for recording in read_corpus(corpus).in_split(args.split):
+            result = fillerdet.cut(recording.path, dry_run=True, model=model, method=args.method)
+            totals[recording.source].update(tally(recording.spans, result.edits))
+            totals[recording.source]["over music"] += sum(edit.reason == "over music" for edit in result.kept)
+    rows = [
+        [
+            source,
+            counts["fillers"],
+            f"{counts['gone'] / max(1, counts['fillers']):.3f}",
+            f"{counts['right'] / max(1, counts['right'] + counts['wrong']):.3f}",
+            counts["wrong"],
+            counts["over music"],
+        ]
+        for source, counts in totals.items()
+    ]
+    print(aligned([["", "fillers", "gone", "right", "wrong cuts", "kept for music"], *rows]))
+
+
+if __name__ == "__main__":
+    main()

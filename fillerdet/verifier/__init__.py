@@ -1,0 +1,1 @@
+"""The default method: the CRNN proposes fillers, and a small pretrained speech encoder checks them."""
