@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from fillerdet import Detection, Event, FillerdetError, Model
+from fillerdet import Detection, Event, FillerdetError, Model, detect
 from fillerdet.analysis.committee import read_committee
 from fillerdet.analysis.prosody import FEATURES
 from fillerdet.core.events import ReviewItem
@@ -75,6 +75,15 @@ def test_model_version_2_has_its_calibration():
     assert model.score(chirp) == pytest.approx(np.loadtxt(STORED / "model-1-scores.txt"), abs=0.02)
     assert model.settings.rules["filler"].calibration == (-1.5, 1.25, 2.0)
     assert Model(STORED / "model-1").settings.rules["filler"].confidence(0.8, seconds=0.1) == 0.8
+
+
+def test_model_version_3_scores_with_its_verifier_and_can_be_fine_tuned():
+    """The same CRNN, and a tiny verifier with random weights."""
+    chirp = np.sin(np.arange(4000) ** 2 / 9000).astype(np.float32)
+    scores = detect(chirp, 16_000, model=STORED / "model-3", scores=True).scores.values
+    assert scores == pytest.approx(np.loadtxt(STORED / "model-3-scores.txt"), abs=0.02)
+    assert Model(STORED / "model-3").settings.verifier.fusion.rule.cut_threshold == 0.7
+    assert starting_point(STORED / "model-3", ["uh"]).verifier.head.enter.in_features == 6
 
 
 def test_result_version_1_with_words():

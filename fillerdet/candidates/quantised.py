@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from transformers.utils import cached_file
 
 from fillerdet.core.graphs import open_graph
+from fillerdet.core.pretrained import REVISIONS
 
 # Each block of a row is scaled by itself, as a few channels are far larger than the rest.
 BLOCK = 128
@@ -70,6 +71,7 @@ def with_8_bit_products(model: nn.Module, name: str, prefix: str = "") -> nn.Mod
     checkpoint = cached_file(
         name,
         "model.safetensors",
+        revision=REVISIONS.get(name),
         local_files_only=True,
         _raise_exceptions_for_missing_entries=False,
         _raise_exceptions_for_connection_errors=False,

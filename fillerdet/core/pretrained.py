@@ -13,6 +13,8 @@ from fillerdet.core.cpu import has_fast_bfloat16
 from fillerdet.core.errors import FillerdetError
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+# The bundled listener was trained on exactly these weights.
+REVISIONS = {"openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d"}
 
 Loaded = TypeVar("Loaded")
 
@@ -35,6 +37,7 @@ def loading(name: str, option: str) -> Iterator[None]:
 
 def pretrained(load: Callable[..., Loaded], name: str, **options: Any) -> Loaded:
     """Once a model has been downloaded, no connection is made."""
+    options |= {"revision": REVISIONS[name]} if name in REVISIONS else {}
     try:
         return load(name, local_files_only=True, **options)
     except OSError:

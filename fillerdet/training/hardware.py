@@ -67,7 +67,7 @@ def quieten_lightning() -> None:
         logging.getLogger(name).setLevel(logging.ERROR)
 
 
-def quiet_trainer(steps: int, on_gpu: bool = False, **options: Any) -> Trainer:
+def quiet_trainer(steps: int, on_gpu: bool = False, checkpoints: bool = False, **options: Any) -> Trainer:
     """For short runs on one device, which keep no logs, and by default no checkpoints."""
     speed_up_cpu()
     quieten_lightning()
@@ -80,5 +80,6 @@ def quiet_trainer(steps: int, on_gpu: bool = False, **options: Any) -> Trainer:
         logger=False,
         enable_progress_bar=False,
         enable_model_summary=False,
-        **{"enable_checkpointing": False} | options,
+        enable_checkpointing=checkpoints,
+        **options,
     )

@@ -114,6 +114,6 @@ def trained(work: Work, settings: Settings, folder: Path) -> VerifierModule:
     torch.manual_seed(settings.seed)
     module = VerifierModule(settings, training_crops(work, settings.augmentation))
     checkpoints = ModelCheckpoint(folder, "latest", every_n_train_steps=CHECKPOINT_STEPS, enable_version_counter=False)
-    trainer = quiet_trainer(settings.steps, callbacks=[checkpoints], enable_checkpointing=True, gradient_clip_val=1.0)
+    trainer = quiet_trainer(settings.steps, callbacks=[checkpoints], checkpoints=True, gradient_clip_val=1.0)
     trainer.fit(module, ckpt_path=next(folder.glob("latest.ckpt"), None))
     return module.eval()
