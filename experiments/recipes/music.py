@@ -2,8 +2,8 @@
 
     python -m experiments.recipes.music DATA WORK
 
-It takes the recordings that `experiments.recipes.fillers.prepare` left in WORK, and replaces the bundled graph.
-The tracks, noises and rooms that `prepare` holds out are kept for `experiments.benchmarks.music`.
+It uses the labels that `experiments.recipes.verifier` makes in WORK, and replaces the bundled graph.
+The tracks, noises and rooms that `split_backgrounds` holds out are kept for `experiments.benchmarks.music`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,19 +16,21 @@ from scipy import signal
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, IterableDataset
 
-from experiments.recipes.fillers.work import ORIGINALS, work_from_arguments
-from fillerdet.core.clock import SAMPLE_RATE
+from experiments.recipes.fillers.work import Work, work_from_arguments
+from experiments.recipes.verifier.train import AUGMENTATION, training_crops
+from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
 from fillerdet.editing.music import GRAPH, REACH_SECONDS, music_features
 from fillerdet.training.hardware import quiet_trainer
 from fillerdet.training.muon import Muon
-from fillerdet.training.network import normalised
-from fillerdet.training.scene import Scene, coloured_noise, excerpt, log_uniform, mixed
-from fillerdet.training.store import Clip, stored_clip
+from fillerdet.training.network import Residual, normalised
+from fillerdet.training.scene import coloured_noise, excerpt, log_uniform, mixed, resampled
 
-STEPS, BATCH, LEARNING_RATE = 2500, 32, 4e-3
+STEPS, BATCH, LEARNING_RATE = 4000, 32, 4e-3
 LENGTH = round(2 * REACH_SECONDS * SAMPLE_RATE)
-# Stories and the readers' rooms may have music of their own.
-SOURCES = ("interview", "phone", "read", "parliament")
+# Mixing is quick and making the parts is slow, so each part is used in many mixtures.
+SPEECH_CLIPS, NOISE_CLIPS, MUSIC_CLIPS = 5000, 1500, 1500
+# A quieter bed is hardly heard to jump, and learning to find it makes every steady noise look like music.
+BED_DECIBELS = (4, 28)
 
 
 def notes(random: Generator, length: int) -> np.ndarray:
@@ -47,6 +49,46 @@ def notes(random: Generator, length: int) -> np.ndarray:
     return mixed(samples, np.resize(drum, length), random.uniform(0, 30)).astype(np.float32)
 
 
+def drum_hit(random: Generator, highest_hertz: float) -> np.ndarray:
+    time = np.arange(SAMPLE_RATE // 2) / SAMPLE_RATE
+    hertz = log_uniform(random, 45, highest_hertz) * (1 + random.random() * np.exp(-30 * time))
+    skin = np.sin(2 * np.pi * np.cumsum(hertz) / SAMPLE_RATE)
+    hit = mixed(skin, coloured_noise(random, len(time)), random.uniform(-15, 20))
+    return hit * np.exp(-time / log_uniform(random, 0.02, 0.25)) / hit.std() * log_uniform(random, 0.25, 1)
+
+
+def drums(random: Generator, length: int) -> np.ndarray:
+    """A repeating bar of a few drums, with no notes."""
+    step, steps = int(SAMPLE_RATE * random.uniform(0.1, 0.28)), int(random.choice([4, 6, 8, 8, 16]))
+    samples = np.zeros(length)
+    for number in range(random.integers(2, 5)):
+        bar = np.zeros((steps, step))
+        bar[:, 0] = (random.random(steps) < random.uniform(0.2, 0.7)) * random.uniform(0.5, 1, steps)
+        bar[:: random.choice([2, 4]), 0] += number == 0
+        samples += signal.oaconvolve(np.resize(bar, length), drum_hit(random, 220 if number < 2 else 900))[:length]
+    return samples.astype(np.float32)
+
+
+def knocks(random: Generator, length: int) -> np.ndarray:
+    """The same hits with no beat, as from chalk, keys, steps and a bumped table."""
+    samples = np.zeros(length)
+    for _ in range(random.integers(1, 4)):
+        strikes = np.zeros(length)
+        places = random.integers(length, size=int(log_uniform(random, 2, 40)))
+        strikes[places] = random.random(len(places)) ** 2
+        samples += signal.oaconvolve(strikes, drum_hit(random, 1500))[:length]
+    return with_room_modes(random, samples).astype(np.float32)
+
+
+def with_room_modes(random: Generator, samples: np.ndarray) -> np.ndarray:
+    """A small hard room rings at a few pitches, whatever sounds in it."""
+    rung = np.zeros(len(samples))
+    for _ in range(random.integers(3, 14)):
+        hertz = log_uniform(random, 50, 1200)
+        rung += signal.lfilter(*signal.iirpeak(hertz, hertz / random.uniform(1.5, 10), SAMPLE_RATE), samples)
+    return mixed(samples, rung, random.uniform(-3, 15))
+
+
 def hum(random: Generator, length: int) -> np.ndarray:
     """Mains, fans and fridges hold their pitch too, but never change it."""
     period = int(SAMPLE_RATE / random.choice([50, 60, 100, 120, log_uniform(random, 80, 1500)]))
@@ -56,42 +98,94 @@ def hum(random: Generator, length: int) -> np.ndarray:
     ).astype(np.float32)
 
 
-class Mixtures(IterableDataset[tuple[np.ndarray, np.float32]]):
-    def __init__(self, speech: Sequence[Clip], scene: Scene) -> None:
-        self.speech, self.scene = speech, scene
+def resonances(random: Generator, length: int) -> np.ndarray:
+    """Noise with a few narrow peaks, as from ventilation, engines and a hall's loudspeakers."""
+    noise = coloured_noise(random, length)
+    for _ in range(random.integers(1, 6)):
+        peak = signal.iirpeak(log_uniform(random, 60, 2500), log_uniform(random, 4, 150), SAMPLE_RATE)
+        noise = mixed(noise, signal.lfilter(*peak, coloured_noise(random, length)), random.uniform(-10, 10))
+    return noise
 
-    def __iter__(self) -> Iterator[tuple[np.ndarray, np.float32]]:
-        random, scene = np.random.default_rng(0), self.scene
-        chances = np.array([clip.samples for clip in self.speech]) ** 0.5
+
+class Mixtures(IterableDataset[tuple[np.ndarray, np.ndarray]]):
+    """Batches of real speech from every source, half of them with a bed. Many have a filler, which is steady too."""
+
+    def __init__(self, work: Work) -> None:
+        self.random, self.crops = np.random.default_rng(0), training_crops(work, AUGMENTATION)
+        self.speech, self.noise, self.music = (
+            [(clip / (np.abs(clip).max() + 1e-9)).astype(np.float16) for _ in range(count) for clip in [make()]]
+            for make, count in (
+                (self.new_speech, SPEECH_CLIPS),
+                (self.new_noise, NOISE_CLIPS),
+                (self.new_bed, MUSIC_CLIPS),
+            )
+        )
+
+    def new_speech(self) -> np.ndarray:
+        random = self.random
+        recording, first = self.crops.place(random, LENGTH // FRAME_SAMPLES)
+        speed = log_uniform(random, 0.8, 1.2)
+        samples = np.resize(recording.clip.read(first * FRAME_SAMPLES, 2 * LENGTH), 2 * LENGTH)
+        samples = resampled(samples[: round(LENGTH * speed)], speed, LENGTH)
+        return self.in_room(samples) if random.random() < 0.55 else samples
+
+    def in_room(self, samples: np.ndarray) -> np.ndarray:
+        samples = self.crops.scene.reverberated(self.random, samples)
+        return with_room_modes(self.random, samples) if self.random.random() < 0.35 else samples
+
+    def new_noise(self) -> np.ndarray:
+        random = self.random
+        if random.random() < 0.35:
+            noise = excerpt(random, self.crops.scene.noise, LENGTH)
+        else:
+            noise = (coloured_noise, hum, resonances, knocks, knocks)[random.integers(5)](random, LENGTH)
+        return self.in_room(noise) if random.random() < 0.5 else noise
+
+    def new_bed(self) -> np.ndarray:
+        random = self.random
         while True:
-            clip = self.speech[random.choice(len(chances), p=chances / chances.sum())]
-            plain = np.resize(clip.read(int(random.integers(max(1, clip.samples - LENGTH))), LENGTH), LENGTH)
-            plain = scene.reverberated(random, plain) if random.random() < 0.4 else plain
-            plain = (
-                mixed(plain, excerpt(random, scene.noise, LENGTH), random.uniform(10, 45))
-                if random.random() < 0.3
-                else plain
-            )
-            plain = (
-                mixed(plain, coloured_noise(random, LENGTH), random.uniform(15, 50)) if random.random() < 0.3 else plain
-            )
-            plain = mixed(plain, hum(random, LENGTH), random.uniform(15, 45)) if random.random() < 0.2 else plain
-            bed = notes(random, LENGTH) if random.random() < 0.2 else excerpt(random, scene.music, LENGTH)
-            if random.random() < 0.2:  # It begins or ends nearby.
-                edge = int(random.integers(LENGTH * 2 // 5))
-                bed = bed * (np.arange(LENGTH)[:: random.choice([1, -1])] >= edge)
-            yield music_features(plain), np.float32(0)
-            if bed[LENGTH * 2 // 5 : LENGTH * 3 // 5].std() > bed.std() / 10:
-                yield (
-                    music_features(
-                        mixed(plain, bed, random.uniform(0, 42) if random.random() < 0.4 else random.uniform(22, 42))
-                    ),
-                    np.float32(1),
-                )
+            if random.random() < 0.28:
+                bed = (notes if random.random() < 0.6 else drums)(random, LENGTH)
+                bed = self.crops.scene.reverberated(random, bed) if random.random() < 0.5 else bed
+            else:
+                bed = excerpt(random, self.crops.scene.music, LENGTH)
+            if (levels := bed.reshape(8, -1).std(axis=1)).min() > levels.max() / 30:
+                return bed
+
+    def mixture(self, length: int, has_bed: bool) -> np.ndarray:
+        random = self.random
+
+        def one_of(clips: Sequence[np.ndarray]) -> np.ndarray:
+            clip = clips[int(random.integers(len(clips)))][random.integers(LENGTH - length + 1) :][:length]
+            return torch.from_numpy(clip).float().numpy()  # NumPy is slow to widen half precision.
+
+        samples = one_of(self.noise if random.random() < 0.06 else self.speech)
+        for clips, share, decibels in (
+            (self.noise, 0.5, (4, 36)),
+            (self.noise, 0.15, (15, 45)),
+            (self.speech, 0.15, (8, 30)),
+        ):
+            if random.random() < share:
+                samples = mixed(samples, one_of(clips), random.uniform(*decibels))
+        if has_bed:
+            bed = one_of(self.music)
+            if random.random() < 0.15:  # It begins or ends nearby.
+                bed *= np.arange(length)[:: random.choice([1, -1])] >= random.integers(length * 2 // 5)
+            samples = mixed(samples, bed, random.uniform(*BED_DECIBELS) if random.random() < 0.95 else -20)
+        return music_features(samples)
+
+    def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        has_bed = np.arange(BATCH) % 2
+        while True:
+            length = LENGTH if self.random.random() < 0.6 else int(self.random.integers(LENGTH // 4, LENGTH))
+            yield np.stack([self.mixture(length, bool(bed)) for bed in has_bed]), has_bed.astype(np.float32)
 
 
 class MusicClassifier(LightningModule):
-    """Convolutions that slide over pitch as well as time, so that it learns no one track's notes."""
+    """Convolutions that slide over pitch as well as time, so that it learns no one track's notes.
+
+    Music lasts, so the evidence is averaged over time, and one held vowel cannot decide.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -101,13 +195,17 @@ class MusicClassifier(LightningModule):
             normalised(nn.Conv2d(16, 32, 3, (1, 2), 1, bias=False)),
             normalised(nn.Conv2d(32, 32, 3, 2, 1, bias=False)),
         )
-        self.over_time = nn.Sequential(nn.Conv1d(64, 48, 3, padding=1), nn.ReLU())
-        self.classify = nn.Linear(96, 1)
+        self.over_time = nn.Sequential(
+            normalised(nn.Conv2d(128, 48, 1, bias=False)), *(Residual(48, dilation) for dilation in (1, 2, 3))
+        )
+        self.classify = nn.Linear(48, 1)
 
     def logit(self, features: Tensor) -> Tensor:
         hidden = self.local(features[:, None].contiguous(memory_format=torch.channels_last))
-        steps = self.over_time(torch.cat([hidden.mean(dim=3), hidden.amax(dim=3)], dim=1))
-        return self.classify(torch.cat([steps.mean(dim=2), steps.amax(dim=2)], dim=1))[:, 0]
+        # The two lowest rows keep their place: a bass lies under any voice.
+        pooled = torch.cat([hidden.mean(dim=3), hidden.amax(dim=3), hidden[..., 0], hidden[..., 1]], dim=1)
+        steps = self.over_time(pooled[:, :, None])[:, :, 0]
+        return self.classify(steps.mean(dim=2))[:, 0]
 
     def forward(self, features: Tensor) -> Tensor:
         return self.logit(features).sigmoid()
@@ -123,15 +221,18 @@ class MusicClassifier(LightningModule):
 
 
 def main() -> None:
-    work = work_from_arguments(__doc__)
-    items = [item for item in work.read_items(ORIGINALS) if item.split == "train" and item.source in SOURCES]
-    mixtures = Mixtures([stored_clip(work.audio(item.name), work.folder / "decoded") for item in items], work.scene())
+    mixtures = Mixtures(work_from_arguments(__doc__))
     torch.manual_seed(0)
     classifier = MusicClassifier()
-    quiet_trainer(STEPS).fit(classifier, DataLoader(mixtures, BATCH))
-    example = torch.from_numpy(next(iter(mixtures))[0][None])
+    quiet_trainer(STEPS).fit(classifier, DataLoader(mixtures, batch_size=None))
     torch.onnx.export(
-        nn.Sequential(classifier).eval(), (example,), GRAPH, input_names=["features"], opset_version=17, dynamo=False
+        nn.Sequential(classifier).eval(),
+        (torch.from_numpy(next(iter(mixtures))[0][:1]),),
+        GRAPH,
+        input_names=["features"],
+        dynamic_axes={"features": {1: "steps"}},
+        opset_version=17,
+        dynamo=False,
     )
 
 

@@ -6,7 +6,6 @@ from statistics import fmean
 import numpy as np
 
 from fillerdet.audio.channels import mixdown
-from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.files import ASSETS
 from fillerdet.core.graphs import bundled_graph
 from fillerdet.crnn.features import hann
@@ -15,20 +14,21 @@ from fillerdet.detection.conversation import Conversation
 GRAPH = ASSETS / "music.onnx"
 # Long enough to resolve notes, which hold their pitch as no voice does.
 WINDOW, BINS = 2048, slice(4, 388)
-REACH_SECONDS = 3.2
+REACH_SECONDS, FEWEST_STEPS = 3.2, 4
 THRESHOLD, UNCLEAR = 0.4, (0.05, 0.9)
 
 
 def music_features(samples: np.ndarray) -> np.ndarray:
     """A spectrogram of mono samples as (steps, bins), relative to their loud parts."""
-    slices = samples[: len(samples) // WINDOW * WINDOW].reshape(-1, WINDOW) * hann(WINDOW)
+    steps = max(FEWEST_STEPS, len(samples) // WINDOW)
+    slices = np.pad(samples, (0, FEWEST_STEPS * WINDOW))[: steps * WINDOW].reshape(-1, WINDOW) * hann(WINDOW)
     power = np.abs(np.fft.rfft(slices, norm="forward")[:, BINS]) ** 2
     loud = np.sort(power.sum(axis=1))[-3] + np.float32(1e-20)
     return (np.log(power / loud + np.float32(1e-8)) / 4 + 2.5).astype(np.float32)
 
 
 def music_probability(samples: np.ndarray) -> float:
-    """That there is music in the middle of the samples, which reach `REACH_SECONDS` to either side."""
+    """Return the probability that music lasts through the samples, of up to twice `REACH_SECONDS`."""
     return float(bundled_graph(GRAPH).run(None, {"features": music_features(samples)[None]})[0].item())
 
 
@@ -37,8 +37,7 @@ def is_over_music(read: Callable[[float, float], np.ndarray], duration: float, s
 
     def probability(middle: float) -> float:
         start = max(0, min(middle - REACH_SECONDS, duration - 2 * REACH_SECONDS))
-        samples = read(start, min(duration, start + 2 * REACH_SECONDS))
-        return music_probability(np.resize(samples, round(2 * REACH_SECONDS * SAMPLE_RATE)))
+        return music_probability(read(start, min(duration, start + 2 * REACH_SECONDS)))
 
     if not UNCLEAR[0] < (here := probability(seconds)) < UNCLEAR[1]:
         return here > THRESHOLD
