@@ -24,13 +24,19 @@ BEFORE_SECONDS, AFTER_SECONDS, MARGIN_SECONDS = 0.35, 0.2, 0.03
 # to so many times the usual bleed. With that allowed for, a smaller share is a voice.
 RING_DECIBELS, RING_MARGIN, UNEXPLAINED_BY_RING = 0.7, 3, 0.1
 # What is left must be so many decibels over the channel's floor, and no further under its speech.
-AUDIBLE_OVER_FLOOR, AUDIBLE_UNDER_SPEECH = 8, 28
+AUDIBLE_OVER_FLOOR, AUDIBLE_UNDER_SPEECH = 7, 28
 SHORTEST_VOICE_STEPS = 5
 # Between the channels of one microphone, a room or a codec always leaves something unexplained. How much is usual
 # is measured at so many loud places, of which those with the most similar balance between the channels count.
 PLACES, SIMILAR_PLACES, PLACE_SECONDS, LOUD_DECIBELS = 48, 12, 0.4, 10
 # A second voice leaves so many times the usual, and at least this share of the channel's power more.
-USUAL_MARGIN, LEAST_UNEXPLAINED = 1.6, 0.02
+# Where the balance between the channels holds still, what is left is more likely a codec's noise, and must be more.
+WHERE_BALANCE_MOVES, WHERE_BALANCE_HOLDS, MOVING_DECIBELS = (1.6, 0.015), (5, 0.05), 2.5
+# A bin that is quieter than this share of the mean counts less, as a codec's noise fills it.
+QUIET_BIN_SHARE = 0.1
+# Another microphone that is clearly louder than its usual bleed for this share of the time has a voice. Over a short
+# time, a filter can explain even that away.
+OWN_SHARE = 0.5
 
 
 def spectra(samples: np.ndarray) -> np.ndarray:
@@ -60,7 +66,7 @@ class Excerpt:
 
     def __init__(self, conversation: Conversation, microphones: Microphones, interval: Interval) -> None:
         start = interval.start - BEFORE_SECONDS
-        self.microphones = microphones
+        self.microphones, self.interval = microphones, interval
         self.spectra = spectra(conversation.samples(start, interval.end + AFTER_SECONDS))
         middles = start + (np.arange(self.spectra.shape[2]) * HOP + WINDOW / 2) / SAMPLE_RATE
         self.during = (interval.start - MARGIN_SECONDS <= middles) & (middles <= interval.end + MARGIN_SECONDS)
@@ -76,14 +82,27 @@ class Excerpt:
         levels = in_decibels(self.power[:, self.during].mean(axis=1))
         return float(levels[channel] - levels[source])
 
-    def unexplained_share(self, source: int, channel: int) -> float:
-        """Return what `source` does not explain of `channel`, relative to the source and with every bin alike."""
+    def balance_moves(self, source: int, channel: int) -> bool:
+        power = smoothed(self.power[[source, channel]], 2 * SHORTEST_VOICE_STEPS)
+        levels = in_decibels(power[:, power[1] >= power[1].max() / 10])
+        return bool(np.ptp(levels[1] - levels[0]) > MOVING_DECIBELS)
+
+    def unexplained_shares(self, source: int, channel: int) -> tuple[float, float]:
+        """Return what `source` does not explain of `channel`, relative to the source: all of it, and what is audible.
+
+        Every bin counts alike, as a second voice shows between the first one's harmonics.
+        """
         left, ring = unexplained(self.spectra[source], self.spectra[channel]), ringing(self.spectra[source])
-        shares = (left / (ring + ring.mean(axis=0) / 100)).mean(axis=0) * (left.sum(axis=0) > self.audible[channel])
-        return float(np.sort(shares[self.during])[-SHORTEST_VOICE_STEPS:][0])
+        shares = (left / (ring + QUIET_BIN_SHARE * ring.mean(axis=0))).mean(axis=0)
+        both = np.array([shares, shares * (left.sum(axis=0) > self.audible[channel])])
+        whole, audible = np.sort(both[:, self.during])[:, -SHORTEST_VOICE_STEPS:][:, 0].tolist()
+        return whole, audible
 
     def has_more_than_bleed(self, source: int, channel: int) -> bool:
         """Judge a channel of another microphone, whose usual bleed is known from the levels."""
+        group = self.microphones.group_of(channel)
+        if group is not None and self.microphones.own_shares(self.interval)[group] >= OWN_SHARE:
+            return True
         echo = RING_MARGIN * 10 ** (self.microphones.bleed[source, channel] / 10) * ringing(self.spectra[source])
         left = (unexplained(self.spectra[source], self.spectra[channel]) - echo).clip(min=0).sum(axis=0)
         is_own = left > np.maximum(self.audible[channel], UNEXPLAINED_BY_RING * smoothed(self.power[channel], 9))
@@ -110,15 +129,19 @@ class Crosstalk:
         if excerpt.microphones.group_of(channel) != excerpt.microphones.group_of(source):
             return excerpt.has_more_than_bleed(source, channel)
         balance = excerpt.balance(source, channel)
+        margin, least = WHERE_BALANCE_MOVES if excerpt.balance_moves(source, channel) else WHERE_BALANCE_HOLDS
         # Copied and panned channels end here, and never need the usual share.
-        if (excess := excerpt.unexplained_share(source, channel) - LEAST_UNEXPLAINED * 10 ** (balance / 10)) <= 0:
+        if (excess := excerpt.unexplained_shares(source, channel)[1] - least * 10 ** (balance / 10)) <= 0:
             return False
         balances, shares = self.usual_shares(excerpt.microphones, source, channel).T
-        return bool(excess > USUAL_MARGIN * np.median(shares[np.abs(balances - balance).argsort()[:SIMILAR_PLACES]]))
+        similar = shares[np.abs(balances - balance).argsort()[:SIMILAR_PLACES]]
+        return bool(excess > margin * np.percentile(similar, 30))  # Some of those places have two voices too.
 
     def measure_usual_shares(self, microphones: Microphones, source: int, channel: int) -> np.ndarray:
         """Return the balance and the unexplained share at loud places throughout the recording, as (places, 2)."""
         loud = np.flatnonzero(microphones.steps[source] > microphones.speech[source] - LOUD_DECIBELS) * STEP_SECONDS
         places = (Interval(middle, middle).widened(PLACE_SECONDS / 2) for middle in loud[:: -(-len(loud) // PLACES)])
         excerpts = (Excerpt(self.conversation, microphones, place) for place in places)
-        return np.array([(part.balance(source, channel), part.unexplained_share(source, channel)) for part in excerpts])
+        return np.array(
+            [(part.balance(source, channel), part.unexplained_shares(source, channel)[0]) for part in excerpts]
+        )
