@@ -21,9 +21,9 @@ MIN_SECONDS = (0.1, 0.06)
 # The F1 of neighbouring thresholds is averaged, so that one lucky event does not choose.
 SMOOTHING = 15
 CUT_PRECISION = 0.97
-# What a wrong cut costs, in fillers left in. A lost word is far worse than that, but most wrong cuts take only the
-# tail of a drawl or a murmur between words.
-WRONG_CUT_COST = 2
+# What a wrong cut costs, in fillers left in. A lost word counts as three, but only about a third of wrong cuts take
+# one. The others take the tail of a drawl, or a murmur between words.
+WRONG_CUT_COST = 1
 
 
 Scored = Sequence[tuple[Recording, np.ndarray]]
