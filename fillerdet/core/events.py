@@ -1,12 +1,12 @@
 """The one result type, which every detector returns and every writer takes."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from fillerdet.core.clock import FRAME_SECONDS
 from fillerdet.core.intervals import Interval
-from fillerdet.core.labels import FILLERS, group_of
+from fillerdet.core.labels import FILLER_GROUP, FILLERS, group_of
 from fillerdet.core.media import MediaInfo
 from fillerdet.core.words import Word
 
@@ -33,7 +33,7 @@ class Event(Interval):
 
 
 PENDING, ACCEPTED, REJECTED = STATUSES = "pending", "accepted", "rejected"
-# However good the average, an event that is wrong more often than this is not worth a lost word.
+# Without a verifier, an event that is wrong more often than this is not worth a lost word.
 LEAST_CUT_THRESHOLD = 0.8
 
 
@@ -101,6 +101,10 @@ class Detection(MediaInfo):
 
     def is_doubtful(self, event: Event) -> bool:
         return event.confidence < self.cut_thresholds.get(group_of(event.label), LEAST_CUT_THRESHOLD)
+
+    def with_stored_thresholds(self, stored: Mapping[str, float]) -> "Detection":
+        """Take a result's or a review's thresholds. One with none is from the CRNN alone, so it gets a strict one."""
+        return replace(self, cut_thresholds={**self.cut_thresholds, FILLER_GROUP: LEAST_CUT_THRESHOLD, **stored})
 
     def to_records(self) -> list[dict[str, Any]]:
         """A dict for each event, as `pandas.DataFrame` takes them."""

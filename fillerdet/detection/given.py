@@ -64,9 +64,12 @@ class GivenEvents:
             return []
         path, source = self.sources[track.path]
         if isinstance(source, LabelSet):
+            # What was exported as doubtful stays so, though the method that found it had a higher threshold than ours.
+            if doubts := [mark.confidence for mark in source.marks if mark.is_doubted]:
+                least = max(track.detection.cut_thresholds.get(FILLER_GROUP, 0), min(1, max(doubts) + 0.01))
+                track.detection = track.detection.with_stored_thresholds({FILLER_GROUP: least})
             return [*map(ReviewItem.of, labelled_events(source, path, track.detection, known, on_note))]
-        thresholds = {**track.detection.cut_thresholds, **source.cut_thresholds}
-        track.detection = replace(track.detection, cut_thresholds=thresholds)
+        track.detection = track.detection.with_stored_thresholds(source.cut_thresholds)
         if isinstance(source, Review):
             check_review_fits(path, source, track)
             return list(source.items)

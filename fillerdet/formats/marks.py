@@ -21,6 +21,7 @@ class Mark(Interval):
     tier: str = ""
     confidence: float = 1.0
     speaker: str | None = None
+    is_doubted: bool = False
 
 
 @dataclass
@@ -70,4 +71,4 @@ def read_mark(
         text, speaker = label, speaker or named[:-1]
     if doubt := DOUBT.fullmatch(text.strip()[:200]):
         text, confidence = doubt[1], confidence_in(doubt[2])
-    return Mark(start, end, text, where, tier, confidence, speaker)
+    return Mark(start, end, text, where, tier, confidence, speaker, bool(doubt))

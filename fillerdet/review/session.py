@@ -100,9 +100,7 @@ class ReviewSession:
                 self.revision = revision
                 for track, review in zip(self.planner.conversation.tracks, self.reviews, strict=True):
                     track.sightings = [Sighting(item) for item in review.items]
-                    track.detection = replace(
-                        track.detection, cut_thresholds={**track.detection.cut_thresholds, **review.cut_thresholds}
-                    )
+                    track.detection = track.detection.with_stored_thresholds(review.cut_thresholds)
                 self.planner.conversation.settle()
             return self.planner
 

@@ -24,6 +24,8 @@ CUT_PRECISION = 0.97
 # What a wrong cut costs, in fillers left in. A lost word counts as three, but only about a third of wrong cuts take
 # one. The others take the tail of a drawl, or a murmur between words.
 WRONG_CUT_COST = 1
+# Nothing is cut that is as likely wrong as right, which is also how a label with a question mark is read.
+LEAST_VERIFIED_CUT = 0.51
 
 
 Scored = Sequence[tuple[Recording, np.ndarray]]
@@ -90,4 +92,5 @@ def tuned_rule(scored: Scored, labels: Sequence[str], group: str, fallback: Span
 def with_cheapest_cut(scored: Scored, labels: Sequence[str], rule: SpanRule) -> SpanRule:
     """Return the fillers' rule with the cutting threshold at which wrong cuts and fillers left in cost least."""
     right, false = outcomes(scored, labels, FILLER_GROUP, rule, "overlap")[0].counts()
-    return replace(rule, cut_threshold=max(rule.threshold, best_threshold(right - WRONG_CUT_COST * false)[0]))
+    cheapest, _ = best_threshold(right - WRONG_CUT_COST * false)
+    return replace(rule, cut_threshold=max(rule.threshold, cheapest, LEAST_VERIFIED_CUT))

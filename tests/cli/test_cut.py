@@ -203,7 +203,7 @@ def test_nothing_is_lost_or_left_behind(run, tmp_path, talk):
 
 
 def test_only_what_the_labels_name_is_cut(run, tmp_path, talk):
-    (tmp_path / "both.csv").write_text("start,end,label,confidence\n6.7,7.08,uh,0.57\n6.7,6.8,nonverbal,0.95\n")
+    (tmp_path / "both.csv").write_text("start,end,label,confidence\n6.7,7.08,uh,0.37\n6.7,6.8,nonverbal,0.95\n")
     assert (
         run("cut", "talk.wav", "--events", "both.csv", "--dry-run").stdout.splitlines()[-1].startswith("Cut 0 fillers")
     )
@@ -264,3 +264,11 @@ def test_a_reaper_project_plays_what_the_cut_file_has(tmp_path, talk, clean):
     assert np.mean(played == expected) > 0.95 and np.abs(played - expected).max() < 0.02
     (marker,) = re.findall(r'MARKER 1 (\S+) "uh: in a protected', project)
     assert float(marker) == pytest.approx(result.time_map(clean[1].start), abs=1e-5)
+
+
+def test_what_a_stricter_method_doubted_is_still_kept(tmp_path, talk, clean):
+    (tmp_path / "a.txt").write_text("2.92\t3.58\tum? 0.79\n6.7\t7.08\tuh\n")
+    without_thresholds = fillerdet.Detection(None, 16.1, (fillerdet.Event(2.92, 3.58, "um", 0.79), clean[1]))
+    for events in (tmp_path / "a.txt", without_thresholds):
+        result = fillerdet.cut(tmp_path / "talk.wav", events=events, dry_run=True)
+        assert ([edit.label for edit in result.kept], [edit.label for edit in result.edits]) == (["um"], ["uh"])
