@@ -21,9 +21,9 @@ MIN_SECONDS = (0.1, 0.06)
 # The F1 of neighbouring thresholds is averaged, so that one lucky event does not choose.
 SMOOTHING = 15
 CUT_PRECISION = 0.97
-# What a wrong cut costs, in fillers left in. A lost word counts as three, but only about a third of wrong cuts take
+# What a wrong cut costs, in fillers left in. A lost word counts as three, and we take half of the wrong cuts to lose
 # one. The others take the tail of a drawl, or a murmur between words.
-WRONG_CUT_COST = 1
+WRONG_CUT_COST = 1.5
 # Nothing is cut that is as likely wrong as right, which is also how a label with a question mark is read.
 LEAST_VERIFIED_CUT = 0.51
 
