@@ -147,7 +147,7 @@ class Conversation:
         rivals = [other for other in own if other != microphone and shares[other] > shares[microphone] - CLEARLY_MORE]
         owner = track if item.status != PENDING else self.track_of[self.groups[microphone][0]]
         # A word over another's filler can pass for a filler itself.
-        is_contested = bool(rivals or is_bleed or shares[strongest] > shares[microphone] + CLEARLY_MORE)
+        is_contested = bool(rivals or is_bleed or shares[strongest] > shares[microphone])
         return Sound(item, owner, track, microphone, float(shares[microphone]), is_contested), bool(is_bleed)
 
     def may_be_one(self, sound: Sound, other: Sound) -> bool:

@@ -19,6 +19,8 @@ from fillerdet.detection.conversation import Conversation
 WINDOW, HOP, BINS = 512, 128, slice(3, 128)
 # In hops. The later ones stand for the room's echo.
 LAGS = (-1, 0, 1, 3, 6)
+# Between two microphones the filter is coarser, or it would make the other speaker's word from that word's own bleed.
+BLEED_LAGS = (-1, 1, 3, 6)
 BEFORE_SECONDS, AFTER_SECONDS, MARGIN_SECONDS = 0.35, 0.2, 0.03
 # A far microphone also hears the room ring on, which no short filter gives: so many decibels less each hop, and up
 # to so many times the usual bleed. With that allowed for, a smaller share is a voice.
@@ -34,9 +36,9 @@ PLACES, SIMILAR_PLACES, PLACE_SECONDS, LOUD_DECIBELS = 48, 12, 0.4, 10
 WHERE_BALANCE_MOVES, WHERE_BALANCE_HOLDS, MOVING_DECIBELS = (1.6, 0.015), (5, 0.05), 2.5
 # A bin that is quieter than this share of the mean counts less, as a codec's noise fills it.
 QUIET_BIN_SHARE = 0.1
-# Another microphone that is clearly louder than its usual bleed for this share of the time has a voice. Over a short
-# time, a filter can explain even that away.
-OWN_SHARE = 0.5
+# Another microphone that is clearly louder than its usual bleed for this share of the time, or for so long, has a
+# voice. Over a short time, a filter can explain even that away.
+OWN_SHARE, OWN_SECONDS = 0.5, 0.24
 
 
 def spectra(samples: np.ndarray) -> np.ndarray:
@@ -45,14 +47,14 @@ def spectra(samples: np.ndarray) -> np.ndarray:
     return np.fft.rfft(slices, norm="forward")[..., BINS].transpose(0, 2, 1) * (16 / 3) ** 0.5
 
 
-def unexplained(source: np.ndarray, other: np.ndarray) -> np.ndarray:
+def unexplained(source: np.ndarray, other: np.ndarray, lags: tuple[int, ...] = LAGS) -> np.ndarray:
     """The power in each bin and step of `other` that no filtering of `source` gives."""
-    lagged = np.stack([np.roll(source, lag, axis=1) for lag in LAGS], axis=2)[:, max(LAGS) : min(LAGS)]
-    wanted = other[:, max(LAGS) : min(LAGS), None]
+    lagged = np.stack([np.roll(source, lag, axis=1) for lag in lags], axis=2)[:, max(lags) : min(lags)]
+    wanted = other[:, max(lags) : min(lags), None]
     gram = lagged.conj().mT @ lagged
     ridge = 1e-4 * np.einsum("bii->b", gram).real[:, None, None] + 1e-25
-    taps = np.linalg.solve(gram + ridge * np.eye(len(LAGS)), lagged.conj().mT @ wanted)
-    return np.pad(np.abs(wanted - lagged @ taps)[..., 0] ** 2, ((0, 0), (max(LAGS), -min(LAGS))))
+    taps = np.linalg.solve(gram + ridge * np.eye(len(lags)), lagged.conj().mT @ wanted)
+    return np.pad(np.abs(wanted - lagged @ taps)[..., 0] ** 2, ((0, 0), (max(lags), -min(lags))))
 
 
 def ringing(spectrum: np.ndarray) -> np.ndarray:
@@ -101,10 +103,11 @@ class Excerpt:
     def has_more_than_bleed(self, source: int, channel: int) -> bool:
         """Judge a channel of another microphone, whose usual bleed is known from the levels."""
         group = self.microphones.group_of(channel)
-        if group is not None and self.microphones.own_shares(self.interval)[group] >= OWN_SHARE:
+        share = 0 if group is None else self.microphones.own_shares(self.interval)[group]
+        if share >= OWN_SHARE or share * self.interval.duration >= OWN_SECONDS:
             return True
         echo = RING_MARGIN * 10 ** (self.microphones.bleed[source, channel] / 10) * ringing(self.spectra[source])
-        left = (unexplained(self.spectra[source], self.spectra[channel]) - echo).clip(min=0).sum(axis=0)
+        left = (unexplained(self.spectra[source], self.spectra[channel], BLEED_LAGS) - echo).clip(min=0).sum(axis=0)
         is_own = left > np.maximum(self.audible[channel], UNEXPLAINED_BY_RING * smoothed(self.power[channel], 9))
         return bool(is_own[self.during].sum() >= SHORTEST_VOICE_STEPS)
 

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from fillerdet.audio.channels import mixdown
 from fillerdet.audio.levels import HOP_SECONDS, to_hops
-from fillerdet.core.events import ACCEPTED, REJECTED
+from fillerdet.core.events import ACCEPTED, LEAST_CUT_THRESHOLD, REJECTED
 from fillerdet.core.intervals import Interval, bounds, difference, gaps, overlapping, union
 from fillerdet.core.labels import FILLER_GROUP, REPEAT, WORD_LABELS, group_of
 from fillerdet.core.parallel import core_count, threaded_map
@@ -240,7 +240,11 @@ class Planner:
             or (not set(voices) & set(on_track) and len(conversation.microphones_of(sound.seen_on)) < 2 and voices)
             else own
         )
-        is_unsafe = (voices and sound.contested) or set(voices) & set(muted) or not set(muted) <= set(on_track)
+        # A word and another's bleed can pass for a filler together, so under a voice it takes a surer one.
+        is_doubtful = item.confidence < LEAST_CUT_THRESHOLD and self.options.threshold is None and not is_insisted
+        is_unsafe = (
+            (voices and (sound.contested or is_doubtful)) or set(voices) & set(muted) or not set(muted) <= set(on_track)
+        )
         if is_unsafe or (self.options.whole_tracks and len(muted) < len(on_track)):
             return Verdict(self.kept(sound, reason))
         return Verdict(self.edit(sound, edges, MUTED, reason), {sound.seen_on: self.mute(sound.seen_on, edges, muted)})

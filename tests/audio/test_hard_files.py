@@ -55,7 +55,8 @@ def test_sound_that_starts_after_the_picture(tmp_path, speech, clean, name, code
 @pytest.mark.parametrize(("name", "codec"), [("a.mkv", "flac"), ("a.mp4", "aac"), ("a.ts", "aac")])
 def test_dropped_packets_shift_nothing(tmp_path, speech, clean, name, codec):
     path = encode(tmp_path / name, speech, codec=codec, rate=48_000, fps=25, dropped=(7.6, 8.9))
-    assert_same_fillers(detect(path).events, clean)
+    # A transport stream does not state the encoder's delay, so that is part of its sound.
+    assert_same_fillers(detect(path).events, clean, shift=1024 / 48_000 if name == "a.ts" else 0)
 
 
 @pytest.mark.parametrize(

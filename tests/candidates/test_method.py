@@ -37,10 +37,10 @@ def test_fillers_that_words_swallowed_are_found(transcript, words, clean):
 def test_a_written_filler_is_surer_and_a_word_in_its_place_less_sure(words, speech, clean):
     """The filler is cut short, so that there is doubt to move."""
     filler, samples = clean[1], speech.copy()
-    samples[round((filler.start + 0.1) * 16_000) : round((filler.end + 0.05) * 16_000)] = 0
+    samples[round((filler.start + 0.2) * 16_000) : round((filler.end + 0.05) * 16_000)] = 0
 
     def confidence(*texts):
-        added = [Word(filler.start, filler.start + 0.1, text) for text in texts]
+        added = [Word(filler.start, filler.start + 0.2, text) for text in texts]
         events = detect(samples, 16_000, transcript=sorted(words + added), threshold=0).events
         return max((event.confidence for event in events if event.overlap(filler) > 0), default=0)
 
