@@ -24,7 +24,7 @@ def test_evaluate_agrees_with_the_corpus_scorer_and_meets_the_floors(real_corpus
 
 
 def score_cut(corpus, command, split):
-    scorer = [sys.executable, corpus.parent / "score_cut.py", corpus, "--split", split, "--json", "--"]
+    scorer = [sys.executable, "-B", corpus.parent / "score_cut.py", corpus, "--split", split, "--json", "--"]
     return json.loads(subprocess.check_output([*scorer, *command, "cut"]))
 
 
