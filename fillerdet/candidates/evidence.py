@@ -81,7 +81,8 @@ class EvidenceGatherer:
             for channel in channels
         ]
         scores = [np.stack(stage)[:, core] * samples.any() for stage in zip(*stages, strict=True)]
-        crnn, *verifier = (stage[scores[0].sum(axis=2).argmax(axis=0), np.arange(len(sound))] for stage in scores)
+        surest_channel = scores[0].sum(axis=2).argmax(axis=0)
+        crnn, *verifier = (stage[surest_channel, np.arange(len(sound))] for stage in scores)
         evidence = Evidence(sound, crnn, np.zeros((len(sound), len(LABELS)), np.float32), [], *verifier)
         if max(sound[:, VOICE_COLUMN].max(), crnn.max()) > SOME_VOICE:
             if self.encoder:

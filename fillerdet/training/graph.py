@@ -3,9 +3,10 @@
 import io
 import logging
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import onnx
@@ -66,17 +67,21 @@ def quantised(graph: bytes, features: Iterable[np.ndarray]) -> bytes:
     model = onnx.load_from_string(graph)
     # The first has one input channel, for which the 8-bit kernel is the slower.
     first = next(node.name for node in model.graph.node if node.op_type == "Conv")
+    return with_8_bit_weights(
+        quantize_static,
+        model,
+        calibration_data_reader=Examples(features),
+        op_types_to_quantize=["Conv", "Relu", "Add"],
+        nodes_to_exclude=[first, *(node.name for node in model.graph.node if "classify" in node.name)],
+        activation_type=QuantType.QUInt8,
+    )
+
+
+def with_8_bit_weights(quantise: Callable[..., None], model: onnx.ModelProto, **options: Any) -> bytes:
+    """Run one of onnxruntime's quantisers, with the settings that all our graphs need."""
     logging.disable(logging.WARNING)  # It advises a step that the exporter has already taken.
     with TemporaryDirectory() as scratch:
-        quantize_static(
-            model,
-            Path(scratch, "graph"),
-            Examples(features),
-            op_types_to_quantize=["Conv", "Relu", "Add"],
-            nodes_to_exclude=[first, *(node.name for node in model.graph.node if "classify" in node.name)],
-            per_channel=True,
-            reduce_range=True,  # Full 8-bit weights overflow on processors without VNNI.
-            activation_type=QuantType.QUInt8,
-        )
+        # Full 8-bit weights overflow on processors without VNNI.
+        quantise(model, Path(scratch, "graph"), per_channel=True, reduce_range=True, **options)
         logging.disable(logging.NOTSET)
         return Path(scratch, "graph").read_bytes()

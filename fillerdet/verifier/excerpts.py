@@ -9,7 +9,7 @@ from fillerdet.core.clock import HOPS_PER_FRAME
 from fillerdet.core.labels import FILLERS
 from fillerdet.core.masks import runs, smoothed
 
-# The encoder is trained on 3 s, and attention costs the square of the length.
+# The encoder is trained on 2.6 s, and attention costs the square of the length.
 LONGEST_CORE_FRAMES = 130
 
 

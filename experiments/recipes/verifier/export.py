@@ -1,11 +1,9 @@
 """The trained verifier as a model's files, beside the bundled CRNN's."""
 
-import logging
 import subprocess
 from copy import deepcopy
 from dataclasses import asdict, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import onnx
 import torch
@@ -19,7 +17,7 @@ from fillerdet.core.stored import GRAPH_FILE, WEIGHTS_FILE
 from fillerdet.crnn.fusion import CRNN, VERIFIER, Fusion
 from fillerdet.crnn.model import BUNDLED_MODEL, VerifierSettings, read_settings
 from fillerdet.crnn.spans import SpanRule
-from fillerdet.training.graph import traced
+from fillerdet.training.graph import traced, with_8_bit_weights
 from fillerdet.training.saving import save_model, verifier_files
 
 PROPOSAL_SCORE, CONTEXT_FRAMES = 0.02, 36
@@ -45,18 +43,8 @@ def quantised_graph(encoder: Encoder) -> bytes:
     encoder = deepcopy(encoder)
     encoder.stem[2] = UnfoldedConvolution(encoder.stem[2])  # type: ignore[arg-type]
     model = onnx.load_from_string(traced(encoder, {"features": torch.zeros(1, 200, encoder.bands.in_features)}))
-    logging.disable(logging.WARNING)  # It advises a step that the exporter has already taken.
-    with TemporaryDirectory() as scratch:
-        quantize_dynamic(
-            model,
-            path := Path(scratch, "graph"),
-            op_types_to_quantize=["MatMul"],
-            nodes_to_exclude=[node.name for node in model.graph.node if "bands" in node.name],
-            per_channel=True,
-            reduce_range=True,  # Full 8-bit weights overflow on processors without VNNI.
-        )
-        logging.disable(logging.NOTSET)
-        return path.read_bytes()
+    inputs = [node.name for node in model.graph.node if "bands" in node.name]
+    return with_8_bit_weights(quantize_dynamic, model, op_types_to_quantize=["MatMul"], nodes_to_exclude=inputs)
 
 
 def current_commit() -> str:

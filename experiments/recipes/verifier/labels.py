@@ -11,7 +11,6 @@ from scipy import signal
 
 from experiments.recipes.fillers.encode import HEARD
 from experiments.recipes.fillers.work import ORIGINALS, UNLABELLED, Item, Work
-from experiments.recipes.verifier.prepare import CRNN
 from experiments.recipes.verifier.transcribe import ENGLISH, Opinion, read_opinions
 from experiments.tables import read_words
 from fillerdet.candidates.experts import LISTENER
@@ -20,6 +19,7 @@ from fillerdet.core.intervals import Interval, difference, union
 from fillerdet.core.labels import FILLER_GROUP, FILLERS, LABELS, LOOKALIKE, UNSURE, Span
 from fillerdet.core.masks import intervals_of
 from fillerdet.core.words import Word
+from fillerdet.crnn.fusion import CRNN
 from fillerdet.crnn.spans import SpanRule, find_events
 from fillerdet.text.vocabulary import spelling
 from fillerdet.training.scene import log_uniform, resampled

@@ -12,9 +12,9 @@ from experiments.tables import read_rows, read_spans
 from fillerdet.audio.media import MediaFile
 from fillerdet.candidates.experts import FOLDER, LISTENER, PROJECTION_FILE, expert_scores
 from fillerdet.core.parallel import core_count, threaded_map
+from fillerdet.crnn.fusion import CRNN
 from fillerdet.crnn.model import Model
 
-CRNN = "crnn"
 TABLES = ("corpus/recordings.csv", "voices/raw.csv", "voices/recordings.csv")
 
 

@@ -14,7 +14,6 @@ from torch.ao.quantization import per_channel_dynamic_qconfig, quantize_dynamic
 from transformers import AutoModelForTDT, AutoProcessor
 
 from experiments.recipes.fillers.work import ORIGINALS, Item, Work
-from experiments.recipes.verifier.prepare import CRNN
 from fillerdet.audio.levels import normalised_level
 from fillerdet.candidates.experts import LISTENER
 from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, to_frames
@@ -22,6 +21,7 @@ from fillerdet.core.files import write_whole
 from fillerdet.core.intervals import Interval, union
 from fillerdet.core.labels import FILLER_GROUP, LABELS, UNSURE
 from fillerdet.core.words import Word
+from fillerdet.crnn.fusion import CRNN
 from fillerdet.crnn.spans import SpanRule, find_events
 
 RECOGNISER = {"name": "nvidia/parakeet-tdt-0.6b-v3", "revision": "541d1f99c6b0c3cd0b11a95167540bb8edefd82b"}
