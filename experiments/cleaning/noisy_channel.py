@@ -17,7 +17,7 @@ from fillerdet.core.masks import runs
 from fillerdet.corpus.text import REMOVED_TAG, TaggedText
 from fillerdet.evaluation.text import text_figures
 from fillerdet.text.features import CUT_OFF, plain_word
-from fillerdet.text.tagger import KEEP, Tag
+from fillerdet.text.tags import KEEP, Tag
 
 EDGE, DISCOUNT = "", 0.8
 LONGEST_TAKE, LONGEST_ASIDE, BEAM = 10, 7, 4

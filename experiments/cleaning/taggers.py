@@ -6,9 +6,9 @@ from random import Random
 
 import fillerdet
 from experiments.cleaning.task import SOURCES, Labelled, Method, Passages, Task
-from experiments.recipes.french_text import translated_sentences
-from experiments.recipes.tagger import unlabelled_lines
-from fillerdet.core.stored import SETTINGS_FILE, WEIGHTS_FILE
+from experiments.recipes.text.english import unlabelled_lines
+from experiments.recipes.text.french_text import translated_sentences
+from fillerdet.core.stored import SETTINGS_FILE
 from fillerdet.text.choosing import cleaned, cleaner_for
 from fillerdet.text.features import Lexicon
 from fillerdet.text.tagger import BUNDLED_TAGGERS, Tagger
@@ -23,14 +23,14 @@ SMALL_WORDS, SMALL_STEPS, RATE = 4000, 2000, 6e-3
 
 
 def saved(folder: Path) -> Method:
-    """Its size is that of what `clean` reads, so without the weights to fine-tune from."""
+    """Load a saved tagger or rewriter."""
     cleaner = cleaner_for(None, folder)
 
     def clean(passages: Passages) -> list[Labelled]:
         found = cleaned(passages, cleaner)
         return [Labelled([tag.label for tag in own.tags], " ".join(filter(None, own.texts))) for own in found]
 
-    read = [path for path in folder.rglob("*") if path.is_file() and path.name != WEIGHTS_FILE]
+    read = [path for path in folder.rglob("*") if path.is_file()]
     return Method(clean, sum(path.stat().st_size for path in read) / 1e6)
 
 
@@ -70,7 +70,7 @@ def shrunk(task: Task) -> Method:
     more = unlabelled_lines(task.text)["meetings"][::2] if task.language == "en" else translated(task)
     fluent = [text.words for text in fluent_pool(real, 1).texts]
     passages = [*filter(None, more), *practice_passages(fluent, 10_000, large.lexicon, task.language)]
-    taught = with_scores(passages, large.scores(passages), large.settings, large.lexicon)
+    taught = with_scores(passages, large.scores(passages))
     pools = [Pool(task.texts("train", source), 0.4 / len(SOURCES[task.language])) for source in SOURCES[task.language]]
     network = TaggerNetwork(SMALL)
     TaggerModule(network).learn(

@@ -14,7 +14,8 @@ from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR
 from fillerdet.corpus.text import TaggedText, read_text_corpus
 from fillerdet.text.features import CUT_OFF, Lexicon, plain_word
 from fillerdet.text.mending import mended
-from fillerdet.text.tagger import BUNDLED_TAGGERS, KEEP, TEXT_LABELS, read_lexicon
+from fillerdet.text.tagger import BUNDLED_TAGGERS, read_lexicon
+from fillerdet.text.tags import KEEP, TEXT_LABELS
 
 SOURCES = {"en": ("meeting", "question", "written"), "fr": ("french",)}
 ASIDES = re.compile(r"\b(?:you know|i mean)\b")
@@ -55,7 +56,8 @@ class Task:
     @cached_property
     def lexicon(self) -> Lexicon:
         """Words and pretrained vectors, which hold nothing of the labels."""
-        return read_lexicon(BUNDLED_TAGGERS / self.language)[1]
+        bundled = read_lexicon(BUNDLED_TAGGERS / self.language)[1]
+        return Lexicon(bundled.words, bundled.vectors, bundled.fillers)
 
     @cached_property
     def usual_labels(self) -> dict[str, str]:

@@ -1,12 +1,12 @@
 """Dependency trees over words as they are written, with disfluencies added where a treebank has none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from fillerdet.core.labels import FILLER_GROUP, MARKER
 from fillerdet.text.synthetic import Synthesizer
-from fillerdet.text.tagger import KEEP
+from fillerdet.text.tags import KEEP
 
 REPARANDUM, DISCOURSE = "reparandum", "discourse"
 ROOT = -1
@@ -16,6 +16,7 @@ class Tree(NamedTuple):
     words: list[str]
     heads: list[int]
     relations: list[str]
+    parts: Sequence[str] = ()
 
 
 def read_trees(path: Path) -> Iterator[Tree]:
@@ -26,6 +27,7 @@ def read_trees(path: Path) -> Iterator[Tree]:
 def tree_of(rows: list[list[str]]) -> Tree:
     """CoNLL-U splits off punctuation and clitics. Here they join their word, which takes the arc that leaves it."""
     words: list[str] = []
+    parts: list[str] = []
     word_of, spelt_until = {"0": ROOT}, 0
     for number, form, _, part, *_ in (row for row in rows if "." not in row[0]):
         first, _, last = number.partition("-")
@@ -34,9 +36,10 @@ def tree_of(rows: list[list[str]]) -> Tree:
                 words[-1] += form
             else:
                 words.append(form)
+                parts.append(part if part != "_" else "ADP")  # A contraction, such as "du", has none.
             spelt_until = int(last or first)
         word_of[number] = len(words) - 1
-    tree = Tree(words, [ROOT] * len(words), ["root"] * len(words))
+    tree = Tree(words, [ROOT] * len(words), ["root"] * len(words), parts)
     for row in (row for row in rows if row[0].isdigit() and row[3] != "PUNCT"):
         if (own := word_of[row[0]]) != word_of[row[6]] and tree.relations[own] != REPARANDUM:
             tree.heads[own], tree.relations[own] = word_of[row[6]], row[7].partition(":")[0]

@@ -1,8 +1,10 @@
 """Reading users' text files, and writing a file so that it is either whole or untouched."""
 
+import codecs
 import io
 import json
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
@@ -14,25 +16,42 @@ from typing import Any, BinaryIO
 from fillerdet.core.errors import FillerdetError
 
 ASSETS = Path(__file__).parents[1] / "assets"
-MAX_TEXT_MEGABYTES = 500
+MAX_TEXT_BYTES = 500 * 10**6
 PARTIAL_PREFIX, PARTIAL_SUFFIX = ".fillerdet-", ".partial"
 
 StrPath = str | os.PathLike[str]
 
 
-def decoded(content: bytes, origin: StrPath) -> str:
-    from charset_normalizer import from_bytes  # Slow to import, and detection never needs it.
+def as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """Read the bytes that are not UTF-8. Four letters with accents in a row mean another alphabet, which is refused."""
+    if (
+        not isinstance(error, UnicodeDecodeError)
+        or error.encoding != "utf-8"
+        or re.match(rb"[\xc0-\xff]{4}", error.object[error.start : error.start + 4])
+    ):
+        raise error
+    return error.object[error.start : error.end].decode("cp1252"), error.end
 
-    encodings = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-    if (text := from_bytes(content, cp_isolation=encodings, threshold=1).best()) is None:
-        raise FillerdetError(f"{origin}: not text in UTF-8, UTF-16 or Windows-1252")
-    return str(text)
+
+codecs.register_error("fillerdet-windows-1252", as_windows_1252)
+
+
+def decoded(content: bytes, origin: StrPath) -> str:
+    check_size(len(content), origin)
+    try:
+        return content.decode(json.detect_encoding(content), "fillerdet-windows-1252")
+    except UnicodeDecodeError as error:
+        raise FillerdetError(f"{origin}: not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8") from error
+
+
+def check_size(size: int, origin: StrPath) -> None:
+    if size > MAX_TEXT_BYTES:
+        raise FillerdetError(f"{origin}: larger than the {MAX_TEXT_BYTES // 10**6} MB limit for text")
 
 
 def read_bytes(path: Path) -> bytes:
     try:
-        if path.stat().st_size > MAX_TEXT_MEGABYTES * 1e6:
-            raise FillerdetError(f"{path}: larger than the {MAX_TEXT_MEGABYTES} MB limit for text")
+        check_size(path.stat().st_size, path)
         return path.read_bytes()
     except OSError as error:
         raise FillerdetError(f"{path}: {str(error.strerror).lower()}") from error

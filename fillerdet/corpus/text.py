@@ -22,7 +22,7 @@ from fillerdet.corpus.types import DEV, TRAIN
 from fillerdet.formats.table import DELIMITERS, MOST_TITLE_ROWS, json_records, split_rows
 from fillerdet.text.features import plain_word
 from fillerdet.text.mending import mended
-from fillerdet.text.tagger import KEEP, TEXT_LABELS
+from fillerdet.text.tags import KEEP, TEXT_LABELS
 from fillerdet.text.vocabulary import spelling
 
 REMOVED_TAG = "removed"
@@ -48,7 +48,10 @@ HELD_OUT_EVERY = 7
 
 @dataclass(frozen=True)
 class TaggedText:
-    """A turn or a sentence. `scores` are a teacher's, for each word and label. `clean` is the other half of a pair."""
+    """A turn or a sentence. `scores` are a teacher's, for each word and label. `clean` is the other half of a pair.
+
+    `auxiliary` has each word's class in each auxiliary task of training, or -1 where that is not known.
+    """
 
     words: Sequence[str]
     tags: Sequence[str]
@@ -56,6 +59,7 @@ class TaggedText:
     source: str = ""
     scores: np.ndarray | None = None
     clean: Sequence[str] | None = None
+    auxiliary: np.ndarray | None = None
 
     @property
     def fluent(self) -> list[str]:

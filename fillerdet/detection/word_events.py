@@ -9,9 +9,11 @@ from fillerdet.candidates.words import WRITTEN_REACH_SECONDS, split_words_and_fi
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.events import Event
 from fillerdet.core.intervals import overlapping
-from fillerdet.core.labels import FILLERS, WORD_LABELS
+from fillerdet.core.labels import FILLERS, REPAIR, WORD_LABELS
 from fillerdet.core.words import Word
-from fillerdet.text.choosing import foreign_language, tagger_for
+from fillerdet.text.choosing import tagger_for
+from fillerdet.text.languages import foreign_language
+from fillerdet.text.tags import Tag, edits_in
 from fillerdet.text.vocabulary import SILENCES, spelling
 
 # A longer silence ends a passage.
@@ -47,6 +49,15 @@ def spoken_passages(words: Sequence[Word]) -> list[list[Word]]:
     return passages
 
 
+def with_whole_repairs(tags: Sequence[Tag]) -> list[Tag]:
+    """Label all of a correction `repair`, so that its editing term is never cut without it, nor left behind."""
+    whole = list(tags)
+    for places in edits_in(tags):
+        if any(tags[at].label == REPAIR for at in places):
+            whole[places[0] : places[-1] + 1] = [Tag(REPAIR, tags[places[0]].confidence)] * (places[-1] + 1 - places[0])
+    return whole
+
+
 def word_events(words: Sequence[Word], fillers: Iterable[Event], threshold: float | None, origin: str) -> list[Event]:
     """A run of words with one label is one event. `origin` names the recording."""
     if foreign_language([word.text for word in words]) is not None:
@@ -55,7 +66,9 @@ def word_events(words: Sequence[Word], fillers: Iterable[Event], threshold: floa
     for passage, tags in zip(
         passages, tagger_for("en", None).tags([[word.text for word in passage] for passage in passages]), strict=True
     ):
-        for label, group in groupby(zip(passage, tags, strict=True), key=lambda pair: pair[1].label):
+        for label, group in groupby(
+            zip(passage, with_whole_repairs(tags), strict=True), key=lambda pair: pair[1].label
+        ):
             run, run_tags = zip(*group, strict=True)
             confidence = round(fmean(tag.confidence for tag in run_tags), 3)
             text = " ".join(word.text for word in run)

@@ -12,7 +12,7 @@ from fillerdet.editing.plan import KEPT, OWN_LABEL, Edit
 from fillerdet.editing.timemap import TimeMap
 from fillerdet.formats.cues import Cue, Document
 from fillerdet.formats.documents import read_document
-from fillerdet.formats.passages import Token, mended_words, passages_in, texts_with
+from fillerdet.formats.passages import Speech, Token
 from fillerdet.text.languages import is_english
 from fillerdet.text.vocabulary import VOCABULARY, spelling
 
@@ -56,9 +56,9 @@ class Captions:
             shifted = sorted(edit.shifted(origin) for edit in edits)
             move = TimeMap([part.shifted(origin) for part in times.removed])
             cues = [cue._replace(is_speech=cue.is_speech or cue.text.strip().islower()) for cue in document.cues]
-            passages = passages_in(cues)
-            removed = cut_tokens(cues, [token for passage in passages for token in passage], shifted)
-            texts[target] = document.rendered(texts_with(cues, passages, mended_words(passages, removed)), move)
+            speech = Speech(cues)
+            removed = cut_tokens(cues, [token for passage in speech.passages for token in passage], shifted)
+            texts[target] = document.rendered(speech.without(removed), move)
         return texts
 
 

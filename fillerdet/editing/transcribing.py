@@ -15,7 +15,8 @@ from fillerdet.detection.conversation import Conversation
 from fillerdet.detection.detector import Audio, Detector
 from fillerdet.detection.word_events import spoken_passages, with_fillers
 from fillerdet.editing.translating import Translator, translator_for
-from fillerdet.text.choosing import cleaned, foreign_language, has_tagger, tagger_for
+from fillerdet.text.choosing import cleaned, has_tagger, tagger_for
+from fillerdet.text.languages import foreign_language
 from fillerdet.text.mending import mended
 
 
@@ -64,7 +65,7 @@ def spoken_words(conversation: Conversation, clean: bool, on_note: OnNote, trans
         return words
     passages = spoken_passages(words)
     tokens = [[word.text for word in passage] for passage in passages]
-    language = "en" if (foreign := foreign_language([word.text for word in words])) is None else foreign
+    language = foreign_language([word.text for word in words]) or "en"
     if has_tagger(language):
         texts = [own.texts for own in cleaned(tokens, tagger_for(language, None))]
     else:

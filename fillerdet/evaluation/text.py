@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from statistics import fmean
 from typing import Any
 
@@ -17,7 +18,8 @@ from fillerdet.corpus.types import DEV, TEST
 from fillerdet.evaluation.tables import rates
 from fillerdet.text.choosing import Cleaner, cleaned, cleaner_for
 from fillerdet.text.features import plain_word, plain_words
-from fillerdet.text.tagger import KEEP, TEXT_LABELS, Tag
+from fillerdet.text.tags import KEEP, TEXT_LABELS, Tag
+from fillerdet.text.vocabulary import EVERYWHERE
 
 GROUPS = {"edited": {REPEAT, REPAIR}, MARKER: {MARKER}, "any": {*TEXT_LABELS, REMOVED_TAG}}
 
@@ -30,6 +32,17 @@ def bare(text: TaggedText) -> TaggedText:
         if plain_word(word) and tag != FRAGMENT
     ]
     return replace(text, words=[word for word, _ in pairs], tags=[tag for _, tag in pairs], scores=None)
+
+
+def exact_repeats(tokens: Sequence[str], longest: int = 4) -> list[Tag]:
+    """Tag the first take of every exact repeat, counting past fillers. This is the baseline that a tagger must beat."""
+    places = [at for at, token in enumerate(tokens) if plain_word(token) not in EVERYWHERE]
+    words, tags = [plain_word(tokens[at]) for at in places], [Tag(KEEP, 0)] * len(tokens)
+    for first, length in product(range(len(words)), range(1, longest + 1)):
+        if words[first : first + length] == words[first + length : first + 2 * length]:
+            for at in places[first : first + length]:
+                tags[at] = Tag(REPEAT, 1)
+    return tags
 
 
 def text_figures(texts: Sequence[TaggedText], found: Sequence[Sequence[Tag]]) -> dict[str, float]:

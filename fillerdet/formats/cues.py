@@ -14,7 +14,7 @@ MARKUP = re.compile(r"<[^<>\n]{1,200}>|\{\\[^{}\n]{1,200}\}")
 
 
 class Cue(NamedTuple):
-    """A line, a subtitle or a timed word. `stream` is its tier: the cues of one follow each other."""
+    """A line, a subtitle or a timed word. `stream` is its tier, channel or style: the cues of one follow each other."""
 
     text: str
     time: Interval | None = None
@@ -22,6 +22,7 @@ class Cue(NamedTuple):
     stream: str = ""
     is_speech: bool = True
     line: int = 0
+    is_tier: bool = False
 
 
 class Document(Protocol):

@@ -7,55 +7,63 @@ from pathlib import Path
 from fillerdet.audio.finding import is_media
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import decoded, read_bytes
-from fillerdet.formats.cues import Document, Move
-from fillerdet.formats.structured_documents import EafDocument, JsonDocument, TextGridDocument
-from fillerdet.formats.text_documents import PlainText, Subtitles, TimedLines, TimedTable
+from fillerdet.formats.cues import Document, Move, unmoved
+from fillerdet.formats.json_document import JsonDocument
+from fillerdet.formats.subtitle_documents import SubStationAlpha, Subtitles
+from fillerdet.formats.text_documents import PlainText, TimedLines, TimedTable
+from fillerdet.formats.tier_documents import EafDocument, TextGridDocument
+
+READERS: dict[str, Callable[[str, Path], Document]] = {
+    ".srt": Subtitles,
+    ".vtt": Subtitles,
+    ".ass": SubStationAlpha,
+    ".ssa": SubStationAlpha,
+    ".json": JsonDocument,
+    ".textgrid": TextGridDocument,
+    ".eaf": EafDocument,
+    ".csv": TimedTable,
+    ".tsv": TimedTable,
+    ".ctm": TimedLines,
+    ".rttm": TimedLines,
+}
+SUFFIXES = (".txt", *READERS)
 
 
-def read_document(path: Path, text: str | None = None) -> Document:
+class OpenDocument:
+    """A document of any kind. `suffix` names its format, and it keeps its line endings."""
+
+    def __init__(self, path: Path, text: str) -> None:
+        if "\0" in text[:16] or text.count("\0") > len(text) / 50:
+            raise FillerdetError(f"{path}: not text; save it as plain text, subtitles or a recogniser's JSON")
+        self.text, lines = text, text.replace("\r\n", "\n").replace("\r", "\n")
+        # Recognisers' output is often saved as .txt, whatever it holds.
+        named = path.suffix.lower()
+        self.suffix = named if named in READERS else suffix_of(lines) or named
+        is_labels = self.suffix == ".txt" and re.match(r"\s*+\d+[.,]?\d*\t\d+[.,]?\d*\t", lines)
+        reader = TimedLines if is_labels else READERS.get(self.suffix)
+        self.document: Document = reader(lines, path) if reader else PlainText(lines)
+        self.cues = self.document.cues
+
+    def rendered(self, texts: Sequence[str], move: Move) -> str:
+        if move is unmoved and all(cue.text == text for cue, text in zip(self.cues, texts, strict=True)):
+            return self.text
+        return self.document.rendered(texts, move).replace("\n", "\r\n" if "\r\n" in self.text else "\n")
+
+
+def read_document(path: Path, text: str | None = None) -> OpenDocument:
     """`text` stands in for the file's. Without a suffix to go by, the kind is told from how it begins."""
     if is_media(path):
         raise FillerdetError(f"{path}: is a recording, not text")
-    text = decoded(read_bytes(path), path) if text is None else text
-    document = parsed_document(
-        text.replace("\r\n", "\n").replace("\r", "\n"), path, path.suffix.lower() or suffix_of(text)
-    )
-    return WindowsLines(document) if "\r\n" in text else document
-
-
-def parsed_document(text: str, path: Path, suffix: str) -> Document:
-    if suffix in (".srt", ".vtt"):
-        return Subtitles(text, path)
-    if suffix in STRUCTURED:
-        return STRUCTURED[suffix](text, path)
-    if suffix in (".csv", ".tsv"):
-        return TimedTable(text, path)
-    if suffix in (".ctm", ".rttm") or (suffix == ".txt" and re.match(r"\s*\d+[.,]?\d*\t\d+[.,]?\d*\t", text)):
-        return TimedLines(text, path)
-    return PlainText(text)
-
-
-class WindowsLines:
-    def __init__(self, document: Document) -> None:
-        self.document, self.cues = document, document.cues
-
-    def rendered(self, texts: Sequence[str], move: Move) -> str:
-        return self.document.rendered(texts, move).replace("\n", "\r\n")
+    return OpenDocument(path, decoded(read_bytes(path), path) if text is None else text)
 
 
 def suffix_of(text: str) -> str:
     starts = {
         ".vtt": "WEBVTT",
-        ".srt": r"\d+\s*\n[\d:,.]+ *-->",
+        ".srt": r"\d++[ \t]*+\n[\d:,.]++ *-->",
+        ".ass": r"\[Script Info\]",
         ".json": r'\{\s*"|\[\s*\{',
         ".textgrid": 'File type = "oo',
-        ".eaf": r"<\?xml",
+        ".eaf": r"<\?xml[^>]*>\s*<ANNOTATION_DOCUMENT",
     }
     return next((suffix for suffix, start in starts.items() if re.match(start, text.lstrip())), "")
-
-
-STRUCTURED: dict[str, Callable[[str, Path], Document]] = {
-    ".json": JsonDocument,
-    ".textgrid": TextGridDocument,
-    ".eaf": EafDocument,
-}

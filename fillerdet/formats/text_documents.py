@@ -1,19 +1,16 @@
 """Documents with a line or a few for each cue."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from fillerdet.core.errors import FillerdetError, ManyErrors
-from fillerdet.core.files import StrPath
 from fillerdet.core.intervals import Interval, bounds
 from fillerdet.formats.audacity import row_in
 from fillerdet.formats.cues import Cue, Move, is_gone
-from fillerdet.formats.escaping import clock_time, delimited
+from fillerdet.formats.escaping import delimited
 from fillerdet.formats.label_files import READERS
 from fillerdet.formats.marks import ReadingLog
 from fillerdet.formats.table import read_table, split_rows
-from fillerdet.formats.times import TimeReader
 
 
 class PlainText:
@@ -22,53 +19,6 @@ class PlainText:
 
     def rendered(self, texts: Sequence[str], move: Move) -> str:
         return "\n".join(texts)
-
-
-class Subtitles:
-    """SRT or WebVTT."""
-
-    CLOCK = re.compile(r"(?:\d{1,4}:)?\d{1,2}:\d\d(?:[.,]\d{1,3})?")
-    TIMING = re.compile(rf"^[ \t]*({CLOCK.pattern})[ \t]*-+>[ \t]*({CLOCK.pattern}).*\n?", re.MULTILINE)
-    # A cue's text ends at an empty line, or else at the next cue.
-    END = re.compile(r"^[ \t]*$|^(?:\d+[ \t]*\n)?[ \t]*\d[\d:.,]* *-+> *\d", re.MULTILINE)
-    NAME = re.compile(r"(?:^|\n)([^\n]{1,80}\n)\Z")
-
-    def __init__(self, text: str, origin: StrPath) -> None:
-        self.cues, self.parts, reached, line = [], [], 0, 1
-        time = TimeReader([])
-        for timing in self.TIMING.finditer(text):
-            end = found.start() if (found := self.END.search(text, timing.end())) else len(text)
-            between = text[reached : timing.start()]
-            line = line + text.count("\n", reached, timing.end())
-            named = self.NAME.search(between[-100:])
-            name = named[1] if named and not named[1].startswith("WEBVTT") else ""
-            voice = re.search(r"<v(?:\.\S+)? ([^>]*)>", said := text[timing.end() : end])
-            interval = Interval(*(time(clock, f"{origin}:{line - 1}") for clock in timing.groups()))
-            self.cues.append(Cue(said, interval, voice[1] if voice else None, line=line))
-            self.parts.append((between.removesuffix(name), name, timing[0]))
-            reached, line = end, line + said.count("\n")
-        self.rest = text[reached:]
-        if not self.cues and text.strip() and not text.lstrip().startswith("WEBVTT"):
-            raise FillerdetError(
-                f"{origin}: not subtitles, as no line has two times such as 00:00:01,000 --> 00:00:02,000"
-            )
-
-    def rendered(self, texts: Sequence[str], move: Move) -> str:
-        def moved(clock: re.Match[str]) -> str:
-            seconds = TimeReader([])(clock[0], "")
-            return clock[0] if move(seconds) == seconds else clock_time(move(seconds), "," if "," in clock[0] else ".")
-
-        pieces, dropped, follows_gap = [], 0, False
-        for cue, text, (before, name, timing) in zip(self.cues, texts, self.parts, strict=True):
-            pieces.append(before.lstrip("\n") if follows_gap else before)
-            if follows_gap := is_gone(cue, text, move):
-                dropped += 1
-                continue
-            name = f"{int(name) - dropped}\n" if dropped and name.strip().isdecimal() else name
-            text = re.sub(rf"(?<=<){self.CLOCK.pattern}(?=>)", moved, text)
-            lines = [line for line in text.splitlines(keepends=True) if line.strip()]  # An empty one would end the cue.
-            pieces += [name, self.CLOCK.sub(moved, timing, count=2), *lines]
-        return "".join(pieces) + (self.rest.lstrip("\n") if follows_gap else self.rest)
 
 
 class TimedLines:

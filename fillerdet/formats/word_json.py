@@ -6,21 +6,22 @@ and the Montreal Forced Aligner.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import StrPath
 from fillerdet.formats.annotation import speaker_of_tier
+from fillerdet.formats.json_times import times_of
 from fillerdet.formats.marks import Mark
 from fillerdet.formats.tiers import WORD_TIER_NAME
 from fillerdet.formats.times import TimeReader
 from fillerdet.text.vocabulary import spelling
 
 TEXT_KEYS = ("punctuated_word", "word", "text", "value", "content")
-TIME_KEYS = (("start", "end"), ("start_time", "end_time"), ("startTime", "endTime"), ("ts", "end_ts"), ("from", "to"))
-SPEAKER_KEYS = ("speaker", "speaker_label", "speaker_id", "speakerTag")
+SPEAKER_KEYS = ("speaker", "speaker_label", "speakerLabel", "speaker_id", "speakerTag", "speaker_tag")
 WORD_LISTS = ("words", "word_segments", "chunks", "items", "elements", "result")
-PARTS = ("results", "channels", "segments", "transcription", "monologues", "utterances")
+PARTS = ("results", "channels", "segments", "transcription", "monologues", "utterances", "response")
 # Aligners' rounding can put an end this far before its start.
 REVERSED_SECONDS = 0.25
 
@@ -35,16 +36,6 @@ class Entry(NamedTuple):
     speaker: str | None
 
 
-def time_slots(node: Any) -> tuple[Any, Any, Any] | None:
-    """What holds a node's times, and the two keys."""
-    if isinstance(node, list):
-        return (node, 0, 1) if len(node) == 3 and isinstance(node[2], str) else None
-    if isinstance(node.get("timestamp"), list | tuple):
-        return node["timestamp"], 0, 1
-    holder = node.get("offsets") or node
-    return next(((holder, start, end) for start, end in TIME_KEYS if start in holder), None)
-
-
 def text_slots(node: Any) -> list[tuple[Any, Any]]:
     """What holds a node's text, and the key, for each place that has it."""
     if isinstance(node, list):
@@ -54,14 +45,8 @@ def text_slots(node: Any) -> list[tuple[Any, Any]]:
 
 
 def entry_of(node: Any, speaker: str | None) -> Entry:
-    times: list[Any] = [None, None]
-    if slots := time_slots(node):
-        holder, *keys = slots
-        times = [holder.get(key) if isinstance(holder, dict) else holder[key] for key in keys]
     text = next((holder[key] for holder, key in text_slots(node)), "")
-    # NaN is not equal to itself.
-    start, end = (None if time != time else time for time in times)
-    return Entry(node, start, end, text, speaker_in(node, speaker))
+    return Entry(node, *times_of(node), text, speaker_in(node, speaker))
 
 
 def speaker_in(node: Any, inherited: str | None) -> str | None:
@@ -73,7 +58,11 @@ def entries_in(node: Any, speaker: str | None = None) -> Iterator[Entry]:
     """From the finest parts that have text. A segment without words is one entry."""
     if isinstance(node, list | tuple):
         for part in node:
-            yield from entries_in(part, speaker) if isinstance(part, dict) else [entry_of(list(part), speaker)]
+            yield from (
+                entries_in(part, speaker)
+                if isinstance(part, dict)
+                else [entry_of(part if isinstance(part, list) else list(part), speaker)]
+            )
         return
     speaker = speaker_in(node, speaker)
     if tiers := node.get("tiers"):
@@ -82,14 +71,36 @@ def entries_in(node: Any, speaker: str | None = None) -> Iterator[Entry]:
     elif key := next(
         (key for key in (*WORD_LISTS, *PARTS) if node.get(key) and isinstance(node[key], list | dict)), None
     ):
-        for number, part in enumerate(node[key] if key == "channels" else [node[key]], start=1):
-            yield from entries_in(part, f"channel {number}" if key == "channels" and len(node[key]) > 1 else speaker)
+        yield from entries_under(node, key, speaker)
     elif node.get("alternatives") and "words" in node["alternatives"][0]:
         yield from entries_in(node["alternatives"][0]["words"], speaker)
     elif "offsets" in node and node.get("tokens"):
         yield from (entry for entry in entries_in(node["tokens"], speaker) if not entry.text.startswith("[_"))
     elif text_slots(node):
         yield entry_of(node, speaker)
+
+
+def entries_under(node: dict[str, Any], key: str, speaker: str | None) -> Iterator[Entry]:
+    if key == "channels":
+        for number, part in enumerate(node[key], start=1):
+            yield from entries_in(part, f"channel {number}" if len(node[key]) > 1 else speaker)
+    elif key == "results" and isinstance(node[key], list):
+        parts = [[*entries_in(part, channel_of(part) or speaker)] for part in node[key]]
+        # With diarisation, Google's last result has every word again, now with its speaker.
+        is_summary = len(parts) > 1 and parts[0] and parts[-1] and parts[-1][0][1:4] == parts[0][0][1:4]
+        yield from parts[-1] if is_summary else chain(*parts)
+    elif isinstance(turns := node.get("speaker_labels"), dict):
+        # AWS's older files name the speakers apart from the words.
+        speakers = {item["start_time"]: speaker_in(turn, None) for turn in turns["segments"] for item in turn["items"]}
+        for entry in entries_in(node[key], speaker):
+            yield entry._replace(speaker=entry.speaker or speakers.get(entry.start))
+    else:
+        yield from entries_in(node[key], speaker)
+
+
+def channel_of(result: Any) -> str | None:
+    number = isinstance(result, dict) and (result.get("channelTag") or result.get("channel_tag"))
+    return f"channel {number}" if number else None
 
 
 def unit_of(stored: Any) -> str:
@@ -103,14 +114,14 @@ def unit_of(stored: Any) -> str:
 
 
 def word_entries(stored: Any, origin: StrPath) -> list[list[Entry]]:
-    """The entries of each word. Punctuation may have its own, and whisper.cpp splits words into tokens."""
+    """The entries of each word. Punctuation may have its own, and Whisper splits some words."""
     words: list[list[Entry]] = []
     try:
         entries = [entry for entry in entries_in(stored) if entry.text.strip()]
-        is_tokens = (
-            isinstance(stored, dict) and "transcription" in stored and any(entry.text[0] == " " for entry in entries)
-        )
-    except (AttributeError, LookupError, TypeError, RecursionError) as error:
+        # Whisper starts each word with a space, so an entry without one is a piece of the word before.
+        spaced = sum(entry.text[0] == " " for entry in entries)
+        is_tokens = spaced > len(entries) / 2 or (spaced > 0 and isinstance(stored, dict) and "transcription" in stored)
+    except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
         raise FillerdetError(f"{origin}: this JSON holds no words with times that we can find") from error
     for entry in entries:
         if words and (entry.text[0] != " " if is_tokens else entry.start is None and not spelling(entry.text)):

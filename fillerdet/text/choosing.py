@@ -1,22 +1,24 @@
-"""What cleans a language: a trained tagger or rewriter, or else rules."""
+"""Choose what cleans a language (a trained tagger, a rewriter or rules), and which of its edits are made."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
+from numbers import Real
 from pathlib import Path
+from typing import Self
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import StrPath
 from fillerdet.core.labels import WORD_LABELS, group_of
 from fillerdet.core.progress import OnNote, ignore
 from fillerdet.core.stored import SETTINGS_FILE
-from fillerdet.text.languages import LEAST_SHARE, language_code, language_shares
+from fillerdet.text.features import plain_word, plain_words
+from fillerdet.text.languages import language_code
 from fillerdet.text.rewriter import Rewriter, is_rewriter, read_rewriter_settings
 from fillerdet.text.rules import RuleTagger
-from fillerdet.text.tagger import BUNDLED_TAGGERS, TEXT_LABELS, Cleaned, Tagger, deleted
-from fillerdet.text.vocabulary import FILLERS_OF, spelling
-
-# With fewer words than this, an unknown language cannot be told from English.
-FEWEST_WORDS = 25
+from fillerdet.text.tagger import BUNDLED_TAGGERS, Tagger
+from fillerdet.text.tags import TEXT_LABELS, Cleaned, chosen_tags, deleted
+from fillerdet.text.vocabulary import FILLERS_OF
 
 Cleaner = Tagger | RuleTagger | Rewriter
 
@@ -53,22 +55,49 @@ def cleaner_for(language: str | None, model: StrPath | None, on_note: OnNote = i
     return tagger_for(language, model, on_note)
 
 
-def cleaned(passages: Sequence[Sequence[str]], cleaner: Cleaner) -> list[Cleaned]:
-    return (
-        cleaner.rewritten(passages)
-        if isinstance(cleaner, Rewriter)
-        else [*map(deleted, passages, cleaner.tags(passages))]
-    )
+@dataclass(frozen=True)
+class Choices:
+    """What the user wants taken out. `keep` holds phrases, as their plain words. `threshold` replaces the tagger's."""
+
+    labels: frozenset[str] = frozenset(TEXT_LABELS)
+    threshold: float | None = None
+    keep: tuple[tuple[str, ...], ...] = ()
+
+    @classmethod
+    def of(cls, labels: str | Iterable[str] | None, threshold: float | None, keep: str | Iterable[str] | None) -> Self:
+        """Check the options of `clean`."""
+        if threshold is not None and not (isinstance(threshold, Real) and 0 <= float(threshold) <= 1):
+            raise FillerdetError(f"the threshold is a number from 0 to 1, not {threshold!r}")
+        listed = [*keep] if isinstance(keep, Iterable) and not isinstance(keep, str) else [keep or ""]
+        if not all(isinstance(own, str) for own in listed):
+            raise FillerdetError("keep takes a phrase or a list of phrases")
+        # A comma may part two phrases, or belong to one.
+        phrases = (tuple(plain_words(part.split())) for own in listed for part in (own, *own.split(",")))
+        return cls(frozenset(chosen_text_labels(labels)), threshold, tuple(dict.fromkeys(filter(None, phrases))))
+
+    def kept_places(self, tokens: Sequence[str]) -> set[int]:
+        words = tuple(map(plain_word, tokens)) if self.keep else ()
+        return {
+            first + nth
+            for phrase in self.keep
+            for first, word in enumerate(words)
+            if word == phrase[0] and words[first : first + len(phrase)] == phrase
+            for nth in range(len(phrase))
+        }
 
 
-def foreign_language(words: Sequence[str]) -> str | None:
-    """Its code, or "" for one that we do not know. None where the text may be English."""
-    shares, letters = language_shares(words), "".join(map(spelling, words[:2000]))
-    best = max(shares, key=shares.__getitem__)
-    if shares[best] >= LEAST_SHARE and shares[best] > 1.3 * shares["en"]:
-        return best
-    is_latin = sum(letter < "\u0250" for letter in letters) >= len(letters) / 2
-    return None if is_latin and (len(words) < FEWEST_WORDS or shares["en"] >= LEAST_SHARE) else ""
+def cleaned(passages: Sequence[Sequence[str]], cleaner: Cleaner, choices: Choices | None = None) -> list[Cleaned]:
+    choices = choices or Choices()
+    if isinstance(cleaner, Rewriter):
+        found = cleaner.rewritten(passages, choices.threshold)
+    else:
+        found = [Cleaned(tags, []) for tags in cleaner.tags(passages, threshold=choices.threshold)]
+    results = []
+    for tokens, own in zip(passages, found, strict=True):
+        tags = chosen_tags(own.tags, choices.labels, choices.kept_places(tokens))
+        # A rewriter's new order holds only if all that it dropped goes.
+        results.append(own if own.texts and tags == own.tags else deleted(tokens, tags))
+    return results
 
 
 def chosen_text_labels(asked: str | Iterable[str] | None) -> set[str]:

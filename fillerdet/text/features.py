@@ -12,6 +12,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fillerdet.text.encoder import TextEncoder
 from fillerdet.text.mending import ends_sentence, parts_of
 from fillerdet.text.vocabulary import squeezed
 
@@ -27,11 +28,13 @@ CUT_OFF = re.compile(r"[^\W\d][-\u2010\u2013\u2014]+[,.?\u2026]*$")
 class Lexicon:
     """The known words, commonest in speech first, each with a vector from a pretrained encoder.
 
-    The first stands for all others.
+    The first stands for all others. With an `encoder`, each word also gets a vector that depends on its sentence.
     """
 
-    def __init__(self, words: Sequence[str], vectors: np.ndarray, fillers: Collection[str]) -> None:
-        self.words, self.vectors, self.fillers = words, vectors, fillers
+    def __init__(
+        self, words: Sequence[str], vectors: np.ndarray, fillers: Collection[str], encoder: TextEncoder | None = None
+    ) -> None:
+        self.words, self.vectors, self.fillers, self.encoder = words, vectors, fillers, encoder
         self.ids = {word: number for number, word in enumerate(words)}
         self.described = lru_cache(200_000)(self.describe)
 
@@ -57,6 +60,9 @@ class Lexicon:
             number == UNKNOWN,
         )
 
+    def is_filler(self, token: str) -> bool:
+        return bool(self.described(token)[4])
+
     def unit_vectors(self, ids: np.ndarray) -> np.ndarray:
         vectors = self.vectors[ids].astype(np.float32)
         return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6)
@@ -75,9 +81,17 @@ class Lexicon:
         dense = np.concatenate(
             [vectors * vectors.shape[2] ** 0.5 / 2, surface, whole, copies], axis=2, dtype=np.float32
         )
-        return {"words": ids, "suffixes": np.ascontiguousarray(described[..., 1]), "features": dense}
+        inputs: dict[str, np.ndarray] = {
+            "words": ids,
+            "suffixes": np.ascontiguousarray(described[..., 1]),
+            "features": dense,
+        }
+        if self.encoder:
+            inputs["encoded"] = np.stack([self.encoder.encoded(words).states for words in passages])
+        return inputs
 
 
+@lru_cache(200_000)
 def plain_word(token: str) -> str:
     return re.sub(r"^[\W_]+|[\W_]+$", "", unicodedata.normalize("NFC", token[:100]).lower().replace("\u2019", "'"))
 

@@ -1,14 +1,17 @@
-"""Tagging words as they come."""
+"""Clean words as they come, with the same tagger and a bounded delay."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import StrPath
-from fillerdet.text.choosing import chosen_text_labels, tagger_for
-from fillerdet.text.tagger import KEEP
+from fillerdet.text.choosing import Choices, tagger_for
+from fillerdet.text.glued import unglued
+from fillerdet.text.tagger import CONTEXT_WORDS, CORE_WORDS
+from fillerdet.text.tags import KEEP, chosen_tags, edits_in
 
-LOOKAHEAD_WORDS, HISTORY_WORDS = 4, 30
+DELAY_WORDS, MOST_DELAY_WORDS = 16, 40
+WINDOW_WORDS = CORE_WORDS + 2 * CONTEXT_WORDS
 
 
 class SettledWord(NamedTuple):
@@ -20,37 +23,57 @@ class SettledWord(NamedTuple):
 
 
 class LiveCleaner:
-    """Takes one speaker's words as they come, and settles each within four more. The options are those of `clean`."""
+    """Take one speaker's words as they come, and settle each within `delay` more. Other options are those of `clean`.
+
+    An edit is settled whole. One that is longer than the delay stays.
+    """
 
     def __init__(
-        self, *, labels: str | Iterable[str] | None = None, language: str | None = None, model: StrPath | None = None
+        self,
+        *,
+        labels: str | Iterable[str] | None = None,
+        threshold: float | None = None,
+        keep: str | Iterable[str] | None = None,
+        language: str | None = None,
+        model: StrPath | None = None,
+        delay: int = DELAY_WORDS,
     ) -> None:
-        self.tagger, self.labels = tagger_for(language, model), chosen_text_labels(labels)
-        self.words: list[str] = []
-        self.unsettled = 0
+        if not (isinstance(delay, int) and 1 <= delay <= MOST_DELAY_WORDS):
+            raise FillerdetError(f"the delay is a number of words from 1 to {MOST_DELAY_WORDS}, not {delay!r}")
+        self.tagger, self.choices = tagger_for(language, model), Choices.of(labels, threshold, keep)
+        self.delay = delay
+        self.settled: list[SettledWord] = []
+        self.pending: list[str] = []
 
-    def feed(self, words: str) -> list[SettledWord]:
-        """Takes a word or several, and gives those that are now settled."""
-        if not isinstance(words, str):
-            raise FillerdetError(f"feed takes text, not {type(words).__name__}")
+    def feed(self, words: str | Iterable[str]) -> list[SettledWord]:
+        """Take a word, a string of words or a list of words. Return the words that are now settled."""
+        texts = [*words] if isinstance(words, Iterable) and not isinstance(words, str) else [words]
+        if not all(isinstance(text, str) for text in texts):
+            raise FillerdetError("feed takes a word or a list of words, as text")
         settled = []
-        for word in words.split():
-            self.words, self.unsettled = [*self.words[-HISTORY_WORDS:], word], self.unsettled + 1
-            settled += self.settle(self.unsettled - LOOKAHEAD_WORDS, is_open=True)
+        for word in (word for text in texts for token in text.split() for word in unglued(token)):
+            self.pending.append(word)
+            settled += self.settle(len(self.pending) - self.delay, is_open=True)
         return settled
 
     def finish(self) -> list[SettledWord]:
-        """The rest, at the end of a turn. What is fed next begins another."""
-        settled, self.words = self.settle(self.unsettled, is_open=False), []
+        """Return the rest, at the end of a turn. What is fed next begins another."""
+        settled, self.settled = self.settle(len(self.pending), is_open=False), []
         return settled
 
     def settle(self, count: int, is_open: bool) -> list[SettledWord]:
+        """Settle the oldest `count` pending words, and the rest of an edit that one of them begins."""
         if count <= 0:
             return []
-        pairs = list(zip(self.words, self.tagger.tags([self.words], is_open)[0], strict=True))[-self.unsettled :][
-            :count
-        ]
-        self.unsettled -= count
-        return [
-            SettledWord(word, tag.label if tag.label in self.labels else KEEP, tag.confidence) for word, tag in pairs
-        ]
+        history = self.settled[len(self.pending) - WINDOW_WORDS :]
+        words, first = [*(own.word for own in history), *self.pending], len(history)
+        # It is too late for an edit that takes in a word which has already been given out as kept.
+        kept = self.choices.kept_places(words) | {at for at, own in enumerate(history) if own.label == KEEP}
+        tags = chosen_tags(self.tagger.tags([words], is_open, self.choices.threshold)[0], self.choices.labels, kept)
+        stop = first + count
+        for places in edits_in(tags):
+            if places[0] < stop and tags[places[0]].label != KEEP:
+                stop = max(stop, places[-1] + 1)
+        settled = [SettledWord(words[at], tags[at].label, tags[at].confidence) for at in range(first, stop)]
+        self.settled, self.pending = [*history, *settled], words[stop:]
+        return settled

@@ -14,7 +14,8 @@ from fillerdet.text.features import plain_word
 from fillerdet.text.mending import ends_sentence
 from fillerdet.text.rules import RuleTagger
 from fillerdet.text.said import ChoiceOfSaid, SaidWords, Speller, places_of
-from fillerdet.text.tagger import KEEP, Cleaned, Tag, Tagger, deleted
+from fillerdet.text.tagger import Tagger
+from fillerdet.text.tags import KEEP, Cleaned, Tag, deleted
 
 REWRITER_FORMAT = StoredFormat("rewriter", 1)
 NETWORK_FOLDER = "network"
@@ -84,13 +85,13 @@ class Rewriter:
         network, tokenizer = pretrained_seq2seq(str(folder / NETWORK_FOLDER), "--model")
         self.network, self.speller = ready(network), Speller(tokenizer)
 
-    def rewritten(self, passages: Sequence[Sequence[str]]) -> list[Cleaned]:
-        tags = self.fallback.tags(passages)
+    def rewritten(self, passages: Sequence[Sequence[str]], threshold: float | None = None) -> list[Cleaned]:
+        tags = self.fallback.tags(passages, threshold=threshold)
         parts = [(number, part) for number, own in enumerate(tags) for part in sentences_of(passages[number], own)]
         made = rewritings([passages[number][part] for number, part in parts], self.network, self.speller)
         moved: list[tuple[int, int, str]] = []
         for (number, part), rewriting in zip(parts, made, strict=True):
-            if rewriting and rewriting.chance >= self.settings.least_chance:
+            if rewriting and rewriting.chance >= (threshold or self.settings.least_chance):
                 tags[number][part], reordered = placed(rewriting, passages[number][part], tags[number][part])
                 moved += [(number, part.start + at, word) for at, word in reordered.items()]
         results = [*map(deleted, passages, tags)]

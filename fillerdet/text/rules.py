@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import product
 
 from fillerdet.core.labels import FILLER_GROUP, REPEAT
+from fillerdet.text.common_words import WORDS_OF
 from fillerdet.text.features import plain_word
 from fillerdet.text.guards import DOUBLED_BY_GRAMMAR
-from fillerdet.text.languages import WORDS_OF
 from fillerdet.text.mending import ends_sentence
-from fillerdet.text.tagger import KEEP, Tag
+from fillerdet.text.tags import KEEP, Tag
 from fillerdet.text.vocabulary import fillers_of, squeezed
 
-LONGEST_PLAIN_REPEAT = 3
+LONGEST_PLAIN_REPEAT, REPEAT_CONFIDENCE = 3, 0.9
 
 
 class RuleTagger:
@@ -21,10 +21,12 @@ class RuleTagger:
         self.language, self.fillers = language, set(fillers_of(language))
         self.common = WORDS_OF.get(language, set()) - set(DOUBLED_BY_GRAMMAR.get(language, "").split())
 
-    def tags(self, passages: Sequence[Sequence[str]], is_open: bool = False) -> list[list[Tag]]:
-        return [self.tags_of(tokens) for tokens in passages]
+    def tags(
+        self, passages: Sequence[Sequence[str]], is_open: bool = False, threshold: float | None = None
+    ) -> list[list[Tag]]:
+        return [self.tags_of(tokens, threshold or 0) for tokens in passages]
 
-    def tags_of(self, tokens: Sequence[str]) -> list[Tag]:
+    def tags_of(self, tokens: Sequence[str], threshold: float) -> list[Tag]:
         words = [*map(plain_word, tokens)]
         tags = [Tag(FILLER_GROUP, 1) if squeezed(word) in self.fillers else Tag(KEEP, 0) for word in words]
         places = [index for index, tag in enumerate(tags) if tag.label == KEEP]
@@ -37,5 +39,6 @@ class RuleTagger:
                 and not ends_sentence(tokens[places[first + length - 1]])
             ):
                 for index in places[first : first + length]:
-                    tags[index] = Tag(REPEAT, 0.9)
+                    tag = Tag(REPEAT, REPEAT_CONFIDENCE, index - places[first])
+                    tags[index] = tag if tag.confidence >= threshold else tag._replace(label=KEEP, doubt=REPEAT)
         return tags

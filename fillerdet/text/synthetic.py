@@ -1,6 +1,6 @@
 """Disfluencies added to fluent text, where and as real ones come."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import takewhile
@@ -11,7 +11,7 @@ import numpy as np
 from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, REPEAT
 from fillerdet.text.features import UNKNOWN, Lexicon, plain_word
 from fillerdet.text.mending import ends_sentence, parts_of
-from fillerdet.text.tagger import KEEP
+from fillerdet.text.tags import KEEP
 
 Tagged = list[tuple[str, str]]
 
@@ -39,6 +39,13 @@ FUNCTION_WORDS, NEIGHBOURS = 90, 8
 MOST_SENTENCES = 40_000
 
 
+def dangling_words(sentences: Sequence[Sequence[str]]) -> set[str]:
+    """Return the common words that hardly ever end a phrase, such as "the". One that does shows a break."""
+    tokens = [token.lower() for sentence in sentences for token in sentence]
+    counts, inside = Counter(map(plain_word, tokens)), Counter(tokens)
+    return {word for word, count in counts.most_common(2 * FUNCTION_WORDS) if inside[word] > 0.96 * count}
+
+
 class Synthesizer:
     """`sentences` are fluent ones, which show how else a speaker might have begun or gone on."""
 
@@ -49,6 +56,7 @@ class Synthesizer:
             for at, token in enumerate(sentence[:-1]):
                 if token[-1].isalnum():
                     self.places[token.lower()].append((sentence, at + 1))
+        self.dangling = dangling_words(sentences[:: 1 + len(sentences) // MOST_SENTENCES])
         self.fillers = sorted(lexicon.fillers, key=lambda filler: (self.rank(filler), filler))[:2]
         self.markers, self.openers, self.soft_terms, self.hard_terms = (
             [phrase.split() for phrase in phrases.get(language, "").split(",")]
@@ -89,7 +97,7 @@ class Synthesizer:
         random = self.random
         shared = [parts_of(token).word for token in coming[: random.randint(1, min(3, len(coming) - 1))]]
         way, is_named = self.other_way(shared, random.randint(1, 3)), random.random() < 0.3
-        while way and (self.rank(way[-1]) > FUNCTION_WORDS) != is_named and random.random() < 0.85:
+        while way and (plain_word(way[-1]) in self.dangling) == is_named:
             way.pop()
         if not way or plain_word(way[0]) == plain_word(coming[len(shared)]):
             return []
@@ -118,6 +126,9 @@ class Synthesizer:
         length = min(random.choices((1, 2, 3, 4, 5, 6), (50, 24, 12, 7, 4, 3))[0], len(coming) - 1)
         take = [parts_of(token).word for token in coming[: max(1, length)]]
         if kind < 0.27:
+            # A lone content word that is said twice is most often emphasis, a name or a number.
+            if len(take) == 1 and self.rank(take[0]) > FUNCTION_WORDS:
+                return []
             again = [(word, REPEAT) for word in take[: random.randint(1, len(take))]] if random.random() < 0.15 else []
             return (
                 again
@@ -130,7 +141,8 @@ class Synthesizer:
         if kind < 0.52:
             take = [parts_of(token).word for token in coming[: length + (random.random() < 0.7)]] or take
             at = len(take) - 1 if random.random() < 0.7 else random.randrange(len(take))
-            is_bare = len(take) == 1 and self.rank(take[0]) > FUNCTION_WORDS
+            # Without an editing term, "the red pen, the blue pen" is a list.
+            is_bare = plain_word(take[at]) not in self.dangling
             take[at] = self.mistaken(take[at])
             terms = (
                 self.aside(self.hard_terms, 1)
@@ -141,11 +153,12 @@ class Synthesizer:
         if kind < 0.57 and len(coming) > 4:  # The repair puts a word in, or leaves one out.
             take = [parts_of(token).word for token in coming[: random.randint(3, 4)]]
             take[1:2] = [] if random.random() < 0.6 else [take[1], self.mistaken(take[2])]
-            return [(word, REPAIR) for word in take] + self.aside(self.soft_terms, 0.1)
+            is_unfinished = plain_word(take[-1]) in self.dangling
+            return [(word, REPAIR) for word in take] + self.aside(self.soft_terms, 0.1 if is_unfinished else 1)
         if kind < 0.72 and begins:
             opening = [parts_of(token).word for token in random.choice(self.sentences)[: random.randint(2, 4)]]
             while opening and (
-                self.rank(opening[-1]) > FUNCTION_WORDS or plain_word(opening[0]) in self.lexicon.fillers
+                plain_word(opening[-1]) not in self.dangling or plain_word(opening[0]) in self.lexicon.fillers
             ):
                 opening.pop()
             return [(word, REPAIR) for word in opening] + self.aside(self.markers, 0.2) if len(opening) > 1 else []

@@ -1,11 +1,11 @@
-"""A saved tagger: a folder with an ONNX graph, its lexicon, weights to fine-tune from, and settings."""
+"""A saved tagger: a folder with an ONNX graph, its lexicon, its settings, and perhaps a text encoder."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -13,53 +13,36 @@ from threadpoolctl import threadpool_limits
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import ASSETS, StrPath
 from fillerdet.core.graphs import open_graph
-from fillerdet.core.labels import FILLER_GROUP, WORD_LABELS
+from fillerdet.core.labels import FILLER_GROUP, MARKER, REPAIR
 from fillerdet.core.parallel import core_count, threaded_map
 from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, StoredFormat
+from fillerdet.text.edits import TextEdit, proposed_edits, tags_of
+from fillerdet.text.encoder import TextEncoder
 from fillerdet.text.features import Lexicon, plain_word
-from fillerdet.text.guards import is_doubled_by_grammar, is_meant, listed_items, rule_labels
+from fillerdet.text.guards import is_refused
 from fillerdet.text.mending import mended
-from fillerdet.text.vocabulary import squeezed
+from fillerdet.text.tags import TEXT_LABELS, Tag
 
-TAGGER_FORMAT = StoredFormat("tagger", 1)
+# Version 1 has no encoder, and holds its weights a second time, in a file to fine-tune from.
+TAGGER_FORMAT = StoredFormat("tagger", 2)
 BUNDLED_TAGGERS = ASSETS / "taggers"
 
 WORDS_FILE, VECTORS_FILE = "words.txt", "vectors.npy"
 
-KEEP = "keep"
-TEXT_LABELS = (FILLER_GROUP, *WORD_LABELS)
-RULE_CONFIDENCE = 0.8
-CORE_WORDS, CONTEXT_WORDS, WORDS_AT_ONCE = 160, 32, 2000
-
-
-class Tag(NamedTuple):
-    """`confidence` is the chance that the word is disfluent, of whichever kind."""
-
-    label: str
-    confidence: float
-
-
-class Cleaned(NamedTuple):
-    """For each word of a passage, its tag and what then stands in its place, which is "" where it goes."""
-
-    tags: list[Tag]
-    texts: list[str]
-
-
-def deleted(tokens: Sequence[str], tags: list[Tag]) -> Cleaned:
-    return Cleaned(tags, mended(tokens, [tag.label != KEEP for tag in tags]))
+# A long passage is read in windows, which are as long as the examples of training.
+CORE_WORDS, CONTEXT_WORDS, WORDS_AT_ONCE = 40, 12, 1000
+# The words on each side of a join that the encoder reads, and the log odds of a gap from which the edit stays.
+JOIN_WORDS, GAP_LOGIT = 10, 0.0
 
 
 @dataclass(frozen=True)
 class TaggerSettings:
-    """`fillers` are the spellings that are never words in the language.
-
-    `thresholds` has each label's least confidence.
-    """
+    """`fillers` are the spellings that are fillers in the language. `thresholds` has each label's least confidence."""
 
     language: str
     fillers: tuple[str, ...]
     thresholds: dict[str, float]
+    has_encoder: bool = False
 
 
 def read_lexicon(folder: Path) -> tuple[TaggerSettings, Lexicon]:
@@ -72,9 +55,14 @@ def read_lexicon(folder: Path) -> tuple[TaggerSettings, Lexicon]:
             str(stored["language"]),
             tuple(stored["fillers"]),
             {label: float(stored["thresholds"][label]) for label in TEXT_LABELS},
+            bool(stored.get("has_encoder")),
         )
-        words = (folder / WORDS_FILE).read_text("utf-8").split("\n")
-        return settings, Lexicon(words, np.load(folder / VECTORS_FILE), set(settings.fillers))
+    try:
+        words, vectors = (folder / WORDS_FILE).read_text("utf-8").split("\n"), np.load(folder / VECTORS_FILE)
+        encoder = TextEncoder(folder) if settings.has_encoder else None
+    except Exception as error:  # onnxruntime's errors have no narrower base.
+        raise FillerdetError(f"{folder}: a file of this tagger is missing or damaged") from error
+    return settings, Lexicon(words, vectors, set(settings.fillers), encoder)
 
 
 class Tagger:
@@ -90,63 +78,98 @@ class Tagger:
             raise FillerdetError(f"{self.folder / GRAPH_FILE}: missing or damaged") from error
 
     def scores(self, passages: Sequence[Sequence[str]], is_open: bool = False) -> list[np.ndarray]:
-        return scored(
-            passages, lambda batch: self.graph.run(None, self.lexicon.inputs(batch, is_open))[0], core_count()
-        )
+        """Return each passage's probabilities (words, labels). A passage that `is_open` may go on."""
 
-    def tags(self, passages: Sequence[Sequence[str]], is_open: bool = False) -> list[list[Tag]]:
-        return [
-            decided(tokens, scores, self.settings, self.lexicon)
+        def score(windows: list[Sequence[str]], are_open: list[bool]) -> np.ndarray:
+            return self.graph.run(None, self.lexicon.inputs(windows, np.array(are_open) | is_open))[0]
+
+        return scored(passages, score, core_count())
+
+    def tags(
+        self, passages: Sequence[Sequence[str]], is_open: bool = False, threshold: float | None = None
+    ) -> list[list[Tag]]:
+        """Return each word's tag. A `threshold` replaces the tagger's own for every label."""
+        thresholds = self.settings.thresholds if threshold is None else dict.fromkeys(TEXT_LABELS, threshold)
+        found = [
+            (tokens, guarded_edits(tokens, scores, self.lexicon, self.language, thresholds, is_open))
             for tokens, scores in zip(passages, self.scores(passages, is_open), strict=True)
         ]
+        if self.lexicon.encoder:
+            refuse_broken_joins(found, self.lexicon.encoder, thresholds)
+        return [tags_of(edits, len(tokens), thresholds) for tokens, edits in found]
 
 
 def scored(
-    passages: Sequence[Sequence[str]], score: Callable[[list[Sequence[str]]], np.ndarray], threads: int
+    passages: Sequence[Sequence[str]], score: Callable[[list[Sequence[str]], list[bool]], np.ndarray], threads: int
 ) -> list[np.ndarray]:
-    """Each word's probability of each of TEXT_LABELS. `score` takes windows of one length, so none needs padding."""
+    """Return each word's probability of each of TEXT_LABELS.
+
+    `score` takes windows of one length, so that none needs padding, and for each whether its passage goes on.
+    """
     by_length = defaultdict(list)
     for number, words in enumerate(passages):
-        for core in range(0, len(words), CORE_WORDS):
-            first = max(0, core - CONTEXT_WORDS)
-            window = words[first : core + CORE_WORDS + CONTEXT_WORDS]
-            by_length[len(window)].append((number, core, core - first, window))
+        for core, window in windows_of(len(words)):
+            by_length[window.stop - window.start].append((number, core, window))
     batches = [
-        windows[at : at + size]
+        windows[at : at + WORDS_AT_ONCE // length]
         for length, windows in by_length.items()
-        for size in [WORDS_AT_ONCE // length]
-        for at in range(0, len(windows), size)
+        for at in range(0, len(windows), WORDS_AT_ONCE // length)
     ]
+
+    def score_batch(batch: list[tuple[int, slice, slice]]) -> np.ndarray:
+        windows = [passages[number][window] for number, _, window in batch]
+        return score(windows, [window.stop < len(passages[number]) for number, _, window in batch])
+
     found = [np.zeros((len(words), len(TEXT_LABELS)), np.float32) for words in passages]
     with threadpool_limits(1, "blas") if len(batches) > 1 else nullcontext():
-        scores = threaded_map(lambda batch: score([window for *_, window in batch]), batches, threads)
-        for batch, rows in zip(batches, scores, strict=True):
-            for (number, core, lead, _), row in zip(batch, rows, strict=True):
-                found[number][core : core + CORE_WORDS] = row[lead : lead + CORE_WORDS]
+        for batch, rows in zip(batches, threaded_map(score_batch, batches, threads), strict=True):
+            for (number, core, window), row in zip(batch, rows, strict=True):
+                found[number][core] = row[core.start - window.start : core.stop - window.start]
     return found
 
 
-def decided(tokens: Sequence[str], scores: np.ndarray, settings: TaggerSettings, lexicon: Lexicon) -> list[Tag]:
-    words, tags = [*map(plain_word, tokens)], []
-    for index, (word, best, chance) in enumerate(
-        zip(words, scores.argmax(axis=1).tolist(), scores.sum(axis=1).tolist(), strict=True)
-    ):
-        label, confidence = (
-            (FILLER_GROUP, 1.0) if squeezed(word) in lexicon.fillers else (TEXT_LABELS[best], round(min(1, chance), 3))
-        )
-        is_disfluent = confidence >= settings.thresholds[label] and not (
-            is_meant(tokens, words, index, lexicon.ids.get(word, 0))
-            if settings.language == "en"
-            else is_doubled_by_grammar(tokens, words, index, settings.language)
-        )
-        tags.append(Tag(label if is_disfluent else KEEP, confidence))
-    labels = [None if tag.label == KEEP else tag.label for tag in tags]
-    if settings.language == "en":
-        changed = rule_labels(tokens, words, labels)
-    else:
-        changed = dict.fromkeys(listed_items(tokens, words, labels, settings.language))
-    for index, ruled in changed.items():
-        tags[index] = (
-            Tag(ruled, max(RULE_CONFIDENCE, tags[index].confidence)) if ruled else tags[index]._replace(label=KEEP)
-        )
-    return tags
+def windows_of(count: int) -> list[tuple[slice, slice]]:
+    """Split `count` words into cores, each with the window that gives it context."""
+    edges = [0, *range(CORE_WORDS + CONTEXT_WORDS, count - CONTEXT_WORDS, CORE_WORDS), count]
+    return [
+        (slice(first, stop), slice(max(0, first - CONTEXT_WORDS), min(count, stop + CONTEXT_WORDS)))
+        for first, stop in pairwise(edges)
+        if first < stop
+    ]
+
+
+def guarded_edits(
+    tokens: Sequence[str],
+    scores: np.ndarray,
+    lexicon: Lexicon,
+    language: str,
+    thresholds: Mapping[str, float],
+    is_open: bool = False,
+) -> list[TextEdit]:
+    # Only an encoder can tell "5 um" from "um". Without one, the spelling decides.
+    is_filler = np.array([*map(lexicon.is_filler, tokens)], bool) & (not lexicon.encoder or scores.sum(axis=1) > 0.5)
+    scores = np.where(is_filler[:, None], np.equal(TEXT_LABELS, FILLER_GROUP), scores)
+    edits = proposed_edits([*map(plain_word, tokens)], scores, min(thresholds.values()))
+    for edit in edits:
+        edit.is_refused = is_refused(edit, tokens, language, is_open)
+    return edits
+
+
+def refuse_broken_joins(
+    passages: Sequence[tuple[Sequence[str], Sequence[TextEdit]]], encoder: TextEncoder, thresholds: Mapping[str, float]
+) -> None:
+    """Read the cleaned text again, and refuse each repair or marker that leaves words missing from its sentence."""
+    joins = []
+    for tokens, edits in passages:
+        going = [edit for edit in edits if edit.goes(thresholds)]
+        gone = {at for edit in going for at in edit.labels}
+        for edit in (edit for edit in going if edit.kind in (REPAIR, MARKER)):
+            near = range(max(0, edit.first - JOIN_WORDS), min(len(tokens), edit.stop + JOIN_WORDS))
+            texts = mended(tokens[near.start : near.stop], [at in gone for at in near])
+            before, after = (
+                [*filter(None, part)] for part in (texts[: edit.first - near.start], texts[edit.stop - near.start :])
+            )
+            joins += [(edit, before + after, len(before))] if after else []
+    logits = threaded_map(lambda join: encoder.encoded(join[1]).gaps[join[2]], joins, core_count())
+    for (edit, _, _), logit in zip(joins, logits, strict=True):
+        edit.is_refused = logit > GAP_LOGIT

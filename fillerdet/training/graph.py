@@ -30,13 +30,29 @@ def exported(network: nn.Module, columns: int) -> bytes:
     return exported_graph(network, {"features": torch.zeros(1, 100, columns)})
 
 
-def exported_graph(network: nn.Module, example: dict[str, Tensor]) -> bytes:
+def exported_graph(network: nn.Module, example: dict[str, Tensor], keep_weights: bool = False) -> bytes:
     """Export a classifier, so that its graph gives each label's probability."""
-    return traced(LabelScores(network), example)
+    return traced(LabelScores(network), example, keep_weights)
 
 
-def traced(network: nn.Module, example: dict[str, Tensor]) -> bytes:
-    """Export a network whose inputs and output have any number of steps."""
+def graph_weights(path: Path) -> dict[str, Tensor]:
+    """Return the state dict of a classifier that was exported with `keep_weights`."""
+    graph = onnx.load(path).graph
+    weights = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in graph.initializer}
+    # The exporter stores equal tensors once.
+    weights |= {
+        node.output[0]: weights[node.input[0]]
+        for node in graph.node
+        if node.op_type == "Identity" and node.input[0] in weights
+    }
+    return {name.removeprefix("network."): values for name, values in weights.items() if name.startswith("network.")}
+
+
+def traced(network: nn.Module, example: dict[str, Tensor], keep_weights: bool = False) -> bytes:
+    """Export a network whose inputs and output have any number of steps.
+
+    With `keep_weights`, they keep their names and shapes, and onnxruntime rearranges them as it loads the graph.
+    """
     graph = io.BytesIO()
     with warnings.catch_warnings():
         # The tracing exporter is deprecated, but it is the one that keeps an LSTM's length free.
@@ -49,6 +65,7 @@ def traced(network: nn.Module, example: dict[str, Tensor]) -> bytes:
             output_names=["scores"],
             dynamic_axes={name: {0: "batch", 1: "steps"} for name in example} | {"scores": {0: "batch", 1: "frames"}},
             opset_version=17,
+            do_constant_folding=not keep_weights,
             dynamo=False,
         )
     return graph.getvalue()

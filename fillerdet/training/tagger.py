@@ -13,13 +13,14 @@ from fillerdet.corpus.types import DEV, TEST, TRAIN
 from fillerdet.evaluation.text import GROUPS, cleaning_figures
 from fillerdet.formats.escaping import aligned
 from fillerdet.text.choosing import Cleaner
-from fillerdet.text.languages import language_code, language_shares
-from fillerdet.text.tagger import KEEP, Tagger, TaggerSettings
-from fillerdet.text.vocabulary import fillers_of, spelling, squeezed
+from fillerdet.text.languages import language_chances, language_code
+from fillerdet.text.tagger import Tagger, TaggerSettings
+from fillerdet.text.tags import KEEP
+from fillerdet.text.vocabulary import FILLERS_OF, fillers_of, spelling, squeezed
 from fillerdet.training.result import Gain, TrainingResult, check_can_train
 from fillerdet.training.settings import TrainingSettings
 
-FEWEST_LINES, CLEAR_SHARE = 20, 0.3
+FEWEST_LINES, SURE_CHANCE = 20, 0.7
 
 
 def train_tagger(
@@ -74,15 +75,15 @@ def train_tagger(
 
 
 def sources_in_other_languages(texts: Sequence[TaggedText], language: str) -> set[str]:
-    """A language that we do not know could pass for a neighbour, so it is told only from English."""
+    """Return the sources that are surely in another language."""
     words: dict[str, list[str]] = defaultdict(list)
     for text in texts:
         words[text.source] += text.words
 
     def is_other(source: str) -> bool:
-        shares = language_shares(words[source])
-        other = max(shares.values()) if language in shares else shares["en"]
-        return other > max(CLEAR_SHARE, 2 * shares.get(language, 0))
+        best, chance = next(iter(language_chances(words[source]).items()))
+        # A language that the identifier lacks passes for a neighbour, so then only English counts.
+        return best != language and chance > SURE_CHANCE and (best == "en" or language in FILLERS_OF)
 
     return set(filter(is_other, words))
 

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import pysubs2
 import pytest
@@ -88,3 +89,45 @@ def test_whole_sentences_are_translated_into_the_same_cues(tmp_path):
     assert "brauchen einen neuen Plan" in f"{cues[0].plaintext} {cues[1].plaintext}"
     with pytest.raises(fillerdet.FillerdetError, match="translates to de, fr, ro"):
         fillerdet.clean("So.", translator="google-t5/t5-small", to="xx")
+
+
+def test_the_output_has_the_format_that_its_name_says(run, tmp_path):
+    (tmp_path / "a.srt").write_text(SRT)
+    run("clean", "a.srt", "-o", "b.vtt")
+    run("clean", "b.vtt", "-o", "c.txt")
+    assert (tmp_path / "b.vtt").read_text().startswith("WEBVTT\n\n1\n00:00:01.000 --> 00:00:02.000\n<i>I think</i>")
+    assert (tmp_path / "c.txt").read_text().startswith("I think we need a new plan.\n")
+    assert "without times" in run("clean", "c.txt", "-o", "d.srt", status=1).stderr
+    assert not (tmp_path / "d.srt").exists()
+
+
+def test_a_folder_is_cleaned_file_by_file_but_not_its_own_output(run, tmp_path):
+    (tmp_path / "talks/more").mkdir(parents=True)
+    for name, text in {"a.txt": SAID, "more/b.SRT": SRT, "a.wav": ""}.items():
+        (tmp_path / "talks" / name).write_text(text)
+    for _ in range(2):
+        run("clean", "talks", "-o", "talks/clean", "--overwrite")
+    made = {path.name: path.read_text() for path in (tmp_path / "talks/clean").rglob("*.*")}
+    assert made == {"a.txt": "I think the plan is fine.", "b.SRT": fillerdet.clean(SRT)}
+
+
+def test_the_diff_and_the_page_show_all_the_text_and_each_edits_confidence(run, tmp_path):
+    (tmp_path / "a.srt").write_text(f"1\n00:00:01,000 --> 00:00:02,000\nWarning: <inaudible> {SAID}\n")
+    diff = run("clean", "a.srt", "--format", "diff", "--threshold", "1").stdout.splitlines()
+    assert diff[:2] == [
+        "00:00:01.000  Warning: <inaudible> [-Um,-] I think [?the?] the plan is fine.",
+        "    - 1.00 filler: Um,",
+    ]
+    assert re.fullmatch(r"    \? [01]\.\d\d repeat, kept: the", diff[2])
+    page = run("clean", "a.srt", "--format", "html", "--threshold", "1").stdout
+    assert "00:00:01.000  Warning: &lt;inaudible&gt; <del" in page
+    assert re.search(r">the</u><sub>[01]\.\d\d</sub>", page)
+
+
+def test_kept_phrases_never_go(run):
+    said = "Um, it is, you know, the the end."
+    assert run("clean", "--keep", "You know", "--keep", "um", input=said).stdout == "Um, it is, you know, the end."
+
+
+def test_a_long_run_of_spaces_survives():
+    assert fillerdet.clean(f"It is{' ' * 200_000}all, um, fine.") == f"It is{' ' * 200_000}all fine."

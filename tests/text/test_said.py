@@ -6,7 +6,7 @@ import pytest
 from fillerdet.core.pretrained import pretrained_tokenizer
 from fillerdet.text.rewriter import Rewriting, placed, sentences_of
 from fillerdet.text.said import SaidWords, Speller, identity, places_of
-from fillerdet.text.tagger import Tag
+from fillerdet.text.tags import Tag
 
 KEPT = Tag("keep", 0)
 

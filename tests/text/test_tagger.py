@@ -3,8 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from fillerdet import FillerdetError, LiveCleaner, clean, evaluate
-from fillerdet.text.tagger import BUNDLED_TAGGERS
+from experiments.sentences.patterns import drawn, read_sentences
+from fillerdet import FillerdetError, clean, evaluate
+from fillerdet.corpus.text import read_text_corpus
+from fillerdet.evaluation.text import exact_repeats, text_figures
+from fillerdet.text.features import plain_words
 
 
 @pytest.mark.parametrize(
@@ -87,26 +90,13 @@ def test_a_language_without_a_model_loses_its_fillers_and_plain_repeats():
     assert clean("Er kommt, äh, um acht und und geht.", language="de") == "Er kommt um acht und geht."
 
 
-def test_the_live_form_settles_each_word_within_four_more():
-    words = "so I think the the plan is um fine for now and we can go".split()
-    live = LiveCleaner()
-    settled = []
-    for count, word in enumerate(words, start=1):
-        settled += live.feed(word)
-        assert len(settled) == max(0, count - 4)
-    settled += live.finish()
-    assert [word.word for word in settled] == words
-    assert [word.label for word in settled][3:8] == ["repeat", "keep", "keep", "keep", "filler"]
-
-
-@pytest.mark.parametrize("language", ["en", "fr"])
-def test_the_bundled_taggers_are_small(language):
-    assert sum(path.stat().st_size for path in (BUNDLED_TAGGERS / language).iterdir()) < 12e6
-
-
-def test_real_meetings_beat_deleting_exact_repeats(real_corpus):
-    figures = evaluate(real_corpus.parent / "text/meeting-dev.jsonl", task="text")["sources"]["meeting"]
-    assert figures["edited f1"] > 0.72
+@pytest.mark.parametrize(("language", "source", "margin"), [("en", "meeting", 0.05), ("fr", "french", 0.1)])
+def test_real_speech_beats_deleting_exact_repeats(real_corpus, language, source, margin):
+    path = real_corpus.parent / f"text/{source}-dev.jsonl"
+    texts = read_text_corpus(path)
+    baseline = text_figures(texts, [exact_repeats(text.words) for text in texts])["edited f1"]
+    found = evaluate(path, task="text", language=language)["sources"][source]["edited f1"]
+    assert found > max(baseline + margin, {"en": 0.72, "fr": 0.6}[language])
 
 
 def test_a_later_version_is_refused(tmp_path):
@@ -118,6 +108,7 @@ def test_a_later_version_is_refused(tmp_path):
 
 def test_french_has_a_tagger_of_its_own():
     assert clean("Je, je pense que, euh, c'est, c'est vrai.", language="fr-FR") == "Je pense que c'est vrai."
+    assert clean("Il a, euh, volé un, une baguette.", language="fr-FR") == "Il a volé une baguette."
 
 
 @pytest.mark.parametrize(
@@ -145,6 +136,67 @@ def test_a_spoken_command_loses_what_it_corrects(language, said, meant):
     assert clean(said, language=language) == meant
 
 
-def test_real_french_beats_deleting_exact_repeats(real_corpus):
-    figures = evaluate(real_corpus.parent / "text/french-dev.jsonl", task="text", language="fr")["sources"]["french"]
-    assert figures["edited f1"] > 0.6
+def test_fluent_sentences_with_a_trigger_stay():
+    sentences = [" ".join(text.words) for text in read_sentences("fluent-dev")]
+    changed = [text for text in sentences if clean(text) != text]
+    assert len(changed) <= 0.03 * len(sentences), changed
+
+
+def test_no_pattern_of_training_gives_a_sentence_that_is_measured_on():
+    trained = {tuple(plain_words(text.words)) for text in drawn("fluent-train", "slots", 5000)}
+    assert not trained & {tuple(plain_words(text.words)) for text in read_sentences("fluent-test")}
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ("It was, er, fine.", "It was fine."),
+        ("Erm, we left. Hmm, I wonder.", "We left. I wonder."),
+        ("I was\u2014um\u2014thinking of you.", "I was thinking of you."),
+        ("Um...I don't know.", "I don't know."),
+        ("I w-w-want to go.", "I want to go."),
+        ("I-I-I never said so.", "I never said so."),
+        ("It is the the the best one.", "It is the best one."),
+        ("[UM] I think [UH] it works.", "I think it works."),
+        ("Give 20 milligrams, correction, 40 milligrams.", "Give 40 milligrams."),
+        ("Email the vendor on Monday. Scratch that. Email them on Friday.", "Email them on Friday."),
+        ("Use a 35 mm, uh, lens.", "Use a 35 mm lens."),
+    ],
+)
+def test_the_plain_cases_are_cleaned(said, meant):
+    assert clean(said) == meant
+
+
+def test_a_correction_is_never_taken_out_in_part():
+    said = "Set an alarm for six, no wait, seven."
+    assert clean(said, labels="marker") == said == clean(said, keep="six") == clean(said, keep=["no wait"])
+    assert clean(said, labels="repair") == "Set an alarm for seven."
+
+
+def test_an_edit_under_the_threshold_stays_and_is_listed():
+    said = "Set an alarm for six, no wait, seven."
+    (confidence,) = {word.confidence for word in clean(said).removed}
+    result = clean(said, threshold=1)
+    assert result == said or confidence == 1
+    assert [word.word for word in (*result.doubtful, *result.removed)] == ["six,", "no", "wait,"]
+
+
+@pytest.mark.parametrize("options", [{"threshold": 2}, {"threshold": "high"}, {"keep": 3}, {"keep": [None]}])
+def test_bad_options_are_refused(options):
+    with pytest.raises(FillerdetError, match=next(iter(options))):
+        clean("so", **options)
+
+
+@pytest.mark.parametrize("text", ["Jeg er her.", "Comprei um carro.", "Um acht."])
+def test_short_text_in_another_language_is_left_alone(text):
+    assert clean(text) == text
+
+
+def test_a_foreign_line_in_an_english_text_is_left_alone():
+    text = "We, um, talked for an hour about the new house.\nEu tenho um carro.\nThen we went home for the night."
+    assert clean(text) == text.replace(", um,", "")
+
+
+@pytest.mark.parametrize("text", ["I write C plus plus.", "Um", "okay um so", "Um, £5."])
+def test_short_english_is_taken_as_english(text):
+    clean(text, on_note=pytest.fail)

@@ -1,41 +1,47 @@
 """An endless supply of batches of tagged words, in every style of punctuation."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fillerdet.core.labels import FRAGMENT, MARKER, REPAIR, REPEAT, UNSURE
+from fillerdet.core.labels import FRAGMENT, MARKER, MAYBE, REPAIR, REPEAT, UNSURE
 from fillerdet.corpus.text import REMOVED_TAG, TaggedText
 from fillerdet.text.features import CUT_OFF, Lexicon, plain_word
 from fillerdet.text.mending import ends_sentence
 from fillerdet.text.synthetic import Synthesizer
-from fillerdet.text.tagger import KEEP, TEXT_LABELS
+from fillerdet.text.tags import KEEP, TEXT_LABELS
 from fillerdet.training.targets import ANYTHING
 
-BATCH_WORDS, LONGEST_WORDS = 1200, 48
+BATCH_WORDS, LONGEST_WORDS = 1200, 56
 SHARE_BARE, SHARE_WITHOUT_COMMAS, SHARE_WITHOUT_FILLERS, SHARE_OPEN = 0.4, 0.12, 0.15, 0.2
 SHARE_JOINED, SHARE_REFRAINS = 0.4, 0.15
 BITS = {tag: 1 << number for number, tag in enumerate((KEEP, *TEXT_LABELS))} | {
     REMOVED_TAG: (2 << len(TEXT_LABELS)) - 2,
     UNSURE: ANYTHING,
 }
-# Annotators mark these unevenly, so where they did not, either will do. Synthetic ones teach the rest.
-OFTEN_UNMARKED = re.compile(
-    r"(?<!\bdo )(?<!\bif )(?<!\bas )(?<!\bdid )\byou know\b(?! (?:what|that|how|where|why|who|about|if)\b)"
-    r"|(?<!what )\bi mean\b|, like,|(?:^|(?<=[.?] ))well\b(?! done)"
-)
+BITS[MAYBE + MARKER] = BITS[KEEP] | BITS[MARKER]
+AUXILIARY_TASKS = 3
 
 
 class Example(NamedTuple):
+    """Words, with a row for each in every array. An example that `is_open` stops before its passage does."""
+
     words: list[str]
     targets: np.ndarray
     scores: np.ndarray
+    auxiliary: np.ndarray
     is_open: bool
+
+
+def scores_of(text: TaggedText) -> np.ndarray:
+    return np.zeros((len(text.words), len(TEXT_LABELS))) if text.scores is None else text.scores
+
+
+def auxiliary_of(text: TaggedText) -> np.ndarray:
+    return np.full((len(text.words), AUXILIARY_TASKS), -1) if text.auxiliary is None else text.auxiliary
 
 
 class Pool(NamedTuple):
@@ -57,18 +63,10 @@ def run_together(pool: Pool) -> Pool:
         if texts and ends_sentence(texts[-1].words[-1]) and random.random() < SHARE_JOINED:
             last = texts.pop()
             text = last if len(last.words) > 4 and random.random() < SHARE_REFRAINS else text
-            scores = None if text.scores is None or last.scores is None else np.concatenate([last.scores, text.scores])
-            text = TaggedText([*last.words, *text.words], [*last.tags, *text.tags], scores=scores)
+            scores, auxiliary = (np.concatenate([rows(last), rows(text)]) for rows in (scores_of, auxiliary_of))
+            text = TaggedText([*last.words, *text.words], [*last.tags, *text.tags], scores=scores, auxiliary=auxiliary)
         texts.append(text)
     return pool._replace(texts=texts)
-
-
-def targets_of(text: TaggedText) -> np.ndarray:
-    targets, line = np.array([BITS[tag] for tag in text.tags]), " ".join(text.words).lower()
-    for found in OFTEN_UNMARKED.finditer(line):
-        first = line.count(" ", 0, found.start() + 2 * found[0].startswith(","))
-        targets[first : line.count(" ", 0, found.end()) + 1] |= BITS[MARKER]
-    return targets
 
 
 class Batches:
@@ -102,11 +100,11 @@ class Batches:
         if self.pools[number].is_fluent:
             words, tags = zip(*self.synthesizer.disfluent(text.words[window]), strict=True)
             text, window = TaggedText(words, tags), slice(None)
-        scores = np.zeros((len(text.words), len(TEXT_LABELS))) if text.scores is None else text.scores
-        targets = targets_of(part := replace(text, words=text.words[window], tags=text.tags[window]))
+        targets = np.array([BITS[tag] for tag in text.tags[window]])
         if not self.tells_repeats[number]:
             targets[targets == BITS[REPAIR]] |= BITS[REPEAT]
-        return self.restyled(Example(list(part.words), targets, scores[window], is_open), part.tags)
+        rows = targets, scores_of(text)[window], auxiliary_of(text)[window]
+        return self.restyled(Example(list(text.words[window]), *rows, is_open), text.tags[window])
 
     def restyled(self, example: Example, tags: Sequence[str]) -> Example:
         """As recognisers write: some with no punctuation, and some with no fillers or fragments."""
@@ -129,9 +127,9 @@ class Batches:
             else min(len(kept), LONGEST_WORDS + 8)
         )
         is_open = example.is_open or stop < len(kept)
-        return Example(
-            [words[index] for index in kept[:stop]], example.targets[kept[:stop]], example.scores[kept[:stop]], is_open
-        )
+        kept = kept[:stop]
+        rows = example.targets[kept], example.scores[kept], example.auxiliary[kept]
+        return Example([words[index] for index in kept], *rows, is_open)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         """Each batch is of one length, so nothing is padded."""
@@ -141,10 +139,11 @@ class Batches:
             if (length := len(example.words)) and len(waiting[length]) * length < self.words / (1 + 3 * (length < 4)):
                 waiting[length].append(example)
             elif length:
-                words, targets, scores, is_open = zip(*waiting.pop(length), example, strict=True)
+                words, targets, scores, auxiliary, is_open = zip(*waiting.pop(length), example, strict=True)
                 yield {
                     "passages": words,
                     "inputs": self.lexicon.inputs(words, is_open),
                     "targets": np.stack(targets),
                     "scores": np.stack(scores),
+                    "auxiliary": np.stack(auxiliary),
                 }

@@ -13,7 +13,8 @@ from fillerdet.core.progress import OnProgress
 from fillerdet.corpus.text import PlainTexts, TaggedText
 from fillerdet.text.features import Lexicon, plain_word
 from fillerdet.text.synthetic import Synthesizer
-from fillerdet.text.tagger import KEEP, TEXT_LABELS, TaggerSettings
+from fillerdet.text.tagger import TaggerSettings
+from fillerdet.text.tags import KEEP, TEXT_LABELS
 from fillerdet.text.vocabulary import EVERYWHERE
 from fillerdet.training.settings import TrainingSettings
 from fillerdet.training.text import teacher
@@ -105,7 +106,7 @@ class NewLanguage:
             self.on_progress("labelling", first / len(passages))
             some = passages[first : first + TEXTS_AT_ONCE]
             scores = [emboldened(rows, odds) for rows in network_scores(network, self.lexicon, some)]
-            texts += with_scores(some, scores, self.settings, self.lexicon)
+            texts += with_scores(some, scores)
             if time.monotonic() > deadline:
                 break
         return texts

@@ -4,7 +4,7 @@ import io
 import json
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +18,11 @@ from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import write_whole
 from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE
 from fillerdet.corpus.text import TaggedText
+from fillerdet.text.encoder import ENCODER_FILE, PIECES_FILE
 from fillerdet.text.features import Lexicon
-from fillerdet.text.tagger import TAGGER_FORMAT, VECTORS_FILE, WORDS_FILE, TaggerSettings, decided, scored
-from fillerdet.training.graph import exported_graph
+from fillerdet.text.tagger import TAGGER_FORMAT, VECTORS_FILE, WORDS_FILE, TaggerSettings, scored
+from fillerdet.text.tags import KEEP, TEXT_LABELS
+from fillerdet.training.graph import exported_graph, graph_weights
 from fillerdet.training.targets import set_loss
 from fillerdet.training.text.batches import BATCH_WORDS
 from fillerdet.training.text.learner import Learner
@@ -38,7 +40,9 @@ class TaggerModule(Learner):
         return batch
 
     def training_step(self, batch: dict[str, Any]) -> Tensor:
-        logits = self.network.logits_of(batch["passages"], batch["inputs"]).float()
+        return self.label_loss(self.network.logits_of(batch["passages"], batch["inputs"]).float(), batch)
+
+    def label_loss(self, logits: Tensor, batch: dict[str, Any]) -> Tensor:
         targets = torch.as_tensor(batch["targets"])
         scores = torch.as_tensor(batch["scores"]).float()
         # Where a teacher gave scores, they are the target.
@@ -48,44 +52,49 @@ class TaggerModule(Learner):
 
 
 def network_scores(network: TaggerNetwork, lexicon: Lexicon, passages: Sequence[Sequence[str]]) -> list[np.ndarray]:
-    def score(batch: list[Sequence[str]]) -> np.ndarray:
+    def score(windows: list[Sequence[str]], are_open: list[bool]) -> np.ndarray:
         with torch.inference_mode(), torch.autocast("cpu", enabled=has_fast_bfloat16()):
-            return network.logits_of(batch, lexicon.inputs(batch)).float().softmax(-1)[..., 1:].numpy()
+            return network.logits_of(windows, lexicon.inputs(windows, are_open)).float().softmax(-1)[..., 1:].numpy()
 
     return scored(passages, score, threads=1)
 
 
 def load_tagger_network(folder: Path, lexicon: Lexicon) -> TaggerNetwork:
     try:
-        weights = safetensors.torch.load_file(folder / WEIGHTS_FILE)
+        # A tagger of version 1 has its weights beside its graph.
+        is_apart = json.loads((folder / SETTINGS_FILE).read_bytes())["version"] == 1
+        weights = safetensors.torch.load_file(folder / WEIGHTS_FILE) if is_apart else graph_weights(folder / GRAPH_FILE)
         (words, word_channels), channels = weights["words.weight"].shape, len(weights["enter.bias"])
         recurrent = weights["recurrent.weight_hh_l0"].shape[1]
-        network = TaggerNetwork(TaggerSize(lexicon.vectors.shape[1], words, word_channels, channels, recurrent))
+        size = TaggerSize(lexicon.vectors.shape[1], words, word_channels, channels, recurrent)
+        network = TaggerNetwork(
+            replace(size, encoder_channels=weights["joined.weight"].shape[1]) if lexicon.encoder else size
+        )
         network.load_state_dict(weights)
     except (OSError, KeyError, RuntimeError, safetensors.SafetensorError) as error:
-        raise FillerdetError(f"{folder / WEIGHTS_FILE}: missing or damaged") from error
+        raise FillerdetError(f"{folder}: its weights are missing or damaged") from error
     return network.eval()
 
 
 def save_tagger(network: TaggerNetwork, settings: TaggerSettings, lexicon: Lexicon, folder: Path) -> None:
-    network, vectors = deepcopy(network).half().float().eval(), io.BytesIO()
+    # Weights that are rounded to 16 bits take half the room in an archive.
+    network, vectors = deepcopy(network).bfloat16().float().eval(), io.BytesIO()
     example = {name: torch.from_numpy(values) for name, values in lexicon.inputs([["so", "we"]]).items()}
     np.save(vectors, lexicon.vectors)
-    write_whole(folder / GRAPH_FILE, exported_graph(network, example))
-    write_whole(
-        folder / WEIGHTS_FILE,
-        safetensors.torch.save({name: values.half() for name, values in network.state_dict().items()}),
-    )
+    if lexicon.encoder:
+        for name in (ENCODER_FILE, PIECES_FILE):
+            write_whole(folder / name, (lexicon.encoder.folder / name).read_bytes())
+    write_whole(folder / GRAPH_FILE, exported_graph(network, example, keep_weights=True))
     write_whole(folder / WORDS_FILE, "\n".join(lexicon.words).encode())
     write_whole(folder / VECTORS_FILE, vectors.getvalue())
-    write_whole(folder / SETTINGS_FILE, (json.dumps(TAGGER_FORMAT.header | asdict(settings), indent=2) + "\n").encode())
+    stored = TAGGER_FORMAT.header | asdict(replace(settings, has_encoder=bool(lexicon.encoder)))
+    write_whole(folder / SETTINGS_FILE, (json.dumps(stored, indent=2) + "\n").encode())
 
 
-def with_scores(
-    passages: Sequence[Sequence[str]], scores: Sequence[np.ndarray], settings: TaggerSettings, lexicon: Lexicon
-) -> list[TaggedText]:
-    """For another network to learn from. No score is nought, which would mean that there are none."""
+def with_scores(passages: Sequence[Sequence[str]], scores: Sequence[np.ndarray]) -> list[TaggedText]:
+    """Return a teacher's scores as texts to learn from. No score is zero, which would mean that there are none."""
     return [
-        TaggedText(words, [tag.label for tag in decided(words, rows, settings, lexicon)], scores=rows.clip(min=1e-5))
+        TaggedText(words, [(KEEP, *TEXT_LABELS)[best] for best in likeliest], scores=rows.clip(min=1e-5))
         for words, rows in zip(passages, scores, strict=True)
+        for likeliest in [np.column_stack([1 - rows.sum(axis=1), rows]).argmax(axis=1)]
     ]

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from fillerdet.text.features import FEATURE_COLUMNS, SUFFIX_BUCKETS
-from fillerdet.text.tagger import TEXT_LABELS
+from fillerdet.text.tags import TEXT_LABELS
 
 SUFFIX_CHANNELS, WORD_DROPOUT = 16, 0.08
 
@@ -21,6 +21,7 @@ class TaggerSize:
     channels: int = 192
     recurrent_channels: int = 128
     dropout: float = 0.15
+    encoder_channels: int = 0
 
 
 class TaggerNetwork(nn.Module):
@@ -43,6 +44,12 @@ class TaggerNetwork(nn.Module):
         self.classify = nn.Linear(2 * size.recurrent_channels, 1 + len(TEXT_LABELS))
         for table in (self.words, self.suffixes):
             nn.init.normal_(table.weight, std=0.1)
+        if size.encoder_channels:
+            # These start at zero, so that a network that has learned without an encoder loses nothing.
+            self.joined = nn.Linear(size.encoder_channels, size.channels)
+            self.direct = nn.Linear(size.encoder_channels, self.classify.out_features)
+            for parameter in (*self.joined.parameters(), *self.direct.parameters()):
+                nn.init.zeros_(parameter)
 
     def embed(self, words: Tensor, suffixes: Tensor, features: Tensor) -> Tensor:
         is_learned = words < self.size.learned_words
@@ -55,12 +62,17 @@ class TaggerNetwork(nn.Module):
         hidden = hidden + self.local(hidden.transpose(1, 2)).transpose(1, 2).relu()
         return self.dropout(self.recurrent(hidden)[0])
 
-    def logits(self, embedded: Tensor) -> Tensor:
-        return self.classify(self.states(embedded))
+    def logits_and_states(
+        self, words: Tensor, suffixes: Tensor, features: Tensor, encoded: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Return the logits, and the LSTM's states for auxiliary tasks. `encoded` is a text encoder's output."""
+        embedded = self.embed(words, suffixes, features)
+        states = self.states(embedded if encoded is None else embedded + self.joined(encoded))
+        return self.classify(states) if encoded is None else self.classify(states) + self.direct(encoded), states
 
-    def forward(self, words: Tensor, suffixes: Tensor, features: Tensor) -> Tensor:
-        """Class 0 is a fluent word."""
-        return self.logits(self.embed(words, suffixes, features))
+    def forward(self, words: Tensor, suffixes: Tensor, features: Tensor, encoded: Tensor | None = None) -> Tensor:
+        """Return logits (batch, words, classes). Class 0 is a fluent word."""
+        return self.logits_and_states(words, suffixes, features, encoded)[0]
 
     def logits_of(self, passages: Sequence[Sequence[str]], inputs: Mapping[str, np.ndarray | Tensor]) -> Tensor:
         """A larger network may read the `passages` themselves too."""

@@ -1,6 +1,7 @@
 """A tagger too large to ship, which reads whole sentences with a pretrained encoder. A small one learns from it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import accumulate, chain
 
@@ -13,7 +14,7 @@ from fillerdet.core.pretrained import loading, pretrained, pretrained_tokenizer
 from fillerdet.training.text.module import TaggerModule
 from fillerdet.training.text.network import TaggerNetwork
 
-LEARNING_RATE, ENCODER_SHARE = 1.2e-3, 0.06
+LEARNING_RATE = 1.2e-3
 # An encoder's last layers serve its own task, and its first need no change. Both would cost time.
 MOST_LAYERS, LEARNING_LAYERS = 10, 8
 WORD_PIECES, MOST_PIECES = 5, 510
@@ -23,21 +24,18 @@ class TeacherNetwork(TaggerNetwork):
     """The small network, with the encoder's states added to what it reads."""
 
     def __init__(self, student: TaggerNetwork, encoder: str) -> None:
-        super().__init__(student.size)
-        self.load_state_dict(student.state_dict())
         with loading(encoder, "--encoder"):
-            self.tokenizer = pretrained_tokenizer(encoder)
-            self.encoder = pretrained(AutoModel.from_pretrained, encoder, attn_implementation="eager")
+            tokenizer = pretrained_tokenizer(encoder)
+            network = pretrained(AutoModel.from_pretrained, encoder, attn_implementation="eager")
+        super().__init__(replace(student.size, encoder_channels=network.config.hidden_size))
+        self.load_state_dict(student.state_dict(), strict=False)
+        self.tokenizer, self.encoder = tokenizer, network
         layers = next(
             (module for module in self.encoder.modules() if isinstance(module, nn.ModuleList)), nn.ModuleList()
         )
         del layers[MOST_LAYERS:]
         self.encoder.requires_grad_(False)
         layers[-LEARNING_LAYERS:].requires_grad_(True)
-        self.joined = nn.Linear(self.encoder.config.hidden_size, self.enter.out_features)
-        self.direct = nn.Linear(self.encoder.config.hidden_size, self.classify.out_features)
-        for parameter in (*self.joined.parameters(), *self.direct.parameters()):
-            nn.init.zeros_(parameter)
         self.pieces = cache(self.split)
 
     def split(self, word: str) -> list[int]:
@@ -50,20 +48,21 @@ class TeacherNetwork(TaggerNetwork):
         ids = nn.utils.rnn.pad_sequence([torch.tensor([*chain(*row)][:MOST_PIECES]) for row in split], True, padding)
         firsts = torch.tensor([[*accumulate(map(len, row[:-2]))] for row in split]).clamp(max=MOST_PIECES - 1)
         states = self.encoder(ids, ids != padding).last_hidden_state[torch.arange(len(ids))[:, None], firsts]
-        embedded = self.embed(**{name: torch.as_tensor(values) for name, values in inputs.items()})
-        return self.logits(embedded + self.joined(states)) + self.direct(states)
+        return super().logits_of(passages, {**inputs, "encoded": states})
 
 
 class TeacherModule(TaggerModule):
-    batch_words = 500
+    """The encoder learns at `encoder_share` of the rate."""
+
+    batch_words, encoder_share = 500, 0.06
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         groups = [
-            [weight for name, weight in self.network.named_parameters() if name.startswith("encoder") == is_encoder]
+            [weight for name, weight in self.named_parameters() if name.startswith("network.encoder") == is_encoder]
             for is_encoder in (False, True)
         ]
         return torch.optim.AdamW([{"params": weights} for weights in groups], lr=0, fused=True)
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         super().on_before_optimizer_step(optimizer)
-        optimizer.param_groups[1]["lr"] = ENCODER_SHARE * optimizer.param_groups[0]["lr"]
+        optimizer.param_groups[1]["lr"] = self.encoder_share * optimizer.param_groups[0]["lr"]

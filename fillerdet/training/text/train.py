@@ -7,7 +7,8 @@ import torch
 from fillerdet.core.labels import UNSURE
 from fillerdet.core.progress import OnProgress
 from fillerdet.corpus.text import TaggedText
-from fillerdet.text.tagger import KEEP, read_lexicon
+from fillerdet.text.tagger import read_lexicon
+from fillerdet.text.tags import KEEP
 from fillerdet.training.settings import TrainingSettings
 from fillerdet.training.text.batches import BATCH_WORDS, Batches, Pool
 from fillerdet.training.text.module import TaggerModule, load_tagger_network, save_tagger

@@ -9,7 +9,7 @@ from random import Random
 from fillerdet.core.labels import FILLER_GROUP, MARKER, REPAIR
 from fillerdet.corpus.text import TaggedText
 from fillerdet.text.synthetic import HARD_TERMS, Tagged
-from fillerdet.text.tagger import KEEP
+from fillerdet.text.tags import KEEP
 from fillerdet.text.vocabulary import fillers_of
 
 HELD_OUT_EVERY = 5

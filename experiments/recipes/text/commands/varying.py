@@ -1,6 +1,7 @@
 """Commands with other words and more fillers, or a small tagger learns the lists by heart and fears every "uh"."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
 from fillerdet.core.labels import FILLER_GROUP, REPAIR
@@ -8,9 +9,10 @@ from fillerdet.corpus.text import TaggedText
 from fillerdet.text.features import Lexicon
 from fillerdet.text.mending import parts_of
 from fillerdet.text.synthetic import Synthesizer, Tagged
-from fillerdet.text.tagger import KEEP
+from fillerdet.text.tags import KEEP
 
 COMMON_WORDS, SHARE_SWAPPED, SHARE_WITH_FILLER, SHARE_BROKEN_OFF, SHARE_MISBEGUN = 200, 0.3, 0.45, 0.3, 0.4
+TRIGGERS = set("scratch strike correction excuse pardon rather sorry wait meant mistake oops nope".split())
 DETERMINERS = {"en": "a an the my some this", "fr": "un une des le la les mon ma mes du ce cette"}
 
 
@@ -20,9 +22,25 @@ def varied(commands: Sequence[TaggedText], lexicon: Lexicon, language: str) -> l
     for command in commands:
         tagged = [*zip(command.words, command.tags, strict=True)]
         tagged = misbegun(broken_off(tagged, synthesizer), synthesizer, DETERMINERS[language].split())
-        tagged = with_filler(with_other_words(tagged, synthesizer), synthesizer)
+        tagged = with_filler(swapped(tagged, synthesizer), synthesizer)
         texts.append(TaggedText([word for word, _ in tagged], [tag for _, tag in tagged]))
     return texts
+
+
+def with_other_words(texts: Sequence[TaggedText], lexicon: Lexicon) -> list[TaggedText]:
+    """Return the texts with a few content words swapped for similar ones, so that no slot is learned by heart."""
+    synthesizer, made = Synthesizer(lexicon, "", [], Random(0)), []
+    for text in texts:
+        parts = [*map(parts_of, text.words)]
+        others = {
+            word: synthesizer.mistaken(word)
+            for word in sorted({part.word for part in parts if part.word.isalpha() and len(part.word) > 3})
+            if synthesizer.rank(word) > 2 * COMMON_WORDS and word.lower() not in TRIGGERS
+            if synthesizer.random.random() < SHARE_SWAPPED / 2
+        }
+        words = ["".join(part._replace(word=others.get(part.word, part.word))) for part in parts]
+        made.append(replace(text, words=words))
+    return made
 
 
 def broken_off(tagged: Tagged, synthesizer: Synthesizer) -> Tagged:
@@ -45,7 +63,7 @@ def misbegun(tagged: Tagged, synthesizer: Synthesizer, determiners: Sequence[str
     return tagged[:at] + added + tagged[at:]
 
 
-def with_other_words(tagged: Tagged, synthesizer: Synthesizer) -> Tagged:
+def swapped(tagged: Tagged, synthesizer: Synthesizer) -> Tagged:
     """A word that is said twice changes in the same way. A new start is known by its verb, so there all stay."""
     if tagged[0][1] == REPAIR:
         return tagged

@@ -1,0 +1,67 @@
+"""Make fluent text harder: real sentences that look like repairs, and the slips of people who type in a hurry."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from random import Random
+
+from fillerdet.core.labels import FILLER_GROUP
+from fillerdet.corpus.text import TaggedText
+from fillerdet.text.features import plain_words
+from fillerdet.text.mending import parts_of, with_capital_of
+from fillerdet.text.tags import KEEP
+
+LONGEST_CLAUSE, SHARE_RESPELT = 9, 0.15
+DASHES = ("-", "--", " -", " --", "...", "\u2014")
+
+
+def fluent(words: list[str]) -> TaggedText:
+    return TaggedText(words, [KEEP] * len(words))
+
+
+def parallel_clauses(texts: Iterable[TaggedText]) -> list[TaggedText]:
+    """Join whole sentences that begin alike with a comma, as in "I love you, I love your family"."""
+    random, alike = Random(0), defaultdict(list)
+    for words in (text.words for text in texts if set(text.tags) == {KEEP}):
+        if (
+            3 <= len(words) <= LONGEST_CLAUSE
+            and words[-1][-1] == "."
+            and all(word[-1].isalpha() for word in words[:-1])
+        ):
+            alike[tuple(plain_words(words[:2]))].append(list(words))
+    made = []
+    for first, second in (random.sample(own, 2) for own in alike.values() for _ in own[1:30]):
+        opening = second[0] if second[0].partition("'")[0] == "I" else second[0].lower()
+        made.append(fluent([*first[:-1], first[-1][:-1] + ",", opening, *second[1:]]))
+    return made
+
+
+def hastily_typed(texts: Iterable[TaggedText]) -> list[TaggedText]:
+    """Drop words and stops, and turn stops into dashes. Bad grammar takes nothing back."""
+    random, made = Random(0), []
+    for text in (text for text in texts if set(text.tags) == {KEEP}):
+        words: list[str] = []
+        for at, word in enumerate(text.words):
+            parts, chance = parts_of(word), random.random()
+            if parts.stop and at + 1 < len(text.words) and chance < 0.6:
+                words += (parts.word + (random.choice(DASHES) if chance < 0.25 else "")).split()
+            elif chance < 0.04 and len(word) > 4:
+                place = random.randrange(1, len(word) - 1)
+                words.append(word[:place] + word[place + 1 :])
+            elif chance < 0.97 or not words:
+                words.append(word.lower() if chance > 0.7 else word)
+        made += [fluent(words)] if words else []
+    return made
+
+
+def with_british_fillers(text: TaggedText, random: Random) -> TaggedText:
+    """Spell the fillers of some texts "er" and "erm", which the corpora hardly have."""
+    if random.random() > SHARE_RESPELT:
+        return text
+    words = [
+        with_capital_of(word, word.lower().replace("uh", "er").replace("um", "erm"))
+        if tag == FILLER_GROUP and plain_words([word]) in (["uh"], ["um"])
+        else word
+        for word, tag in zip(text.words, text.tags, strict=True)
+    ]
+    return replace(text, words=words)

@@ -1,0 +1,1 @@
+"""Model-written sentences to train and measure cleaning on."""
