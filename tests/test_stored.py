@@ -17,8 +17,10 @@ from fillerdet.formats.ratings import read_ratings
 from fillerdet.formats.result import read_result
 from fillerdet.formats.review import read_review, write_review
 from fillerdet.text.features import Lexicon
+from fillerdet.text.tagger import Tagger
 from fillerdet.training.graph import LabelScores
 from fillerdet.training.start import starting_point
+from fillerdet.training.text.module import load_tagger_network, network_scores
 
 STORED = Path(__file__).parent / "stored"
 VIDEO = Video("30000/1001", 1920, 1080, "01:00:00;00")
@@ -122,3 +124,12 @@ def test_a_tagger_of_version_1_gets_the_inputs_that_it_learned_from():
     lexicon = Lexicon(["", "so", "we", "went"], np.arange(8, dtype=np.int8).reshape(4, 2), {"um"})
     inputs = np.column_stack([rows[0] for rows in lexicon.inputs(["So, we we- um we went to 2 ER?".split()]).values()])
     assert inputs == pytest.approx(np.loadtxt(STORED / "tagger-1-inputs.txt"), rel=1e-3)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_tagger_scores_as_it_did_and_can_be_fine_tuned(version):
+    tagger, words = Tagger(STORED / f"tagger-{version}"), "So, we um we went".split()
+    stored = pytest.approx(np.loadtxt(STORED / f"tagger-{version}-scores.txt"), abs=1e-3)
+    assert tagger.scores([words])[0] == stored
+    assert network_scores(load_tagger_network(tagger.folder, tagger.lexicon), tagger.lexicon, [words])[0] == stored
+    assert [tag.label for tag in tagger.tags([words], threshold=1)[0]] == ["keep", "keep", "filler", "keep", "keep"]

@@ -18,6 +18,7 @@ LIKELY_SCORE, DOUBTFUL_SCORE = 0.5, 0.2
 # An unsure word at an edit's edge takes this share of its score from the edit's confidence.
 EDGE_DOUBT = 0.3
 LONGEST_COPY = 3
+
 TAKEN_BACK = (REPEAT, REPAIR, FRAGMENT)
 
 
@@ -56,11 +57,28 @@ def proposed_edits(words: Sequence[str], scores: np.ndarray, likely: float | Non
     for first, stop in runs(chances >= min(likely, DOUBTFUL_SCORE)):
         edits += [TextEdit({at: FILLER_GROUP}, chances[at]) for at in range(first, stop) if labels[at] == FILLER_GROUP]
         places = [at for at in range(first, stop) if labels[at] != FILLER_GROUP]
+        # Each early take of a repeat is an edit of its own, and goes even where the last is in doubt.
+        while (take := first_take(places, words)) and chances[take].min() >= likely and labels[take[0]] == REPEAT:
+            edits.append(TextEdit(dict.fromkeys(take, REPEAT), chances[take].mean()))
+            places = places[len(take) :]
         edits += edits_of_run({at: labels[at] for at in places}, chances, likely)
     taken = {at for edit in edits for at in edit.labels}
     for edit in (edit for edit in edits if edit.kind in (REPEAT, REPAIR)):
         edit.labels = dict.fromkeys(copied_start(edit, words, taken), edit.kind) | edit.labels
     return sorted(edits, key=lambda edit: edit.first)
+
+
+def first_take(places: list[int], words: Sequence[str]) -> list[int]:
+    """Return the first of `places`, if the next ones have the same words."""
+    said = [words[at] for at in places[: 2 * LONGEST_COPY]]
+    return next(
+        (
+            places[:length]
+            for length in range(1, LONGEST_COPY + 1)
+            if said and said[:length] == said[length : 2 * length]
+        ),
+        [],
+    )
 
 
 def copied_start(edit: TextEdit, words: Sequence[str], taken: Collection[int]) -> range:

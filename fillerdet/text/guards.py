@@ -20,8 +20,11 @@ FACTS = {
     },
     "fr": {"number": r".*\d.*", "negation": r"jamais|rien|sans|aucune?"},
 }
-# These may take the place of a number: "two, no, one" and "a cup, sorry, half a cup".
-ALSO_NUMBERS = r"one|an?|half|noon|midnight|\w+th|first|second|third"
+# These may take a fact's place too: "two, no, one", "a cup, sorry, half a cup" and "Ann, sorry, the cook".
+REPLACEMENTS = {
+    "number": r"one|an?|half|noon|midnight|\w+th|first|second|third|une?",
+    "name": r"the|an?|my|your|his|her|our|their|him|them|l[ea]s?|m[ao]n?",
+}
 # Words that only make sense as part of a correction.
 CORRECTING = set("no sorry wait rather scratch strike oops correction excuse pardon make meant non plutôt".split())
 REPAIR_WORDS = 6
@@ -63,15 +66,17 @@ def loses_a_fact(edit: TextEdit, tokens: Sequence[str], language: str) -> bool:
         return bool(lost - (replaced if is_restart else replaced & {"negation"}))
     # A speaker who takes back a whole clause has asked for all of it to go.
     is_whole_clause = not edit.first or ends_sentence(tokens[edit.first - 1])
-    if language == "en" and any(re.fullmatch(ALSO_NUMBERS, word) for word in said):
-        replaced.add("number")
-    return bool(lost - replaced - {"name", "date", "negation"}) and not is_whole_clause
+    replaced |= {kind for kind, pattern in REPLACEMENTS.items() if any(re.fullmatch(pattern, word) for word in said)}
+    return bool(lost - replaced - {"date", "negation"}) and not is_whole_clause
 
 
-def is_half_a_correction(edit: TextEdit, tokens: Sequence[str], is_open: bool) -> bool:
+def is_half_a_correction(edit: TextEdit, tokens: Sequence[str], language: str, is_open: bool) -> bool:
     """Say whether it is an editing term with nothing before it to correct, or a reparandum with no repair."""
     if edit.kind == MARKER:
-        return any(plain_word(tokens[at]) in CORRECTING for at in edit.labels)
+        words = {plain_word(tokens[at]) for at in edit.labels}
+        sides = [fact_of(tokens, at, language) for at in (edit.first - 1, edit.stop) if 0 <= at < len(tokens)]
+        # In "six, I mean, seven" it corrects, whatever the tagger made of "six".
+        return bool(words & CORRECTING) or ("mean" in words and len(sides) == 2 and sides[0] == sides[1] is not None)
     if edit.kind != REPAIR:
         return False
     # "Scratch that." needs nothing after it.
@@ -88,13 +93,9 @@ def is_doubled_by_grammar(edit: TextEdit, tokens: Sequence[str], language: str) 
 
 def is_spelt_as_a_word(edit: TextEdit, tokens: Sequence[str]) -> bool:
     """Say whether it is a filler in capitals among small letters, as "the ER" is."""
-    near = tokens[max(0, edit.first - 2) : edit.first]
-    is_acronym = (
-        tokens[edit.first].isupper() and "[" not in tokens[edit.first] and len(plain_word(tokens[edit.first])) > 1
-    )
-    return (
-        edit.kind == FILLER_GROUP and is_acronym and any(token.islower() and token[-1].isalpha() for token in near[-1:])
-    )
+    token, before = tokens[edit.first], tokens[edit.first - 1] if edit.first else ""
+    is_acronym = token.isupper() and "[" not in token and len(plain_word(token)) > 1
+    return edit.kind == FILLER_GROUP and is_acronym and before.islower() and before[-1].isalpha()
 
 
 def is_not_set_off(edit: TextEdit, tokens: Sequence[str]) -> bool:
@@ -106,7 +107,7 @@ def is_not_set_off(edit: TextEdit, tokens: Sequence[str]) -> bool:
 
 def is_refused(edit: TextEdit, tokens: Sequence[str], language: str, is_open: bool) -> bool:
     return (
-        is_half_a_correction(edit, tokens, is_open)
+        is_half_a_correction(edit, tokens, language, is_open)
         or loses_a_fact(edit, tokens, language)
         or is_doubled_by_grammar(edit, tokens, language)
         or is_spelt_as_a_word(edit, tokens)

@@ -18,7 +18,8 @@ PAUSES = ("\u2014", "\u2013", "--", "...", "\u2026")
 ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "prof", "st", "vs", "eg", "ie"}
 # A comma after these stays, though the words after it go.
 OPENERS = set(
-    "yes yeah no okay ok well right oh however anyway actually first second finally sure thanks hi hello huh uhhuh mmhmm".split()
+    "yes yeah no okay ok well right oh however anyway actually first second finally sure thanks hi hello "
+    "huh uhhuh mmhmm".split()
 )
 # A comma before these stays.
 JOINERS = set("but which so although though whereas right please".split())
@@ -71,7 +72,8 @@ def keeps_comma(sentence: Sequence[str], following: Sequence[str]) -> bool:
         return True
     is_listed = following[0].endswith(",") or (len(sentence) > 1 and sentence[-2].endswith(","))
     is_clause = first in SUBORDINATORS and after in SUBJECTS and len(sentence) > 2
-    return last in OPENERS or after in JOINERS or is_listed or is_clause or (len(sentence) == 1 and last.endswith("ly"))
+    is_opener = last in OPENERS and (len(sentence) == 1 or spelling(sentence[-2]) not in UNFINISHED)
+    return is_opener or after in JOINERS or is_listed or is_clause or (len(sentence) == 1 and last.endswith("ly"))
 
 
 def mended(tokens: Sequence[str], removed: Sequence[bool], unchanged: Collection[int] = ()) -> list[str]:

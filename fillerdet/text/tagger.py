@@ -32,7 +32,9 @@ WORDS_FILE, VECTORS_FILE = "words.txt", "vectors.npy"
 # A long passage is read in windows, which are as long as the examples of training.
 CORE_WORDS, CONTEXT_WORDS, WORDS_AT_ONCE = 40, 12, 1000
 # The words on each side of a join that the encoder reads, and the log odds of a gap from which the edit stays.
-JOIN_WORDS, GAP_LOGIT = 10, 0.0
+JOIN_WORDS, GAP_LOGIT = 10, 1.0
+# A word that is spelt as a filler surely is one, from this score.
+FILLER_SCORE = 0.3
 
 
 @dataclass(frozen=True)
@@ -147,7 +149,9 @@ def guarded_edits(
     is_open: bool = False,
 ) -> list[TextEdit]:
     # Only an encoder can tell "5 um" from "um". Without one, the spelling decides.
-    is_filler = np.array([*map(lexicon.is_filler, tokens)], bool) & (not lexicon.encoder or scores.sum(axis=1) > 0.5)
+    is_filler = np.array([*map(lexicon.is_filler, tokens)], bool) & (
+        not lexicon.encoder or scores.sum(axis=1) > FILLER_SCORE
+    )
     scores = np.where(is_filler[:, None], np.equal(TEXT_LABELS, FILLER_GROUP), scores)
     edits = proposed_edits([*map(plain_word, tokens)], scores, min(thresholds.values()))
     for edit in edits:

@@ -13,14 +13,14 @@ from fillerdet.corpus.types import DEV, TEST, TRAIN
 from fillerdet.evaluation.text import GROUPS, cleaning_figures
 from fillerdet.formats.escaping import aligned
 from fillerdet.text.choosing import Cleaner
-from fillerdet.text.languages import language_chances, language_code
+from fillerdet.text.languages import FLOOR, language_chances, language_code
 from fillerdet.text.tagger import Tagger, TaggerSettings
 from fillerdet.text.tags import KEEP
 from fillerdet.text.vocabulary import FILLERS_OF, fillers_of, spelling, squeezed
 from fillerdet.training.result import Gain, TrainingResult, check_can_train
 from fillerdet.training.settings import TrainingSettings
 
-FEWEST_LINES, SURE_CHANCE = 20, 0.7
+FEWEST_LINES, OTHER_ODDS = 20, 5
 
 
 def train_tagger(
@@ -81,9 +81,10 @@ def sources_in_other_languages(texts: Sequence[TaggedText], language: str) -> se
         words[text.source] += text.words
 
     def is_other(source: str) -> bool:
-        best, chance = next(iter(language_chances(words[source]).items()))
+        chances = language_chances(words[source])
+        best = next(iter(chances))
         # A language that the identifier lacks passes for a neighbour, so then only English counts.
-        return best != language and chance > SURE_CHANCE and (best == "en" or language in FILLERS_OF)
+        return chances[best] > OTHER_ODDS * chances.get(language, FLOOR) and (best == "en" or language in FILLERS_OF)
 
     return set(filter(is_other, words))
 

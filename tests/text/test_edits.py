@@ -53,6 +53,7 @@ def test_a_fact_goes_where_it_is_said_again_or_plainly_replaced(marked, meant):
         "[I do not] I do agree",
         "ask [Ann,] the cook",
         "it is six, {no,} seven",
+        "it is six, {I mean,} seven",
         "we went [to the]",
     ],
 )

@@ -1,4 +1,4 @@
-"""Make the bundled English tagger, and measure each stage on `dev`. Run it again to resume.
+"""Make the bundled English tagger, which takes 70 minutes of one core. Run it again to resume.
 
     python -m experiments.recipes.text.english DATA WORK
 
@@ -34,7 +34,6 @@ from experiments.recipes.text.start import compact, starting_tagger
 from experiments.sentences.patterns import drawn
 from fillerdet.core.files import write_whole
 from fillerdet.core.labels import MARKER, MAYBE, REPAIR
-from fillerdet.core.stored import SETTINGS_FILE
 from fillerdet.corpus.text import TaggedText, read_text_corpus
 from fillerdet.text.encoder import TextEncoder
 from fillerdet.text.tagger import BUNDLED_TAGGERS, Tagger
@@ -43,10 +42,7 @@ from fillerdet.training.text.batches import Pool, run_together
 from fillerdet.training.text.module import load_tagger_network, save_tagger, with_scores
 from fillerdet.training.text.train import fluent_pool
 
-TEACHER = EncoderSettings(
-    "sentence-transformers/all-MiniLM-L12-v2", "a50ef00143b4d5391434df20ae11632588ac25be", layers=12
-)
-RATE, FIRST_STEPS, TEACHER_STEPS, SECOND_STEPS = 8e-4, 2000, 1400, 3600
+RATE, FIRST_STEPS, SECOND_STEPS = 8e-4, 2000, 4000
 THRESHOLDS = dict.fromkeys(TEXT_LABELS, 0.5) | {MARKER: 0.85, REPAIR: 0.6}
 COMMANDS, SENTENCES = 6000, 40_000
 SOURCES = ("meeting", "question", "call", "written")
@@ -154,7 +150,8 @@ class Recipe:
 
     def first(self) -> tuple[EncoderTagger, Tagger]:
         """Give the starting tagger its encoder. Return the network, and the tagger as it is saved."""
-        network, folder = self.network(EncoderSettings()), self.stages.folder / "first"
+        network = EncoderTagger(load_tagger_network(self.start.folder, self.start.lexicon), EncoderSettings())
+        folder = self.stages.folder / "first"
         self.stages.run(
             "first", EncoderModule(network), lambda: self.pools([self.start], self.start), FIRST_STEPS, RATE
         )
@@ -162,31 +159,16 @@ class Recipe:
         return network, Tagger(folder)
 
     def second(self) -> EncoderTagger:
-        """Go on with the teacher's labels, and with the fluent sentences that the first stage still gets wrong."""
+        """Go on with the first stage as a second teacher, and with the fluent sentences that it still gets wrong."""
         network, first = self.first()
 
         def pools() -> list[Pool]:
             hard = with_other_words(drawn("hard-train", "slots", SENTENCES // 2), self.start.lexicon)
             more = [Pool(hard, 0.03), run_together(Pool(hard, 0.015))]
-            return [*self.pools([self.start, self.teacher()], first), *more]
+            return [*self.pools([self.start, first], first), *more]
 
         self.stages.run("second", EncoderModule(network), pools, SECOND_STEPS, RATE)
         return network
-
-    def teacher(self) -> Tagger:
-        """Train a tagger that is too slow to ship, on speech alone."""
-        if not ((folder := self.stages.folder / "teacher") / SETTINGS_FILE).exists():
-            meetings = self.spoken["meeting"]
-            pools = [Pool(meetings, 0.8), Pool(self.spoken["question"], 0.05), Pool(self.spoken["call"], 0.05)]
-            network = self.network(TEACHER)
-            self.stages.run(
-                "teacher", EncoderModule(network), lambda: [*pools, fluent_pool(meetings, 0.1)], TEACHER_STEPS, RATE
-            )
-            self.save(network, folder)
-        return Tagger(folder)
-
-    def network(self, settings: EncoderSettings) -> EncoderTagger:
-        return EncoderTagger(load_tagger_network(self.start.folder, self.start.lexicon), settings)
 
     def save(self, network: EncoderTagger, folder: Path) -> None:
         for name, content in network.encoder_files().items():
