@@ -39,7 +39,7 @@ class OpenDocument:
         # Recognisers' output is often saved as .txt, whatever it holds.
         named = path.suffix.lower()
         self.suffix = named if named in READERS else suffix_of(lines) or named
-        is_labels = self.suffix == ".txt" and re.match(r"\s*+\d+[.,]?\d*\t\d+[.,]?\d*\t", lines)
+        is_labels = self.suffix == ".txt" and re.match(r"\s*+\d++[.,]?\d*+\t\d++[.,]?\d*+\t", lines)
         reader = TimedLines if is_labels else READERS.get(self.suffix)
         self.document: Document = reader(lines, path) if reader else PlainText(lines)
         self.cues = self.document.cues

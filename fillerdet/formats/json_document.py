@@ -22,6 +22,7 @@ from fillerdet.formats.passages import SHARE_OF_A_COPY, changed, following
 from fillerdet.formats.result import RESULT_FORMAT
 from fillerdet.formats.review import REVIEW_FORMAT
 from fillerdet.formats.word_json import Entry, entry_of, json_marks, text_of, text_slots, unit_of, word_entries
+from fillerdet.text.features import plain_word
 from fillerdet.text.mending import mended, parts_of
 from fillerdet.text.vocabulary import spelling
 
@@ -146,7 +147,8 @@ class JsonDocument:
             level = [part for node in level for _, part in children_of(node)]
         if level:
             raise FillerdetError(f"{path}: its JSON is nested too deeply")
-        marks, words = json_marks(stored, path), Words(stored, path)
+        marks, words = json_marks(stored, path, needs_times=False), Words(stored, path)
+        is_timed = any(entries[0].start is not None for entries in words.groups)
         # The prose may have punctuation that the words lack, and shows which of them are pieces of one word.
         written = {
             own[0]: (token[0], own)
@@ -161,7 +163,8 @@ class JsonDocument:
             token, own = written.get(at, (mark.text, [at]))
             said = token if len(own) > 1 or len(token) >= len(mark.text) else mark.text
             self.members += [len(self.cues)] * (own[-1] + 1 - at)
-            self.cues.append(Cue(said, Interval(mark.start, max(mark.end, marks[own[-1]].end)), mark.speaker))
+            time = Interval(mark.start, max(mark.end, marks[own[-1]].end))
+            self.cues.append(Cue(said, time if is_timed else None, mark.speaker))
 
     def rendered(self, texts: Sequence[str], move: Move) -> str:
         stored = json.loads(self.text)
@@ -227,25 +230,35 @@ class JsonDocument:
         return found
 
 
+def retext(node: Any, old: str, new: str) -> None:
+    """Change a word's node, or a copy's, as the word changes from `old` to `new`."""
+    for nth, (holder, key) in enumerate(text_slots(node)):
+        own = holder[key].strip()
+        # Deepgram's second form of a word is always bare.
+        text = plain_word(new) if nth and spelling(new) != spelling(old) else own
+        text = text if nth else new if own == old else following(own, old, new)
+        holder[key] = holder[key].replace(own, text, 1)
+
+
+def without_stray_spaces(nodes: list[Any]) -> list[Any]:
+    """Rev stores each space too. Keep those that still stand before a word, or at the end, and after something."""
+    values = [node.get("value") if isinstance(node, dict) else None for node in nodes]
+    return [
+        node
+        for at, (node, later) in enumerate(zip(nodes, [*values[1:], "end"], strict=False))
+        if values[at] != " " or (any(value != " " for value in values[max(0, at - 9) : at]) and spelling(str(later)))
+    ]
+
+
 def pruned(node: Any, words: Words, texts: dict[tuple[int, int], str], emptied: set[int]) -> bool:
     """Give the words under a node their new `texts`, and drop those that go. Return whether the node itself goes."""
     if place := words.numbers.get(id(node)):
-        old = words.groups[place[0]][place[1]].text.strip()
-        for holder, key in text_slots(node) if texts.get(place) else ():
-            own = holder[key].strip()
-            holder[key] = holder[key].replace(own, texts[place] if own == old else following(own, old, texts[place]), 1)
-            # Deepgram's second form of a word is always bare.
-            holder[key] = holder[key].lower() if own != old and own.islower() else holder[key]
+        if new := texts.get(place):
+            retext(node, words.groups[place[0]][place[1]].text.strip(), new)
         return texts.get(place) == ""
     gone = {key for key, part in children_of(node) if pruned(part, words, texts, emptied)}
     if isinstance(node, list):
-        # Rev stores the space after a word too.
-        spaces = {
-            at + 1
-            for at in gone
-            if at + 1 < len(node) and isinstance(node[at + 1], dict) and node[at + 1].get("value") == " "
-        }
-        node[:] = [part for at, part in enumerate(node) if at not in gone and at not in spaces]
+        node[:] = without_stray_spaces([part for at, part in enumerate(node) if at not in gone]) if gone else node
         return bool(gone) and not node
     # AWS's segments list their words by id.
     if isinstance(ids := node.get("items"), list) and all(isinstance(own, int) for own in ids):

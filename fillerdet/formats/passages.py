@@ -198,12 +198,15 @@ def changed(text: str, changes: Sequence[tuple[int, int, str]]) -> str:
         spaces = len(after) - len(after.lstrip(" \t"))
         pieces += [before, new]
         reached = stop
-        if new:
-            # A glued word that loses its dash needs a space instead.
-            pieces += [" "] if text[stop : stop + 1].isalnum() and new[-1].isalnum() else []
-        elif spaces and text[stop + spaces : stop + spaces + 1].strip() and not text[first - 1 : first].strip(" >}-"):
+        if text[stop : stop + 1].isalnum():
+            # Glued words that lose the dash between them need a space instead.
+            last = next(filter(None, reversed(pieces)), " ")
+            pieces += [" "] if last[-1].isalnum() else []
+        elif new:
+            continue
+        elif spaces and text[stop + spaces : stop + spaces + 1].strip() and not text[first - 1 : first].strip(" >}]-"):
             reached += spaces
-        elif not text[stop : stop + 1].isalnum():
+        else:
             while pieces and not pieces[-1].strip(" \t"):
                 pieces.pop()
             pieces[-1:] = [piece.rstrip(" \t") for piece in pieces[-1:]]

@@ -20,7 +20,7 @@ class Subtitles:
     BAD_TIMING = re.compile(r"^[ \t]*+\d++:.{0,30}-->", re.MULTILINE)
     BLOCK = re.compile(r"^\n(?:NOTE|STYLE|REGION)\b", re.MULTILINE)
     # Identifiers that only count the cues, and so name no speaker.
-    COUNTER = re.compile(r"\s*(?:cue\W?)?\d*\s*|[\da-f]{8}-[\da-f-]{20,}.*\s*", re.IGNORECASE)
+    COUNTER = re.compile(r"\s*+(?:cue\W?)?\d*+\s*+|[\da-f]{8}-[\da-f-]{20,}.*\s*", re.IGNORECASE)
 
     def __init__(self, text: str, origin: StrPath) -> None:
         timings, time = [*self.TIMING.finditer(text)], TimeReader([])

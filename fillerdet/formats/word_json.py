@@ -135,13 +135,14 @@ def text_of(entries: Sequence[Entry]) -> str:
     return "".join(entry.text for entry in entries).strip()
 
 
-def json_marks(stored: Any, origin: StrPath) -> list[Mark]:
+def json_marks(stored: Any, origin: StrPath, needs_times: bool = True) -> list[Mark]:
     """One for each of `word_entries`.
 
     A word with no time, such as a numeral in WhisperX, lies between its neighbours.
     """
     words, unit = word_entries(stored, origin), unit_of(stored)
-    if not any(word[0].start is not None for word in words) and (words or not is_empty_transcript(stored)):
+    is_untimed = needs_times and not any(word[0].start is not None for word in words)
+    if is_untimed if words else not is_empty_transcript(stored):
         raise FillerdetError(f"{origin}: has no word times; have the recogniser time each word")
     time = TimeReader(str(value) for word in words for value in (word[0].start, word[-1].end))
     marks: list[Mark] = []

@@ -56,12 +56,14 @@ def proposed_edits(words: Sequence[str], scores: np.ndarray, likely: float | Non
     likely, edits = min(LIKELY_SCORE, 1 if likely is None else likely), []
     for first, stop in runs(chances >= min(likely, DOUBTFUL_SCORE)):
         edits += [TextEdit({at: FILLER_GROUP}, chances[at]) for at in range(first, stop) if labels[at] == FILLER_GROUP]
-        places = [at for at in range(first, stop) if labels[at] != FILLER_GROUP]
+        places, done = [at for at in range(first, stop) if labels[at] != FILLER_GROUP], 0
         # Each early take of a repeat is an edit of its own, and goes even where the last is in doubt.
-        while (take := first_take(places, words)) and chances[take].min() >= likely and labels[take[0]] == REPEAT:
+        while take := first_take(places[done : done + 2 * LONGEST_COPY], words):
+            if chances[take].min() < likely or labels[take[0]] != REPEAT:
+                break
             edits.append(TextEdit(dict.fromkeys(take, REPEAT), chances[take].mean()))
-            places = places[len(take) :]
-        edits += edits_of_run({at: labels[at] for at in places}, chances, likely)
+            done += len(take)
+        edits += edits_of_run({at: labels[at] for at in places[done:]}, chances, likely)
     taken = {at for edit in edits for at in edit.labels}
     for edit in (edit for edit in edits if edit.kind in (REPEAT, REPAIR)):
         edit.labels = dict.fromkeys(copied_start(edit, words, taken), edit.kind) | edit.labels
@@ -70,7 +72,7 @@ def proposed_edits(words: Sequence[str], scores: np.ndarray, likely: float | Non
 
 def first_take(places: list[int], words: Sequence[str]) -> list[int]:
     """Return the first of `places`, if the next ones have the same words."""
-    said = [words[at] for at in places[: 2 * LONGEST_COPY]]
+    said = [words[at] for at in places]
     return next(
         (
             places[:length]
@@ -83,7 +85,8 @@ def first_take(places: list[int], words: Sequence[str]) -> list[int]:
 
 def copied_start(edit: TextEdit, words: Sequence[str], taken: Collection[int]) -> range:
     """Return the words before an edit that its repair says again. Left behind, they would make a new repeat."""
-    again = next((at for at in range(edit.stop, len(words)) if at not in taken), len(words))
+    later = range(edit.stop, min(len(words), edit.stop + 2 * LONGEST_COPY))
+    again = next((at for at in later if at not in taken), len(words))
     for length in range(min(LONGEST_COPY, edit.first), 0, -1):
         start = range(edit.first - length, edit.first)
         if words[start.start : start.stop] == words[again : again + length] and not any(at in taken for at in start):
@@ -107,7 +110,7 @@ def edits_of_run(labels: dict[int, str], chances: np.ndarray, likely: float) -> 
     last = max(at for at in labels if at == core[-1] or (at > core[-1] and chances[at] >= likely))
     inside = {at: label for at, label in labels.items() if core[0] <= at <= last}
     whole = [at for at in inside if labels[at] in (REPEAT, REPAIR)] or core
-    edge = max((chances[at] for at in labels if at not in inside and at not in before), default=0)
+    edge = max((chances[at] for at in labels if at not in inside and (at > last or labels[at] != MARKER)), default=0)
     is_repair = REPAIR in inside.values()
     yield TextEdit(inside, chances[whole].mean() - is_repair * EDGE_DOUBT * edge)
 

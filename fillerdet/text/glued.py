@@ -3,8 +3,10 @@
 import re
 
 LONGEST_TOKEN = 100
-AFTER_A_BREAK = re.compile(r"(?:(?<=\w[\u2014\u2026])|(?<=\w--)|(?<=\w\.\.\.))(?=[^\W\d_])")
-AT_A_FILLER = re.compile(r"(?<=[^\W\d][,\u2013])(?=(?:u[hm]|erm?)\b)|(?<=\b(?:u[hm]|er)[,\u2013])(?=[^\W\d])", re.I)
+AFTER_A_BREAK = re.compile(r"(?:(?<=\w[\u2014\u2026])|(?<=\w--)|(?<=\w\.\.\.)|(?<=\b[Uu][hm],))(?=[^\W\d_])")
+# A filler takes the signs on both its sides along, so that the word before it does not look cut off.
+SIGN = r"(?:[,\u2013\u2014\u2026]|--|\.\.\.)"
+GLUED_FILLER = re.compile(rf"(?<=[^\W\d])({SIGN}(?:u+[hm]+|erm?|hm+){SIGN})(?=[^\W\d]|$)", re.IGNORECASE)
 STAMMER = re.compile(r"""["'(\u201c\u2018]?([^\W\d_]{1,4})-(\1-)*(?P<word>\1[\w'\u2019]*)\W*""", re.IGNORECASE)
 # One stammer looks like "t-test", "re-read" or "so-so", so it counts only on these words.
 OFTEN_STAMMERED = set(
@@ -15,9 +17,9 @@ OFTEN_STAMMERED = set(
 
 def unglued(token: str) -> list[str]:
     """Return the words in `token`. Joined, they give it back."""
-    if token.isalnum() or len(token) > LONGEST_TOKEN or re.search("[/@=]", token):
+    if not token or token.isalnum() or len(token) > LONGEST_TOKEN or re.search("[/@=]", token):
         return [token]
-    parts = [part for own in AFTER_A_BREAK.split(token) for part in AT_A_FILLER.split(own)]
+    parts = [part for own in GLUED_FILLER.split(token) for part in AFTER_A_BREAK.split(own) if part]
     return [word for part in parts for word in (re.split("(?<=-)(?=\\w)", part) if is_stammer(part) else [part])]
 
 

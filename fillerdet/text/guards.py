@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fillerdet.core.labels import FILLER_GROUP, MARKER, REPAIR, REPEAT
 from fillerdet.text.edits import TextEdit
@@ -12,7 +13,7 @@ from fillerdet.text.vocabulary import EVERYWHERE
 # The words that carry a fact, by their kind. Names are told by their capitals.
 FACTS = {
     "en": {
-        "number": NUMBER.pattern,
+        "number": NUMBER.pattern + r"|first|second|third|(four|fif|six|seven|eigh|nin|ten)th",
         "unit": r"[mckµ]?[mgl]|mcg|percent|(\w*(gram|met(er|re)|lit(er|re))|dollar|euro|pound|cent|mile|kilo|degree|"
         r"minute|hour|day|week|month|year)s?|feet|inch(es)?",
         "date": r"(mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|tonight",
@@ -22,7 +23,7 @@ FACTS = {
 }
 # These may take a fact's place too: "two, no, one", "a cup, sorry, half a cup" and "Ann, sorry, the cook".
 REPLACEMENTS = {
-    "number": r"one|an?|half|noon|midnight|\w+th|first|second|third|une?",
+    "number": r"one|an?|half|noon|midnight|\w+th|une?",
     "name": r"the|an?|my|your|his|her|our|their|him|them|l[ea]s?|m[ao]n?",
 }
 # Words that only make sense as part of a correction.
@@ -50,7 +51,8 @@ def fact_of(tokens: Sequence[str], at: int, language: str) -> str | None:
 
 def loses_a_fact(edit: TextEdit, tokens: Sequence[str], language: str) -> bool:
     """Say whether it takes a number, a unit, a negation or a name that is neither said again nor plainly replaced."""
-    taken, terms = edit.places(REPEAT, REPAIR), edit.places(MARKER)
+    # "East or West" is a choice.
+    taken, terms = edit.places(REPEAT, REPAIR), {plain_word(tokens[at]) for at in edit.places(MARKER)} - {"or"}
     if edit.kind == FILLER_GROUP:
         return not HESITATION.fullmatch(plain_word(tokens[edit.first])) and bool(fact_of(tokens, edit.first, language))
     after = range(edit.stop, min(len(tokens), edit.stop + len(taken) + REPAIR_WORDS))
@@ -99,10 +101,31 @@ def is_spelt_as_a_word(edit: TextEdit, tokens: Sequence[str]) -> bool:
 
 
 def is_not_set_off(edit: TextEdit, tokens: Sequence[str]) -> bool:
-    """Say whether it is "I mean" with no comma, in text that has punctuation. It may then be a plain verb."""
-    words = [plain_word(tokens[at]) for at in edit.labels]
-    is_bare = edit.kind == MARKER and words[-2:] == ["i", "mean"] and tokens[edit.stop - 1][-1].isalpha()
-    return is_bare and any(token[-1] in ",.?" for token in tokens[max(0, edit.first - 30) : edit.stop + 30])
+    """Say whether text that has punctuation shows no break at it. "I mean" may then be a verb, and a repair a slip."""
+    words, later = (
+        [plain_word(token) for token in own]
+        for own in (tokens[edit.first : edit.stop], tokens[edit.stop : edit.stop + REPAIR_WORDS])
+    )
+    is_plain_repair = edit.kind == REPAIR and {*edit.labels.values()} == {REPAIR} and not {*words} & {*later}
+    if not (is_plain_repair or (edit.kind == MARKER and words[-2:] == ["i", "mean"])):
+        return False
+    has_break = not tokens[edit.stop - 1][-1].isalpha() or (is_plain_repair and later[:1] and later[0] in EVERYWHERE)
+    return not has_break and any(token[-1] in ",.?" for token in tokens[max(0, edit.first - 30) : edit.stop + 30])
+
+
+def narrowed(edit: TextEdit, tokens: Sequence[str], language: str) -> TextEdit:
+    """Start a correction at the fact that its repair starts with: "up 5%, sorry, 6%" keeps its "up"."""
+    taken, terms = edit.places(REPEAT, REPAIR), edit.places(MARKER)
+    again = next(
+        (at for at in range(edit.stop, min(len(tokens), edit.stop + 3)) if plain_word(tokens[at]) not in EVERYWHERE),
+        None,
+    )
+    if not (taken and terms and again and (kind := fact_of(tokens, again, language))) or kind == "negation":
+        return edit
+    if any(ends_sentence(tokens[at]) for at in taken) and (not edit.first or ends_sentence(tokens[edit.first - 1])):
+        return edit
+    first = next((at for at in taken if fact_of(tokens, at, language) == kind), edit.first)
+    return replace(edit, labels={at: label for at, label in edit.labels.items() if at >= first})
 
 
 def is_refused(edit: TextEdit, tokens: Sequence[str], language: str, is_open: bool) -> bool:

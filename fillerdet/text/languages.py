@@ -15,6 +15,7 @@ MOST_WORDS, FLOOR = 2000, 0.01
 FOREIGN_ODDS = 2.5
 # Fillers, cut-off words and times say nothing of the language, unless they may be its words.
 NOISE = re.compile(r"\W*(u+h+m*|h*m+|u+mm+|erm+)\W*|(u+m|er)[^\w\s].*|\w+-|[\W\d_]*")
+LAST_LATIN_LETTER = "\u0250"
 ENGLISH_FILLER = re.compile(r"\W*(uh|um,|erm?,)")
 
 
@@ -31,6 +32,9 @@ def identifier() -> Callable[..., tuple[Sequence[str], Sequence[float]]]:
 def language_chances(words: Sequence[str]) -> dict[str, float]:
     """Return the probability of each language by its code, the likeliest first."""
     said = [word[:100] for word in words[:: 1 + len(words) // MOST_WORDS] if not NOISE.fullmatch(word[:100].lower())]
+    # A name in another script would outweigh a whole sentence.
+    latin = [word for word in said if max(spelling(word), default="a") < LAST_LATIN_LETTER]
+    said = latin if 2 * len(latin) > len(said) else said
     plain = [word for word in said if word.lower() not in FOREIGN_WORDS]
     if all(spelling(word) in WORDS_OF["en"] for word in plain):
         return {"en": 1.0}

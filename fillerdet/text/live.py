@@ -7,11 +7,10 @@ from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import StrPath
 from fillerdet.text.choosing import Choices, tagger_for
 from fillerdet.text.glued import unglued
-from fillerdet.text.tagger import CONTEXT_WORDS, CORE_WORDS
+from fillerdet.text.tagger import WINDOW_WORDS
 from fillerdet.text.tags import KEEP, chosen_tags, edits_in
 
 DELAY_WORDS, MOST_DELAY_WORDS = 16, 40
-WINDOW_WORDS = CORE_WORDS + 2 * CONTEXT_WORDS
 
 
 class SettledWord(NamedTuple):

@@ -95,6 +95,10 @@ def mended(tokens: Sequence[str], removed: Sequence[bool], unchanged: Collection
         ends = bool(breaks) and (stop == len(tokens) or not tokens[stop][:1].islower())
         is_enclosed = bool(head.opening and tail.closing.strip(".,?!"))
         is_set_off = bool(head.stop or tail.stop) or any(token.endswith(",") for token in tokens[first:stop])
+        dashes = [at for at in range(max(0, first - 1), min(len(tokens), stop + 1)) if tokens[at] in (*PAUSES, "-")]
+        if not begins and len(dashes) == 2 and dashes[0] <= first and dashes[1] >= stop - 1:
+            texts[dashes[0]] = texts[dashes[1]] = ""
+            continue
         if not begins:
             before = parts_of(texts[first - 1])
             if ends:

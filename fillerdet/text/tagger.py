@@ -13,14 +13,15 @@ from threadpoolctl import threadpool_limits
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.files import ASSETS, StrPath
 from fillerdet.core.graphs import open_graph
-from fillerdet.core.labels import FILLER_GROUP, MARKER, REPAIR
+from fillerdet.core.labels import MARKER, REPAIR
 from fillerdet.core.parallel import core_count, threaded_map
 from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, StoredFormat
 from fillerdet.text.edits import TextEdit, proposed_edits, tags_of
 from fillerdet.text.encoder import TextEncoder
 from fillerdet.text.features import Lexicon, plain_word
-from fillerdet.text.guards import is_refused
+from fillerdet.text.guards import is_refused, narrowed
 from fillerdet.text.mending import mended
+from fillerdet.text.plain_cases import with_plain_cases
 from fillerdet.text.tags import TEXT_LABELS, Tag
 
 # Version 1 has no encoder, and holds its weights a second time, in a file to fine-tune from.
@@ -31,10 +32,9 @@ WORDS_FILE, VECTORS_FILE = "words.txt", "vectors.npy"
 
 # A long passage is read in windows, which are as long as the examples of training.
 CORE_WORDS, CONTEXT_WORDS, WORDS_AT_ONCE = 40, 12, 1000
+WINDOW_WORDS = CORE_WORDS + 2 * CONTEXT_WORDS
 # The words on each side of a join that the encoder reads, and the log odds of a gap from which the edit stays.
 JOIN_WORDS, GAP_LOGIT = 10, 1.0
-# A word that is spelt as a filler surely is one, from this score.
-FILLER_SCORE = 0.3
 
 
 @dataclass(frozen=True)
@@ -148,12 +148,9 @@ def guarded_edits(
     thresholds: Mapping[str, float],
     is_open: bool = False,
 ) -> list[TextEdit]:
-    # Only an encoder can tell "5 um" from "um". Without one, the spelling decides.
-    is_filler = np.array([*map(lexicon.is_filler, tokens)], bool) & (
-        not lexicon.encoder or scores.sum(axis=1) > FILLER_SCORE
-    )
-    scores = np.where(is_filler[:, None], np.equal(TEXT_LABELS, FILLER_GROUP), scores)
+    scores = with_plain_cases(tokens, scores, lexicon, language)
     edits = proposed_edits([*map(plain_word, tokens)], scores, min(thresholds.values()))
+    edits = [narrowed(edit, tokens, language) for edit in edits]
     for edit in edits:
         edit.is_refused = is_refused(edit, tokens, language, is_open)
     return edits

@@ -216,3 +216,19 @@ def test_what_cannot_be_read_is_refused(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(FillerdetError, match=cause):
         clean(tmp_path / name)
+
+
+def test_rev_keeps_one_space_between_words_and_deepgram_its_bare_words(tmp_path):
+    said = [("A", "Uh, it is, um, cheap uh.".split())]
+    (turn,) = json.loads(cleaned(tmp_path, "a.json", WRITERS["rev.json"](said)))["monologues"]
+    assert [own["value"] for own in turn["elements"]] == ["It", " ", "is", " ", "cheap", ".", " "]
+    (turn,) = json.loads(cleaned(tmp_path, "a.json", WRITERS["deepgram.json"](said)))["results"]["utterances"]
+    assert [(own["word"], own["punctuated_word"]) for own in turn["words"]] == [
+        ("it", "It"),
+        ("is", "is"),
+        ("cheap", "cheap."),
+    ]
+
+
+def test_json_with_only_a_text_is_cleaned():
+    assert json.loads(clean('{"text": "Um, hello there.", "id": 7}')) == {"text": "Hello there.", "id": 7}

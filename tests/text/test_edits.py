@@ -7,7 +7,7 @@ from experiments.sentences.patterns import tagged
 from fillerdet.text.edits import proposed_edits, tags_of
 from fillerdet.text.features import plain_word
 from fillerdet.text.glued import unglued
-from fillerdet.text.guards import is_refused
+from fillerdet.text.guards import is_refused, narrowed
 from fillerdet.text.tagger import windows_of
 from fillerdet.text.tags import TEXT_LABELS
 
@@ -17,7 +17,7 @@ def left(marked, **lowered):
     text = tagged(marked)
     scores = np.array([[float(tag == label) for label in TEXT_LABELS] for tag in text.tags])
     scores *= [[lowered.get(word.strip(",."), 1)] for word in text.words]
-    edits = proposed_edits([*map(plain_word, text.words)], scores)
+    edits = [narrowed(edit, text.words, "en") for edit in proposed_edits([*map(plain_word, text.words)], scores)]
     for edit in edits:
         edit.is_refused = is_refused(edit, text.words, "en", is_open=False)
     tags = tags_of(edits, len(scores), dict.fromkeys(TEXT_LABELS, 0.6))
@@ -34,6 +34,7 @@ def test_a_doubtful_correction_stays_whole_but_for_its_fillers():
     ("marked", "meant"),
     [
         ("it is [six,] {no,} seven", "it is seven"),
+        ("it was [up 5%,] {sorry,} 6%", "it was up 6%"),
         ("it is [two,] two days", "it is two days"),
         ("ask [Ann,] {sorry,} the cook", "ask the cook"),
         ("[she didn't,] she doesn't eat", "she doesn't eat"),
@@ -54,6 +55,8 @@ def test_a_fact_goes_where_it_is_said_again_or_plainly_replaced(marked, meant):
         "ask [Ann,] the cook",
         "it is six, {no,} seven",
         "it is six, {I mean,} seven",
+        "is it [East] {or} West",
+        "we took it [in] for a repair.",
         "we went [to the]",
     ],
 )

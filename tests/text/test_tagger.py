@@ -153,6 +153,7 @@ def test_no_pattern_of_training_gives_a_sentence_that_is_measured_on():
         ("It was, er, fine.", "It was fine."),
         ("Erm, we left. Hmm, I wonder.", "We left. I wonder."),
         ("I was\u2014um\u2014thinking of you.", "I was thinking of you."),
+        ("I was \u2014 um \u2014 thinking of you.", "I was thinking of you."),
         ("Um...I don't know.", "I don't know."),
         ("I w-w-want to go.", "I want to go."),
         ("I-I-I never said so.", "I never said so."),

@@ -1,6 +1,7 @@
 """The English tagger's encoder: the first layers of MiniLM, fine-tuned with the tagger and stored in 8 bits."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -13,11 +14,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
-from fillerdet.text.encoder import ENCODER_FILE, PIECES_FILE, WordPieces
+from fillerdet.text.encoder import ENCODER_FILE, MOST_PIECES_A_WORD, PIECES_FILE, WordPieces
+from fillerdet.text.tagger import WINDOW_WORDS
 from fillerdet.training.graph import traced, with_8_bit_weights
 from fillerdet.training.text.network import TaggerNetwork
 
 DROPOUT = 0.1
+MOST_PIECES = 2 + MOST_PIECES_A_WORD * WINDOW_WORDS
 # The steps to which weights are rounded, in standard deviations. Coarse ones make the wheel much smaller.
 TABLE_STEP, WEIGHT_STEP = 0.35, 0.18
 
@@ -135,6 +138,8 @@ class EncoderTagger(TaggerNetwork):
         return head
 
     def encoder_files(self) -> dict[str, bytes]:
-        model = onnx.load_from_string(traced(self.encoder, {"pieces": torch.zeros(1, 8, dtype=torch.long)}))
+        encoder = deepcopy(self.encoder)
+        encoder.positions = encoder.positions[:MOST_PIECES].clone()
+        model = onnx.load_from_string(traced(encoder, {"pieces": torch.zeros(1, 8, dtype=torch.long)}))
         graph = coarser(with_8_bit_weights(quantize_dynamic, model, op_types_to_quantize=["MatMul"]))
         return {ENCODER_FILE: graph, PIECES_FILE: "\n".join(self.encoder.vocabulary).encode()}

@@ -10,6 +10,7 @@ DATA holds the folder `text`. WORK holds `nltk_data`, which this command puts th
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate
 from pathlib import Path
 from random import Random
@@ -28,12 +29,12 @@ from experiments.recipes.text.books import fluent_sentences
 from experiments.recipes.text.commands.patterns import Commands
 from experiments.recipes.text.commands.varying import varied, with_other_words
 from experiments.recipes.text.encoder import EncoderSettings, EncoderTagger
-from experiments.recipes.text.fluent import hastily_typed, parallel_clauses, with_british_fillers
+from experiments.recipes.text.fluent import hastily_typed, parallel_clauses, with_british_fillers, with_one_stumble
 from experiments.recipes.text.stages import Stages
 from experiments.recipes.text.start import compact, starting_tagger
 from experiments.sentences.patterns import drawn
 from fillerdet.core.files import write_whole
-from fillerdet.core.labels import MARKER, MAYBE, REPAIR
+from fillerdet.core.labels import MARKER, MAYBE
 from fillerdet.corpus.text import TaggedText, read_text_corpus
 from fillerdet.text.encoder import TextEncoder
 from fillerdet.text.tagger import BUNDLED_TAGGERS, Tagger
@@ -42,8 +43,8 @@ from fillerdet.training.text.batches import Pool, run_together
 from fillerdet.training.text.module import load_tagger_network, save_tagger, with_scores
 from fillerdet.training.text.train import fluent_pool
 
-RATE, FIRST_STEPS, SECOND_STEPS = 8e-4, 2000, 4000
-THRESHOLDS = dict.fromkeys(TEXT_LABELS, 0.5) | {MARKER: 0.85, REPAIR: 0.6}
+RATE, FIRST_STEPS, SECOND_STEPS, THIRD_STEPS = 8e-4, 2000, 4000, 600
+THRESHOLDS = dict.fromkeys(TEXT_LABELS, 0.5) | {MARKER: 0.85}
 COMMANDS, SENTENCES = 6000, 40_000
 SOURCES = ("meeting", "question", "call", "written")
 # A teacher labels so many words of each kind of transcript.
@@ -158,16 +159,23 @@ class Recipe:
         self.save(network, folder)
         return network, Tagger(folder)
 
-    def second(self) -> EncoderTagger:
-        """Go on with the first stage as a second teacher, and with the fluent sentences that it still gets wrong."""
+    def last(self) -> EncoderTagger:
+        """Go on with the first stage as a second teacher, and with the fluent sentences that it still gets wrong.
+
+        A short third stage then restores the plain repeats that so much fluent text has made the tagger doubt.
+        """
         network, first = self.first()
 
+        @cache
         def pools() -> list[Pool]:
             hard = with_other_words(drawn("hard-train", "slots", SENTENCES // 2), self.start.lexicon)
-            more = [Pool(hard, 0.03), run_together(Pool(hard, 0.015))]
-            return [*self.pools([self.start, first], first), *more]
+            return [*self.pools([self.start, first], first), Pool(hard, 0.03), run_together(Pool(hard, 0.015))]
+
+        def with_stumbles() -> list[Pool]:
+            return [*pools(), Pool(with_one_stumble([*self.written * 3, *self.books], self.start.lexicon), 0.14)]
 
         self.stages.run("second", EncoderModule(network), pools, SECOND_STEPS, RATE)
+        self.stages.run("third", EncoderModule(network), with_stumbles, THIRD_STEPS, RATE / 3)
         return network
 
     def save(self, network: EncoderTagger, folder: Path) -> None:
@@ -180,7 +188,7 @@ class Recipe:
 def main() -> None:
     work = work_from_arguments(__doc__)
     recipe = Recipe(work.data / "text", work.folder)
-    recipe.save(recipe.second(), BUNDLED_TAGGERS / "en")
+    recipe.save(recipe.last(), BUNDLED_TAGGERS / "en")
 
 
 if __name__ == "__main__":

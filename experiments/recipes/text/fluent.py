@@ -1,17 +1,17 @@
-"""Make fluent text harder: real sentences that look like repairs, and the slips of people who type in a hurry."""
+"""Vary real sentences, so that a tagger cannot judge them by their style."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from random import Random
 
-from fillerdet.core.labels import FILLER_GROUP
+from fillerdet.core.labels import FILLER_GROUP, REPEAT
 from fillerdet.corpus.text import TaggedText
-from fillerdet.text.features import plain_words
+from fillerdet.text.features import Lexicon, plain_words
 from fillerdet.text.mending import parts_of, with_capital_of
 from fillerdet.text.tags import KEEP
 
-LONGEST_CLAUSE, SHARE_RESPELT = 9, 0.15
+LONGEST_CLAUSE, SHARE_RESPELT, SMALL_WORDS = 9, 0.15, 60
 DASHES = ("-", "--", " -", " --", "...", "\u2014")
 
 
@@ -51,6 +51,26 @@ def hastily_typed(texts: Iterable[TaggedText]) -> list[TaggedText]:
             elif chance < 0.97 or not words:
                 words.append(word.lower() if chance > 0.7 else word)
         made += [fluent(words)] if words else []
+    return made
+
+
+def with_one_stumble(texts: Iterable[TaggedText], lexicon: Lexicon) -> list[TaggedText]:
+    """Put one plain repeat or filler into each. Otherwise a tagger learns that written style is never disfluent."""
+    random, made = Random(0), []
+    for words in ([*text.words] for text in texts if set(text.tags) == {KEEP} and len(text.words) > 4):
+        is_small = [0 < lexicon.ids.get(word.lower(), 0) < SMALL_WORDS for word in words]
+        if not (places := [at for at in range(len(words) - 3) if is_small[at] and words[at + 1].isalpha()]):
+            continue
+        at, length = random.choice(places), random.choice((1, 1, 1, 2, 2, 3))
+        added, tag = [parts_of(word).word for word in words[at : at + length]], REPEAT
+        # With a comma, "a plan, a plan that works" is meant.
+        added[-1] += "," * (random.random() < 0.5 and is_small[at + length - 1])
+        if random.random() < 0.2:
+            at, added, tag = at + 1, [random.choice(("uh", "um", "er", "erm"))], FILLER_GROUP
+        elif not at and words[0].partition("'")[0] != "I":
+            words[0] = words[0].lower()
+        tags = [KEEP] * at + [tag] * len(added) + [KEEP] * (len(words) - at)
+        made.append(TaggedText([*words[:at], *added, *words[at:]], tags))
     return made
 
 
