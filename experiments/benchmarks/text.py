@@ -29,7 +29,7 @@ from fillerdet.text.tags import KEEP, Tag
 
 SHOWN = ("edited precision", "edited recall", "edited f1", "marker f1", "any f1", "lost/1000")
 LIVE_WORDS, TRANSLATED_QUESTIONS, COMMANDS = 12_000, 500, 1000
-LOWER_THRESHOLD = 0.35
+LOWER_THRESHOLD = 0.5
 
 
 def show(name: str, figures: dict[str, float]) -> None:

@@ -43,7 +43,7 @@ def files_named(name: str, output: str | None) -> list[str]:
     epilog=examples(
         "clean talk.txt",
         "clean talk.srt -o clean.srt --labels filler,repeat",
-        "clean talk.json --format diff --threshold 0.4",
+        "clean talk.json --format diff --threshold 0.5",
         'clean interviews/ -o clean/ --keep "you know"',
         "clean - --language de",
     )

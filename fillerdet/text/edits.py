@@ -15,10 +15,11 @@ from fillerdet.text.tags import KEEP, TEXT_LABELS, Tag
 
 # A word with this score is part of an edit, and one with the lower score of at least a doubtful one.
 LIKELY_SCORE, DOUBTFUL_SCORE = 0.5, 0.2
+# No threshold makes an edit of words under this score, or a threshold of 0 would take everything.
+LEAST_SCORE = 0.1
 # An unsure word at an edit's edge takes this share of its score from the edit's confidence.
 EDGE_DOUBT = 0.3
 LONGEST_COPY = 3
-
 TAKEN_BACK = (REPEAT, REPAIR, FRAGMENT)
 
 
@@ -53,7 +54,7 @@ class TextEdit:
 def proposed_edits(words: Sequence[str], scores: np.ndarray, likely: float | None = None) -> list[TextEdit]:
     """Group a passage's plain `words` by their `scores` (words, labels). A word counts as disfluent from `likely`."""
     chances, labels = scores.sum(axis=1).clip(max=1), [TEXT_LABELS[best] for best in scores.argmax(axis=1).tolist()]
-    likely, edits = min(LIKELY_SCORE, 1 if likely is None else likely), []
+    likely, edits = min(LIKELY_SCORE, 1 if likely is None else max(LEAST_SCORE, likely)), []
     for first, stop in runs(chances >= min(likely, DOUBTFUL_SCORE)):
         edits += [TextEdit({at: FILLER_GROUP}, chances[at]) for at in range(first, stop) if labels[at] == FILLER_GROUP]
         places, done = [at for at in range(first, stop) if labels[at] != FILLER_GROUP], 0
@@ -67,7 +68,16 @@ def proposed_edits(words: Sequence[str], scores: np.ndarray, likely: float | Non
     taken = {at for edit in edits for at in edit.labels}
     for edit in (edit for edit in edits if edit.kind in (REPEAT, REPAIR)):
         edit.labels = dict.fromkeys(copied_start(edit, words, taken), edit.kind) | edit.labels
+        if is_said_again(edit, words, taken):
+            edit.labels |= dict.fromkeys(edit.places(REPAIR), REPEAT)
     return sorted(edits, key=lambda edit: edit.first)
+
+
+def is_said_again(edit: TextEdit, words: Sequence[str], taken: Collection[int]) -> bool:
+    """Say whether the same words follow, with no editing term between. That is a repeat, whatever its scores."""
+    said = [words[at] for at in edit.places(REPEAT, REPAIR)]
+    later = range(edit.stop, min(len(words), edit.stop + len(said) + LONGEST_COPY))
+    return not edit.places(MARKER) and said == [words[at] for at in later if at not in taken][: len(said)]
 
 
 def first_take(places: list[int], words: Sequence[str]) -> list[int]:
@@ -118,7 +128,8 @@ def edits_of_run(labels: dict[int, str], chances: np.ndarray, likely: float) -> 
 def tags_of(edits: Sequence[TextEdit], count: int, thresholds: Mapping[str, float]) -> list[Tag]:
     """Return the tag of each of a passage's `count` words."""
     tags = [Tag(KEEP, 0)] * count
-    for edit in edits:
+    # An edit that is both unlikely and refused is no near miss, so it is not shown as doubtful.
+    for edit in (edit for edit in edits if not edit.is_refused or edit.confidence >= thresholds[edit.kind]):
         confidence, first, goes = round(float(edit.confidence), 3), edit.first, edit.goes(thresholds)
         for at, label in edit.labels.items():
             tags[at] = Tag(label, confidence, at - first) if goes else Tag(KEEP, confidence, at - first, label)

@@ -28,7 +28,8 @@ REPLACEMENTS = {
 }
 # Words that only make sense as part of a correction.
 CORRECTING = set("no sorry wait rather scratch strike oops correction excuse pardon make meant non plutôt".split())
-REPAIR_WORDS = 6
+UNDOING = {"scratch", "strike"}
+REPAIR_WORDS, LONGEST_SENTENCE = 6, 60
 HESITATION = re.compile(r"[aeuhmrnäöøæãéyı]+|[^a-z\d]+")
 # Grammar puts these twice in a row: "nous nous levons", "die die kommen". A small corpus may never show it.
 DOUBLED_BY_GRAMMAR = {
@@ -82,7 +83,7 @@ def is_half_a_correction(edit: TextEdit, tokens: Sequence[str], language: str, i
     if edit.kind != REPAIR:
         return False
     # "Scratch that." needs nothing after it.
-    is_undone = any(plain_word(tokens[at]) in ("scratch", "strike") for at in edit.places(MARKER))
+    is_undone = any(plain_word(tokens[at]) in UNDOING for at in edit.places(MARKER))
     return edit.stop == len(tokens) and (is_open or not is_undone)
 
 
@@ -126,6 +127,22 @@ def narrowed(edit: TextEdit, tokens: Sequence[str], language: str) -> TextEdit:
         return edit
     first = next((at for at in taken if fact_of(tokens, at, language) == kind), edit.first)
     return replace(edit, labels={at: label for at, label in edit.labels.items() if at >= first})
+
+
+def widened(edit: TextEdit, tokens: Sequence[str]) -> TextEdit:
+    """Make a dictated "Scratch that." take back all of the sentence before it, where a whole new one follows."""
+    terms, later = edit.places(MARKER), tokens[edit.stop : edit.stop + 2]
+    is_undone = terms and terms[0] and ends_sentence(tokens[terms[0] - 1]) and ends_sentence(tokens[edit.stop - 1])
+    if not (is_undone and UNDOING & {plain_word(tokens[at]) for at in terms}) or any(map(ends_sentence, later)):
+        return edit
+    starts = (
+        at
+        for at in range(terms[0] - 1, max(-1, terms[0] - LONGEST_SENTENCE), -1)
+        if not at or ends_sentence(tokens[at - 1])
+    )
+    if (first := next(starts, None)) is None:
+        return edit
+    return replace(edit, labels=dict.fromkeys(range(first, terms[0]), REPAIR) | dict.fromkeys(terms, MARKER))
 
 
 def is_refused(edit: TextEdit, tokens: Sequence[str], language: str, is_open: bool) -> bool:

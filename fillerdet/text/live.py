@@ -10,7 +10,7 @@ from fillerdet.text.glued import unglued
 from fillerdet.text.tagger import WINDOW_WORDS
 from fillerdet.text.tags import KEEP, chosen_tags, edits_in
 
-DELAY_WORDS, MOST_DELAY_WORDS = 16, 40
+DELAY_WORDS, MOST_DELAY_WORDS = 20, 40
 
 
 class SettledWord(NamedTuple):

@@ -19,7 +19,7 @@ from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, StoredFormat
 from fillerdet.text.edits import TextEdit, proposed_edits, tags_of
 from fillerdet.text.encoder import TextEncoder
 from fillerdet.text.features import Lexicon, plain_word
-from fillerdet.text.guards import is_refused, narrowed
+from fillerdet.text.guards import is_refused, narrowed, widened
 from fillerdet.text.mending import mended
 from fillerdet.text.plain_cases import with_plain_cases
 from fillerdet.text.tags import TEXT_LABELS, Tag
@@ -150,7 +150,7 @@ def guarded_edits(
 ) -> list[TextEdit]:
     scores = with_plain_cases(tokens, scores, lexicon, language)
     edits = proposed_edits([*map(plain_word, tokens)], scores, min(thresholds.values()))
-    edits = [narrowed(edit, tokens, language) for edit in edits]
+    edits = [widened(narrowed(edit, tokens, language), tokens) for edit in edits]
     for edit in edits:
         edit.is_refused = is_refused(edit, tokens, language, is_open)
     return edits

@@ -114,11 +114,12 @@ def test_a_folder_is_cleaned_file_by_file_but_not_its_own_output(run, tmp_path):
 def test_the_diff_and_the_page_show_all_the_text_and_each_edits_confidence(run, tmp_path):
     (tmp_path / "a.srt").write_text(f"1\n00:00:01,000 --> 00:00:02,000\nWarning: <inaudible> {SAID}\n")
     diff = run("clean", "a.srt", "--format", "diff", "--threshold", "1").stdout.splitlines()
-    assert diff[:2] == [
-        "00:00:01.000  Warning: <inaudible> [-Um,-] I think [?the?] the plan is fine.",
-        "    - 1.00 filler: Um,",
-    ]
-    assert re.fullmatch(r"    \? [01]\.\d\d repeat, kept: the", diff[2])
+    assert (
+        re.sub(r"\[\?|\?]", "", diff[0]) == "00:00:01.000  Warning: <inaudible> [-Um,-] I think the the plan is fine."
+    )
+    assert "[?the?] the" in diff[0]
+    assert diff[1] == "    - 1.00 filler: Um,"
+    assert re.fullmatch(r"    \? [01]\.\d\d repeat, kept: the", diff[-1])
     page = run("clean", "a.srt", "--format", "html", "--threshold", "1").stdout
     assert "00:00:01.000  Warning: &lt;inaudible&gt; <del" in page
     assert re.search(r">the</u><sub>[01]\.\d\d</sub>", page)

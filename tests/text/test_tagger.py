@@ -201,3 +201,14 @@ def test_a_foreign_line_in_an_english_text_is_left_alone():
 @pytest.mark.parametrize("text", ["I write C plus plus.", "Um", "okay um so", "Um, £5."])
 def test_short_english_is_taken_as_english(text):
     clean(text, on_note=pytest.fail)
+
+
+def test_scratch_that_takes_back_a_long_sentence_wherever_it_falls():
+    wrong = "Please send the signed contract and all of the invoices from last year to our office in Leeds before noon."
+    for count in range(0, 12, 2):
+        before = "It rained all week. " * count
+        assert clean(f"{before}{wrong} Scratch that. Keep them for now.") == f"{before}Keep them for now."
+
+
+def test_the_lowest_threshold_leaves_fluent_words():
+    assert clean("It rained, um, all week.", threshold=0) == "It rained all week."

@@ -1,4 +1,4 @@
-"""Make the bundled English tagger, which takes 70 minutes of one core. Run it again to resume.
+"""Make the bundled English tagger, which takes 75 minutes of one core. Run it again to resume.
 
     python -m experiments.recipes.text.english DATA WORK
 
@@ -34,7 +34,7 @@ from experiments.recipes.text.stages import Stages
 from experiments.recipes.text.start import compact, starting_tagger
 from experiments.sentences.patterns import drawn
 from fillerdet.core.files import write_whole
-from fillerdet.core.labels import MARKER, MAYBE
+from fillerdet.core.labels import MARKER, MAYBE, REPAIR
 from fillerdet.corpus.text import TaggedText, read_text_corpus
 from fillerdet.text.encoder import TextEncoder
 from fillerdet.text.tagger import BUNDLED_TAGGERS, Tagger
@@ -44,7 +44,7 @@ from fillerdet.training.text.module import load_tagger_network, save_tagger, wit
 from fillerdet.training.text.train import fluent_pool
 
 RATE, FIRST_STEPS, SECOND_STEPS, THIRD_STEPS = 8e-4, 2000, 4000, 600
-THRESHOLDS = dict.fromkeys(TEXT_LABELS, 0.5) | {MARKER: 0.85}
+THRESHOLDS = dict.fromkeys(TEXT_LABELS, 0.6) | {REPAIR: 0.75, MARKER: 0.9}
 COMMANDS, SENTENCES = 6000, 40_000
 SOURCES = ("meeting", "question", "call", "written")
 # A teacher labels so many words of each kind of transcript.
