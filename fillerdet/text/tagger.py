@@ -63,7 +63,7 @@ def read_lexicon(folder: Path) -> tuple[TaggerSettings, Lexicon]:
         words, vectors = (folder / WORDS_FILE).read_text("utf-8").split("\n"), np.load(folder / VECTORS_FILE)
         encoder = TextEncoder(folder) if settings.has_encoder else None
     except Exception as error:  # onnxruntime's errors have no narrower base.
-        raise FillerdetError(f"{folder}: a file of this tagger is missing or damaged") from error
+        raise FillerdetError(f"{folder}: cannot load this tagger ({error})") from error
     return settings, Lexicon(words, vectors, set(settings.fillers), encoder)
 
 
