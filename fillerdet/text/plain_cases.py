@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fillerdet.core.labels import FILLER_GROUP, REPEAT
+from fillerdet.core.labels import FILLER_GROUP, MARKER, REPEAT
+from fillerdet.text.edits import LIKELY_SCORE
 from fillerdet.text.features import Lexicon, plain_word
 from fillerdet.text.mending import NUMBER, ends_sentence
 from fillerdet.text.tags import TEXT_LABELS
@@ -20,7 +21,7 @@ HALVES = re.compile(r"huh|oh|hum|hm+|is|and|or")
 FILLER_SCORE = 0.3
 # English grammar never puts these twice in a row. "A A" and "I I" may be spelling.
 NEVER_DOUBLED = set("the an and but or we they he she my our your their of with from if it's we're".split())
-DOUBLED_SCORE = 0.9
+DOUBLED_SCORE, SET_OFF_SCORE = 0.9, 0.95
 
 
 def may_be_a_word(tokens: Sequence[str], at: int) -> bool:
@@ -47,6 +48,10 @@ def with_plain_cases(tokens: Sequence[str], scores: np.ndarray, lexicon: Lexicon
             # Only an encoder can tell "5 um" from "um".
             if not (lexicon.encoder and scores[at].sum() < FILLER_SCORE and may_be_a_word(tokens, at)):
                 scores[at] = np.equal(TEXT_LABELS, FILLER_GROUP)
+        elif is_english and tokens[at] == "like," and at and tokens[at - 1].endswith(","):
+            # Annotators seldom marked "like", so the tagger is never sure of it.
+            if scores[at, TEXT_LABELS.index(MARKER)] > LIKELY_SCORE:
+                scores[at] = SET_OFF_SCORE * np.equal(TEXT_LABELS, MARKER)
         elif is_english and word in NEVER_DOUBLED and words[at + 1 : at + 2] == [word]:
             is_sure = tokens[at + 1].islower() and not ends_sentence(tokens[at])
             if is_sure and scores[at].sum() < DOUBLED_SCORE:

@@ -150,6 +150,7 @@ def test_no_pattern_of_training_gives_a_sentence_that_is_measured_on():
 @pytest.mark.parametrize(
     ("said", "meant"),
     [
+        ("And then she, like, just left.", "And then she just left."),
         ("It was, er, fine.", "It was fine."),
         ("Erm, we left. Hmm, I wonder.", "We left. I wonder."),
         ("I was\u2014um\u2014thinking of you.", "I was thinking of you."),
