@@ -12,10 +12,9 @@ from fillerdet.editing.cleaning import CleanText
 from fillerdet.formats.escaping import clock_time, one_line, records_as_csv
 from fillerdet.formats.passages import Token
 from fillerdet.text.mending import ends_sentence
-from fillerdet.text.tags import KEEP, edits_in
+from fillerdet.text.tags import KEEP, edits_in, kind_of
 
 WORD_COLUMNS = ("file", "line", "index", "word", "label", "confidence")
-# An edit is named by the first of these that one of its words has.
 COLOURS = {REPAIR: "#d2404e", REPEAT: "#5b67dd", FRAGMENT: "#8b92a3", MARKER: "#16a06a", FILLER_GROUP: "#f0a030"}
 LONGEST_LINE_WORDS = 25
 
@@ -35,7 +34,7 @@ def pieces_by_cue(result: CleanText) -> list[list[Piece]]:
     found: dict[Token, tuple[Token, Piece]] = {}
     for passage, tags in zip(speech.passages, result.tags, strict=True):
         for places in edits_in(tags):
-            label = next(label for label in COLOURS if any(label in (tags[at].label, tags[at].doubt) for at in places))
+            label = kind_of({tags[at].doubt or tags[at].label for at in places})
             edit = passage[places[0]], Piece("", label, tags[places[0]].confidence, tags[places[0]].label != KEEP)
             found |= {passage[at]: edit for at in places}
     found |= {copy: found[original] for copy, original in speech.copies.items() if original in found}

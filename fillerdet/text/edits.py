@@ -11,7 +11,7 @@ import numpy as np
 
 from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, REPEAT
 from fillerdet.core.masks import runs
-from fillerdet.text.tags import KEEP, TEXT_LABELS, Tag
+from fillerdet.text.tags import KEEP, TEXT_LABELS, Tag, kind_of
 
 # A word with this score is part of an edit, and one with the lower score of at least a doubtful one.
 LIKELY_SCORE, DOUBTFUL_SCORE = 0.5, 0.2
@@ -42,7 +42,7 @@ class TextEdit:
     @property
     def kind(self) -> str:
         """The label that decides its threshold."""
-        return next(kind for kind in (REPAIR, REPEAT, FRAGMENT, MARKER, FILLER_GROUP) if kind in self.labels.values())
+        return kind_of(self.labels.values())
 
     def places(self, *labels: str) -> list[int]:
         return [at for at, label in self.labels.items() if label in labels]

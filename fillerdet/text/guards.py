@@ -7,7 +7,7 @@ from dataclasses import replace
 from fillerdet.core.labels import FILLER_GROUP, MARKER, REPAIR, REPEAT
 from fillerdet.text.edits import TextEdit
 from fillerdet.text.features import plain_word
-from fillerdet.text.mending import NUMBER, ends_sentence, parts_of
+from fillerdet.text.mending import NUMBER, begins_sentence, ends_sentence, parts_of
 from fillerdet.text.vocabulary import EVERYWHERE
 
 # The words that carry a fact, by their kind. Names are told by their capitals.
@@ -45,7 +45,7 @@ def fact_of(tokens: Sequence[str], at: int, language: str) -> str | None:
     """Return the kind of fact that a word carries, if any."""
     word, patterns = plain_word(tokens[at]), FACTS.get(language, {"number": r".*\d.*"})
     kind = next((kind for kind, pattern in patterns.items() if re.fullmatch(pattern, word)), None)
-    is_name = at and parts_of(tokens[at]).word[:1].isupper() and not ends_sentence(tokens[at - 1])
+    is_name = parts_of(tokens[at]).word[:1].isupper() and not begins_sentence(tokens, at)
     # German gives every noun a capital.
     return kind or ("name" if is_name and word.partition("'")[0] != "i" and language != "de" else None)
 
@@ -68,7 +68,7 @@ def loses_a_fact(edit: TextEdit, tokens: Sequence[str], language: str) -> bool:
         is_restart = edit.stop < again and plain_word(tokens[again]) == plain_word(tokens[edit.first])
         return bool(lost - (replaced if is_restart else replaced & {"negation"}))
     # A speaker who takes back a whole clause has asked for all of it to go.
-    is_whole_clause = not edit.first or ends_sentence(tokens[edit.first - 1])
+    is_whole_clause = begins_sentence(tokens, edit.first)
     replaced |= {kind for kind, pattern in REPLACEMENTS.items() if any(re.fullmatch(pattern, word) for word in said)}
     return bool(lost - replaced - {"date", "negation"}) and not is_whole_clause
 
@@ -123,7 +123,7 @@ def narrowed(edit: TextEdit, tokens: Sequence[str], language: str) -> TextEdit:
     )
     if not (taken and terms and again and (kind := fact_of(tokens, again, language))) or kind == "negation":
         return edit
-    if any(ends_sentence(tokens[at]) for at in taken) and (not edit.first or ends_sentence(tokens[edit.first - 1])):
+    if any(ends_sentence(tokens[at]) for at in taken) and begins_sentence(tokens, edit.first):
         return edit
     first = next((at for at in taken if fact_of(tokens, at, language) == kind), edit.first)
     return replace(edit, labels={at: label for at, label in edit.labels.items() if at >= first})
@@ -135,11 +135,7 @@ def widened(edit: TextEdit, tokens: Sequence[str]) -> TextEdit:
     is_undone = terms and terms[0] and ends_sentence(tokens[terms[0] - 1]) and ends_sentence(tokens[edit.stop - 1])
     if not (is_undone and UNDOING & {plain_word(tokens[at]) for at in terms}) or any(map(ends_sentence, later)):
         return edit
-    starts = (
-        at
-        for at in range(terms[0] - 1, max(-1, terms[0] - LONGEST_SENTENCE), -1)
-        if not at or ends_sentence(tokens[at - 1])
-    )
+    starts = (at for at in range(terms[0] - 1, max(-1, terms[0] - LONGEST_SENTENCE), -1) if begins_sentence(tokens, at))
     if (first := next(starts, None)) is None:
         return edit
     return replace(edit, labels=dict.fromkeys(range(first, terms[0]), REPAIR) | dict.fromkeys(terms, MARKER))

@@ -58,6 +58,10 @@ def ends_sentence(token: str) -> bool:
     )
 
 
+def begins_sentence(tokens: Sequence[str], at: int) -> bool:
+    return not at or ends_sentence(tokens[at - 1])
+
+
 def with_capital_of(model: str, word: str) -> str:
     return word[:1].upper() + word[1:] if model[:1].isupper() else word
 
@@ -89,7 +93,7 @@ def mended(tokens: Sequence[str], removed: Sequence[bool], unchanged: Collection
         for group in [list(indices)]
     ):
         head, tail = parts_of(tokens[first]), parts_of(tokens[stop - 1])
-        begins = not first or ends_sentence(tokens[first - 1])
+        begins = begins_sentence(tokens, first)
         breaks = [token for token in tokens[first:stop] if ends_sentence(token)]
         # A restart can follow a full stop that belongs to what was taken back.
         ends = bool(breaks) and (stop == len(tokens) or not tokens[stop][:1].islower())
@@ -118,7 +122,7 @@ def mended(tokens: Sequence[str], removed: Sequence[bool], unchanged: Collection
                     stop=","
                     * (stop < len(tokens) and bool(sentence) and keeps_comma(sentence, tokens[stop : stop + 1]))
                 )
-            elif before.stop in PAUSES and (stop == len(tokens) or (tail.stop == before.stop and stop < len(tokens))):
+            elif before.stop in PAUSES and (stop == len(tokens) or tail.stop == before.stop):
                 before = before._replace(stop="")
             elif not before.stop and tail.stop in (";", ":"):
                 before = before._replace(stop=tail.stop)

@@ -8,7 +8,7 @@ import numpy as np
 from fillerdet.core.labels import FILLER_GROUP, MARKER, REPEAT
 from fillerdet.text.edits import LIKELY_SCORE
 from fillerdet.text.features import Lexicon, plain_word
-from fillerdet.text.mending import NUMBER, ends_sentence
+from fillerdet.text.mending import NUMBER, begins_sentence, ends_sentence
 from fillerdet.text.tags import TEXT_LABELS
 
 ENGLISH_FILLER = re.compile(r"er|h+m+")
@@ -27,7 +27,7 @@ DOUBLED_SCORE, SET_OFF_SCORE = 0.9, 0.95
 def may_be_a_word(tokens: Sequence[str], at: int) -> bool:
     """Say whether anything around a filler's spelling allows it to be a unit, a name, a quotation or an answer."""
     before, after = (plain_word(tokens[place]) if 0 <= place < len(tokens) else "" for place in (at - 1, at + 1))
-    token, begins = tokens[at], not at or ends_sentence(tokens[at - 1])
+    token, begins = tokens[at], begins_sentence(tokens, at)
     is_written_as_one = (token[0] in "\"'\u201c\u2018" or token[0].isupper()) and not begins
     is_answer = begins and ends_sentence(token) and plain_word(token).startswith("h")
     is_named = bool(NUMBER.fullmatch(before) or NAMING.fullmatch(before) or HALVES.fullmatch(after))

@@ -10,7 +10,7 @@ import numpy as np
 
 from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, REPEAT
 from fillerdet.text.features import UNKNOWN, Lexicon, plain_word
-from fillerdet.text.mending import ends_sentence, parts_of
+from fillerdet.text.mending import begins_sentence, ends_sentence, parts_of
 from fillerdet.text.tags import KEEP
 
 Tagged = list[tuple[str, str]]
@@ -171,7 +171,7 @@ class Synthesizer:
         rate, comma = random.choice((0.01, 0.03, 0.06)), random.choice((0, 0.3, 1))
         fillers = random.choice((0, 0.02, 0.06))
         for index, token in enumerate(tokens):
-            begins = not index or ends_sentence(tokens[index - 1])
+            begins = begins_sentence(tokens, index)
             # People stumble where they plan: at a sentence's start, and on the small words that open a phrase.
             weight = 5 if begins else 1.6 if self.rank(token) < FUNCTION_WORDS else 0.35
             coming = list(takewhile(lambda word: not ends_sentence(word), tokens[index : index + 7]))

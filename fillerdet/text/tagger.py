@@ -146,7 +146,7 @@ def guarded_edits(
     lexicon: Lexicon,
     language: str,
     thresholds: Mapping[str, float],
-    is_open: bool = False,
+    is_open: bool,
 ) -> list[TextEdit]:
     scores = with_plain_cases(tokens, scores, lexicon, language)
     edits = proposed_edits([*map(plain_word, tokens)], scores, min(thresholds.values()))

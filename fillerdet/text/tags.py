@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, WORD_LABELS
+from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, REPEAT, WORD_LABELS
 from fillerdet.text.mending import ends_sentence, mended
 from fillerdet.text.vocabulary import spelling
 
@@ -51,6 +51,11 @@ def with_stop_to_pass_on(tokens: Sequence[str], tags: Sequence[Tag], at: int) ->
         first = next((n + 1 for n in range(at - 1, max(-1, at - 60), -1) if ends_sentence(tokens[n])), max(0, at - 60))
         return tokens[at] if spelling(tokens[first]) in ASKING else tokens[at][:-1] + "."
     return tokens[at]
+
+
+def kind_of(labels: Collection[str | None]) -> str:
+    """Return the label that names an edit whose words have these labels."""
+    return next(kind for kind in (REPAIR, REPEAT, FRAGMENT, MARKER, FILLER_GROUP) if kind in labels)
 
 
 def edits_in(tags: Sequence[Tag]) -> Iterator[list[int]]:
