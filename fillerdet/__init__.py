@@ -3,29 +3,30 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fillerdet.core.errors import DamagedAudioError, FillerdetError
-from fillerdet.core.events import Detection, Event
-from fillerdet.core.files import ASSETS
-from fillerdet.core.offline import disable_telemetry
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import Event
 from fillerdet.core.version import __version__
 from fillerdet.core.words import Transcript, Word
+from fillerdet.results.detection import DamagedAudioError, Detection
+from fillerdet.runtime.files import ASSETS
+from fillerdet.runtime.telemetry import disable_telemetry
 
 if TYPE_CHECKING:
-    from fillerdet.analysis.hesitation import hesitation
-    from fillerdet.analysis.stats import stats
-    from fillerdet.crnn.model import Model
+    from fillerdet.cutting.cut import cut
+    from fillerdet.cutting.result import CutResult
     from fillerdet.detection.detector import detect
     from fillerdet.detection.live import LiveDetector
-    from fillerdet.editing.cleaning import clean
-    from fillerdet.editing.cut import cut
-    from fillerdet.editing.result import CutResult
-    from fillerdet.editing.transcribing import transcribe
+    from fillerdet.detection.transcribing import transcribe
     from fillerdet.evaluation.evaluate import evaluate
+    from fillerdet.fluency.stats import stats
     from fillerdet.formats.loading import load
     from fillerdet.formats.output import export
     from fillerdet.labelling.folder import label
+    from fillerdet.methods.crnn.model import Model
+    from fillerdet.prosody.hesitation import hesitation
     from fillerdet.report.writing import write_report
     from fillerdet.review.opening import open_review
+    from fillerdet.text.cleaning import clean
     from fillerdet.text.live import LiveCleaner
     from fillerdet.training.train import train
 
@@ -63,22 +64,22 @@ SAMPLE = ASSETS / "synthesized-sample.opus"
 
 # Imported on first use, so that `--help` and `export` do not wait for FFmpeg and onnxruntime.
 LAZY_NAMES = {
-    "CutResult": "editing.result",
+    "CutResult": "cutting.result",
     "LiveCleaner": "text.live",
     "LiveDetector": "detection.live",
-    "Model": "crnn.model",
-    "clean": "editing.cleaning",
-    "cut": "editing.cut",
+    "Model": "methods.crnn.model",
+    "clean": "text.cleaning",
+    "cut": "cutting.cut",
     "detect": "detection.detector",
     "evaluate": "evaluation.evaluate",
     "export": "formats.output",
-    "hesitation": "analysis.hesitation",
+    "hesitation": "prosody.hesitation",
     "label": "labelling.folder",
     "load": "formats.loading",
     "open_review": "review.opening",
-    "stats": "analysis.stats",
+    "stats": "fluency.stats",
     "train": "training.train",
-    "transcribe": "editing.transcribing",
+    "transcribe": "detection.transcribing",
     "write_report": "report.writing",
 }
 

@@ -14,7 +14,7 @@ import fillerdet
 from fillerdet import SAMPLE, LiveDetector, Model, detect
 from fillerdet.cli import commands
 from fillerdet.core.errors import FillerdetError
-from fillerdet.crnn.model import BUNDLED_MODEL
+from fillerdet.methods.crnn.model import BUNDLED_MODEL
 from tests.voices import write_toy_corpus
 
 matplotlib.use("agg")

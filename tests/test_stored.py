@@ -8,17 +8,16 @@ import pytest
 import torch
 
 from fillerdet import Detection, Event, FillerdetError, Model, detect
-from fillerdet.analysis.committee import read_committee
-from fillerdet.analysis.prosody import FEATURES
-from fillerdet.core.events import ReviewItem
+from fillerdet.audio.log_mel import log_mel
 from fillerdet.core.media import Video
-from fillerdet.crnn.features import log_mel
-from fillerdet.formats.ratings import read_ratings
-from fillerdet.formats.result import read_result
-from fillerdet.formats.review import read_review, write_review
-from fillerdet.text.features import Lexicon
-from fillerdet.text.tagger import Tagger
-from fillerdet.training.graph import LabelScores
+from fillerdet.formats.stored.ratings import read_ratings
+from fillerdet.formats.stored.result import read_result
+from fillerdet.formats.stored.review import read_review, write_review
+from fillerdet.prosody.committee import read_committee
+from fillerdet.prosody.features import FEATURES
+from fillerdet.text.tagging.features import Lexicon
+from fillerdet.text.tagging.tagger import Tagger
+from fillerdet.training.common.export import LabelScores
 from fillerdet.training.start import starting_point
 from fillerdet.training.text.module import load_tagger_network, network_scores
 
@@ -35,16 +34,16 @@ def test_review_version_1():
     """It did not note which edges a person had set, so those of all that they accepted are final."""
     review = read_review(STORED / "talk-1.mov.review.json")
     assert (review.path, review.duration, review.video) == (str(STORED / "talk.mov"), 12.5, VIDEO)
-    assert review.items == (
-        ReviewItem(1.5, 1.9, "um", 0.93, id="1", status="accepted", start_is_final=True, end_is_final=True),
-        ReviewItem(7.0, 7.3, "uh", 0.6, id="2", status="rejected"),
+    assert review.events == (
+        Event(1.5, 1.9, "um", 0.93, id="1", status="accepted", start_is_final=True, end_is_final=True),
+        Event(7.0, 7.3, "uh", 0.6, id="2", status="rejected"),
     )
 
 
 def test_review_version_2(tmp_path):
     review = read_review(STORED / "talk-2.mov.review.json")
-    assert review.items[0] == ReviewItem(1.5, 1.9, "um", 0.93, id="a", status="accepted", end_is_final=True)
-    assert (review.items[1].speaker, review.cut_thresholds, review.video.rotation) == ("Ana", {"filler": 0.85}, 90)
+    assert review.events[0] == Event(1.5, 1.9, "um", 0.93, id="a", status="accepted", end_is_final=True)
+    assert (review.events[1].speaker, review.cut_thresholds, review.video.rotation) == ("Ana", {"filler": 0.85}, 90)
     write_review(review, tmp_path / "again.json")
     assert read_review(tmp_path / "again.json") == review
 

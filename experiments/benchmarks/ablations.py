@@ -22,13 +22,13 @@ from experiments.recipes.fillers.crnn import train_crnn
 from experiments.recipes.fillers.work import UNLABELLED, Work, work_from_arguments
 from experiments.tables import read_rows, read_spans, write_events, write_rows
 from fillerdet.core.events import Event
-from fillerdet.core.parallel import core_count
-from fillerdet.core.progress import ignore
 from fillerdet.corpus.reader import read_corpus
 from fillerdet.detection.detector import Detector
 from fillerdet.evaluation.results import evaluate_recordings
 from fillerdet.evaluation.scoring import Comparison, right_and_false
-from fillerdet.text.vocabulary import spelling
+from fillerdet.language.vocabulary import spelling
+from fillerdet.runtime.parallel import core_count
+from fillerdet.runtime.progress import ignore
 
 STEPS = 1000
 # The sources that are left out, and the settings.

@@ -24,10 +24,11 @@ from experiments.tables import read_rows
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.intervals import Interval, difference, intersection, union
 from fillerdet.core.masks import intervals_of
+from fillerdet.cutting.plan.edits import CutOptions
+from fillerdet.cutting.plan.planner import Planner
 from fillerdet.detection.detector import Detector
-from fillerdet.detection.sources import Recordings
-from fillerdet.editing.plan import CutOptions, Planner
-from fillerdet.training.scene import log_uniform, mixed
+from fillerdet.detection.recordings import Recordings
+from fillerdet.training.fillers.augmentation.background import log_uniform, mixed
 
 BLEEDS, GAINS = (None, 30, 18, 10), (0, 20, -20)
 TURN_SECONDS, INTERJECTION_SECONDS = 120, 0.35
@@ -91,7 +92,7 @@ def measured(tracks: np.ndarray, paths: Sequence[Path]) -> Counter[str]:
         if len(names) != 2:
             counts["speakers not found"] += 1
             continue
-        events = [sound.item for sound in conversation.sounds]
+        events = conversation.events
         mutes = [
             (mute, conversation.channels_of(track)[channel])
             for track, listed in enumerate(plan.mutes)

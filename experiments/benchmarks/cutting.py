@@ -19,12 +19,12 @@ from scipy import ndimage, signal
 
 from experiments.tables import read_rows
 from fillerdet import Model, cut, detect
-from fillerdet.candidates.method import DEFAULT_RECOGNISER
-from fillerdet.candidates.recogniser import load_recogniser
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.intervals import bounds
 from fillerdet.core.labels import FILLERS
-from fillerdet.text.vocabulary import Vocabulary
+from fillerdet.language.vocabulary import Vocabulary
+from fillerdet.methods.candidates.method import DEFAULT_RECOGNISER
+from fillerdet.methods.candidates.recogniser import load_recogniser
 
 CLICK_DECIBELS = 6
 

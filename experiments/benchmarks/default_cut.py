@@ -14,7 +14,7 @@ from pathlib import Path
 import fillerdet
 from fillerdet.core.labels import FILLER_GROUP, UNSURE, Span, group_of
 from fillerdet.corpus.reader import read_corpus
-from fillerdet.editing.plan import Edit
+from fillerdet.cutting.plan.edits import Edit
 from fillerdet.formats.escaping import aligned
 
 ENOUGH_SECONDS = 0.3

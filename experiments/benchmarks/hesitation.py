@@ -20,16 +20,16 @@ import fillerdet
 from experiments.recipes.fillers.vocoder import STEP_SECONDS, Analysis, analysed, synthesized
 from experiments.recipes.hesitation import excerpt, on_our_scale, prosody_of
 from experiments.tables import read_words, write_rows
-from fillerdet.analysis.committee import Committee
-from fillerdet.analysis.learning import FEWEST_RATINGS, fit_committee, worth_rating
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.intervals import Interval
 from fillerdet.core.labels import FILLERS
-from fillerdet.core.progress import ignore
 from fillerdet.corpus.ratings import read_rated_corpus
 from fillerdet.corpus.reader import read_corpus
 from fillerdet.corpus.types import TRAIN, Recording
 from fillerdet.evaluation.hesitation import with_features
+from fillerdet.prosody.committee import Committee
+from fillerdet.prosody.learning import FEWEST_RATINGS, fit_committee, worth_rating
+from fillerdet.runtime.progress import ignore
 
 PHRASES_EACH, SEEDS, STEP, SHOWN = 12, 6, 4, (20, 40, 80)
 Change = Callable[[np.ndarray], np.ndarray]

@@ -18,7 +18,7 @@ from experiments.recipes.fillers.prepare import split_backgrounds
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.labels import FILLERS, Span
 from fillerdet.corpus.reader import read_corpus
-from fillerdet.editing.music import is_over_music
+from fillerdet.cutting.plan.music import is_over_music
 
 BEDS = (12, 18, 24, 30)
 

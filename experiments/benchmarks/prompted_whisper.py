@@ -11,10 +11,10 @@ from pathlib import Path
 import soundfile
 
 from fillerdet import Detection, Event, Word
-from fillerdet.candidates.recogniser import WhisperRecogniser
-from fillerdet.candidates.words import split_words_and_fillers
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.formats.lists import write_csv
+from fillerdet.language.written_fillers import split_words_and_fillers
+from fillerdet.methods.candidates.recogniser import WhisperRecogniser
 
 MODEL = "openai/whisper-small"
 PROMPT = "Um, so, uh, I was like, um, thinking that, uh, we could, um, try it. Uh, yeah."

@@ -17,10 +17,10 @@ from scipy import signal
 from experiments.recipes.fillers.prepare import split_backgrounds
 from fillerdet import Event, LiveDetector, Model, detect
 from fillerdet.core.clock import SAMPLE_RATE
-from fillerdet.core.parallel import core_count, threaded_map
 from fillerdet.corpus.reader import read_corpus
 from fillerdet.evaluation.scoring import Comparison, figures
-from fillerdet.training.scene import mixed
+from fillerdet.runtime.parallel import core_count, threaded_map
+from fillerdet.training.fillers.augmentation.background import mixed
 
 Change = Callable[[np.ndarray, int], np.ndarray]
 LIVE_BLOCK_SAMPLES = 320

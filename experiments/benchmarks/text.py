@@ -18,14 +18,14 @@ from experiments.recipes.text.commands.patterns import Commands
 from experiments.sentences.patterns import read_sentences
 from fillerdet.core.labels import UNSURE
 from fillerdet.corpus.text import TaggedText, read_text_corpus
-from fillerdet.editing.translating import Translator
 from fillerdet.evaluation.text import bare, cleaning_figures, exact_repeats, text_figures
+from fillerdet.language.punctuation import ends_sentence
+from fillerdet.language.vocabulary import plain_words
 from fillerdet.text.choosing import tagger_for
-from fillerdet.text.features import plain_words
 from fillerdet.text.live import DELAY_WORDS
-from fillerdet.text.mending import ends_sentence
-from fillerdet.text.rules import RuleTagger
-from fillerdet.text.tags import KEEP, Tag
+from fillerdet.text.tagging.rules import RuleTagger
+from fillerdet.text.tagging.tags import KEEP, Tag
+from fillerdet.text.translating import Translator
 
 SHOWN = ("edited precision", "edited recall", "edited f1", "marker f1", "any f1", "lost/1000")
 LIVE_WORDS, TRANSLATED_QUESTIONS, COMMANDS = 12_000, 500, 1000

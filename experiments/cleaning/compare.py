@@ -24,7 +24,7 @@ from experiments.cleaning.translation import translation
 from fillerdet.core.labels import UNSURE
 from fillerdet.evaluation.text import text_figures
 from fillerdet.formats.escaping import aligned
-from fillerdet.text.tags import Tag
+from fillerdet.text.tagging.tags import Tag
 
 METHODS: dict[str, Callable[[Task], Method]] = {
     "noisy-channel": noisy_channel,

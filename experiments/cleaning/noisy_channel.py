@@ -16,8 +16,9 @@ from fillerdet.core.labels import FILLER_GROUP, MARKER, UNSURE
 from fillerdet.core.masks import runs
 from fillerdet.corpus.text import REMOVED_TAG, TaggedText
 from fillerdet.evaluation.text import text_figures
-from fillerdet.text.features import CUT_OFF, plain_word
-from fillerdet.text.tags import KEEP, Tag
+from fillerdet.language.vocabulary import plain_word
+from fillerdet.text.tagging.features import CUT_OFF
+from fillerdet.text.tagging.tags import KEEP, Tag
 
 EDGE, DISCOUNT = "", 0.8
 LONGEST_TAKE, LONGEST_ASIDE, BEAM = 10, 7, 4

@@ -12,10 +12,11 @@ from torch.nn.functional import cross_entropy
 
 from experiments.cleaning.task import Labelled, Method, Passages, Task, megabytes_of
 from experiments.cleaning.trees import DISCOURSE, REPARANDUM, ROOT, Tree, read_trees, with_disfluencies
-from fillerdet.text.features import CUT_OFF, Lexicon, plain_word
-from fillerdet.text.synthetic import Synthesizer
+from fillerdet.language.vocabulary import plain_word
+from fillerdet.text.tagging.features import CUT_OFF, Lexicon
 from fillerdet.training.text.learner import Learner
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
+from fillerdet.training.text.synthetic import Synthesizer
 
 TREEBANKS, STEPS = {"en": "english", "fr": "french"}, {"en": 2500, "fr": 900}
 SHARE_SYNTHETIC = {"en": 0.7, "fr": 0.25}

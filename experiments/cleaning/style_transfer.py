@@ -14,10 +14,11 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from experiments.cleaning.task import Labelled, Method, Passages, Task, megabytes_of
-from fillerdet.text.features import Lexicon, plain_word, plain_words
-from fillerdet.text.said import places_of
-from fillerdet.training.rewriter import Pair, pairs_in
+from fillerdet.language.vocabulary import plain_word, plain_words
+from fillerdet.text.rewriting.constrained_decoding import places_of
+from fillerdet.text.tagging.features import Lexicon
 from fillerdet.training.text.learner import Learner
+from fillerdet.training.text.train_rewriter import Pair, pairs_in
 
 FLUENT, DISFLUENT = 0, 1
 END, NOTHING = "", -1

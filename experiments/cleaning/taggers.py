@@ -8,15 +8,15 @@ import fillerdet
 from experiments.cleaning.task import SOURCES, Labelled, Method, Passages, Task
 from experiments.recipes.text.english import unlabelled_lines
 from experiments.recipes.text.french_text import translated_sentences
-from fillerdet.core.stored import SETTINGS_FILE
+from fillerdet.runtime.stored import SETTINGS_FILE
 from fillerdet.text.choosing import cleaned, cleaner_for
-from fillerdet.text.features import Lexicon
-from fillerdet.text.tagger import BUNDLED_TAGGERS, Tagger
+from fillerdet.text.tagging.features import Lexicon
+from fillerdet.text.tagging.tagger import BUNDLED_TAGGERS, Tagger
 from fillerdet.training.text.batches import Batches, Pool, run_together
+from fillerdet.training.text.fine_tuning import fluent_pool
 from fillerdet.training.text.language import practice_passages
 from fillerdet.training.text.module import TaggerModule, save_tagger, with_scores
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
-from fillerdet.training.text.train import fluent_pool
 
 SMALL = TaggerSize(learned_words=1200, word_channels=16, channels=72, recurrent_channels=48, dropout=0.03)
 SMALL_WORDS, SMALL_STEPS, RATE = 4000, 2000, 6e-3

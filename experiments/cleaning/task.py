@@ -12,10 +12,11 @@ from torch import nn
 
 from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR
 from fillerdet.corpus.text import TaggedText, read_text_corpus
-from fillerdet.text.features import CUT_OFF, Lexicon, plain_word
-from fillerdet.text.mending import mended
-from fillerdet.text.tagger import BUNDLED_TAGGERS, read_lexicon
-from fillerdet.text.tags import KEEP, TEXT_LABELS
+from fillerdet.language.punctuation import repunctuated
+from fillerdet.language.vocabulary import plain_word
+from fillerdet.text.tagging.features import CUT_OFF, Lexicon
+from fillerdet.text.tagging.tagger import BUNDLED_TAGGERS, read_lexicon
+from fillerdet.text.tagging.tags import KEEP, TEXT_LABELS
 
 SOURCES = {"en": ("meeting", "question", "written"), "fr": ("french",)}
 ASIDES = re.compile(r"\b(?:you know|i mean)\b")
@@ -78,7 +79,7 @@ class Task:
             return FRAGMENT if CUT_OFF.search(words[at]) else self.usual_labels.get(plain[at], REPAIR)
 
         labels = [label(at) if gone else KEEP for at, gone in enumerate(removed)]
-        return Labelled(labels, " ".join(filter(None, mended(words, removed))))
+        return Labelled(labels, " ".join(filter(None, repunctuated(words, removed))))
 
 
 def megabytes_of(network: nn.Module) -> float:

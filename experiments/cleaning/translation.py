@@ -8,11 +8,10 @@ from torch.nn.functional import cross_entropy
 
 from experiments.cleaning.taggers import saved
 from experiments.cleaning.task import SOURCES, Method, Passages, Task
-from fillerdet.core.progress import ignore
-from fillerdet.text.rewriter import is_rewriter
-from fillerdet.text.said import Speller
-from fillerdet.training.rewriter import NETWORK, pairs_in
-from fillerdet.training.settings import TrainingSettings
+from fillerdet.runtime.progress import ignore
+from fillerdet.text.rewriting.constrained_decoding import Speller
+from fillerdet.text.rewriting.rewriter import is_rewriter
+from fillerdet.training.common.settings import TrainingSettings
 from fillerdet.training.text.rewriter import (
     LEARNING_RATE,
     Example,
@@ -21,6 +20,7 @@ from fillerdet.training.text.rewriter import (
     fit_rewriter,
     network_to_train,
 )
+from fillerdet.training.text.train_rewriter import NETWORK, pairs_in
 
 STEPS, MASS_STEPS = {"en": 700, "fr": 200}, {"en": 200, "fr": 100}
 # Every so many of each source's texts.

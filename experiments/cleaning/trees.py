@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fillerdet.core.labels import FILLER_GROUP, MARKER
-from fillerdet.text.synthetic import Synthesizer
-from fillerdet.text.tags import KEEP
+from fillerdet.text.tagging.tags import KEEP
+from fillerdet.training.text.synthetic import Synthesizer
 
 REPARANDUM, DISCOURSE = "reparandum", "discourse"
 ROOT = -1

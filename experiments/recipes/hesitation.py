@@ -15,19 +15,19 @@ import soundfile
 from numpy.random import Generator
 
 from experiments.recipes.fillers.work import work_from_arguments
-from fillerdet.analysis.committee import BUNDLED_COMMITTEE
-from fillerdet.analysis.contours import contours_of
-from fillerdet.analysis.learning import fit_committee
-from fillerdet.analysis.prosody import FEATURES, MEASURE_OF, Prosody, inside
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.intervals import Interval
 from fillerdet.core.labels import FILLERS
-from fillerdet.core.progress import ignore
 from fillerdet.corpus.ratings import RatedStretch, read_rated_corpus
 from fillerdet.corpus.reader import read_corpus
 from fillerdet.corpus.types import DEV, TRAIN
 from fillerdet.evaluation.hesitation import figures_text, rating_figures, with_features
-from fillerdet.formats.ratings import Stretch
+from fillerdet.formats.labels.ratings import Stretch
+from fillerdet.prosody.committee import BUNDLED_COMMITTEE
+from fillerdet.prosody.contours import contours_of
+from fillerdet.prosody.features import FEATURES, MEASURE_OF, Prosody, inside
+from fillerdet.prosody.learning import fit_committee
+from fillerdet.runtime.progress import ignore
 
 # These follow the microphone, the voice or the way a recording was trimmed.
 LEFT_OUT = (

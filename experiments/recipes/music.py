@@ -19,11 +19,11 @@ from torch.utils.data import DataLoader, IterableDataset
 from experiments.recipes.fillers.work import Work, work_from_arguments
 from experiments.recipes.verifier.train import AUGMENTATION, training_crops
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
-from fillerdet.editing.music import GRAPH, REACH_SECONDS, music_features
-from fillerdet.training.hardware import quiet_trainer
-from fillerdet.training.muon import Muon
-from fillerdet.training.network import Residual, normalised
-from fillerdet.training.scene import coloured_noise, excerpt, log_uniform, mixed, resampled
+from fillerdet.cutting.plan.music import GRAPH, REACH_SECONDS, music_features
+from fillerdet.training.common.hardware import quiet_trainer
+from fillerdet.training.common.muon import Muon
+from fillerdet.training.fillers.augmentation.background import coloured_noise, excerpt, log_uniform, mixed, resampled
+from fillerdet.training.fillers.network import Residual, normalised
 
 STEPS, BATCH, LEARNING_RATE = 4000, 32, 4e-3
 LENGTH = round(2 * REACH_SECONDS * SAMPLE_RATE)

@@ -16,9 +16,9 @@ import soundfile
 import soxr
 from huggingface_hub import hf_hub_download
 
+from fillerdet.audio.log_mel import FeatureSettings, log_mel
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.labels import FILLERS
-from fillerdet.crnn.features import FeatureSettings, log_mel
 
 VOICE = "rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 SCRIPT = (

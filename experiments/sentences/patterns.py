@@ -11,9 +11,9 @@ from random import Random
 
 from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, REPEAT
 from fillerdet.corpus.text import TaggedText
-from fillerdet.text.features import plain_words
-from fillerdet.text.glued import unglued
-from fillerdet.text.tags import KEEP
+from fillerdet.language.glued_words import unglued
+from fillerdet.language.vocabulary import plain_words
+from fillerdet.text.tagging.tags import KEEP
 
 FOLDER = Path(__file__).parent
 CHOICE, SLOT = re.compile(r"\(([^()]*)\)"), re.compile(r"\$([a-z]+)(\d?)")

@@ -1,11 +1,6 @@
 """Channels are never averaged blindly: that cancels inverted copies and mixes speakers."""
 
-from collections.abc import Iterable
-
 import numpy as np
-
-from fillerdet.core.events import Event
-from fillerdet.core.labels import group_of
 
 # Channels that agree this well differ by less than -25 dB.
 COPY_CORRELATION = 0.9985
@@ -38,19 +33,3 @@ def mixdown(samples: np.ndarray) -> np.ndarray:
     loudest = power.argmax()
     inverted = shared[loudest] < -0.5 * np.sqrt(power[loudest] * power)
     return np.where(inverted, -1, 1).astype(np.float32) @ samples / len(samples)
-
-
-def listed_once(events: Iterable[Event]) -> list[Event]:
-    """Of events that several channels heard, keep the most confident."""
-    kept: dict[str, list[Event]] = {}
-    for event in sorted(events):
-        group = kept.setdefault(group_of(event.label), [])
-        if not group or not same_sound(group[-1], event):
-            group.append(event)
-        elif event.confidence > group[-1].confidence:
-            group[-1] = event
-    return sorted(event for group in kept.values() for event in group)
-
-
-def same_sound(earlier: Event, later: Event) -> bool:
-    return min(earlier.end, later.end) - later.start > min(earlier.duration, later.duration) / 2

@@ -6,7 +6,7 @@ import numpy as np
 import soxr
 
 from fillerdet.core.clock import SAMPLE_RATE
-from fillerdet.core.parallel import threaded_map
+from fillerdet.runtime.parallel import threaded_map
 
 BLOCK_SAMPLES = 1 << 17
 # Above 32-bit samples stored as floats, and small enough to square in single precision.

@@ -41,8 +41,8 @@ class Decoder:
         self.ticks_demuxed = [0] * len(container.streams)
         self.damage: str | None = None
         if container_kind(container) == "mov":  # Its index lets FFmpeg step over gigabytes of picture.
-            for picture in container.streams.video:
-                picture.discard = av.stream.Discard.all
+            for video in container.streams.video:
+                video.discard = av.stream.Discard.all
 
     @property
     def seconds_demuxed(self) -> float:

@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from fillerdet.core.errors import FillerdetError, OnError, reraise
-from fillerdet.core.files import StrPath
+from fillerdet.runtime.files import StrPath
 
 AUDIO_EXTENSIONS = (
     "aac ac3 aif aifc aiff amr ape au bwf caf dts flac m4a m4b mka mp2 mp3 oga ogg opus sph spx w64 wav wave wma wv"

@@ -17,8 +17,8 @@ from fillerdet.audio.decoder import Decoder
 from fillerdet.audio.limits import check_limits
 from fillerdet.core.clock import SAMPLE_RATE, format_time
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import StrPath
 from fillerdet.core.media import MediaInfo, Video
+from fillerdet.runtime.files import StrPath
 
 STANDARD_INPUT = "-"
 # FFmpeg reads only the file that we hand it: a playlist cannot make it open another, or a URL.
@@ -123,26 +123,26 @@ class MediaFile:
 
     def video(self) -> Video | None:
         streams = self.container.streams
-        for picture in streams.video:
-            rate = picture.guessed_rate or picture.average_rate
-            if rate and picture.codec_context and not is_cover(picture):
-                tags = [picture.metadata, self.container.metadata, *(stream.metadata for stream in streams)]
+        for video in streams.video:
+            rate = video.guessed_rate or video.average_rate
+            if rate and video.codec_context and not is_cover(video):
+                tags = [video.metadata, self.container.metadata, *(stream.metadata for stream in streams)]
                 timecodes = (value for pairs in tags for key, value in pairs.items() if key.lower() == "timecode")
                 has_track = container_kind(self.container) == "mov" and any(
                     "timecode" in stream.metadata
                     and TIMECODE_HANDLER.search(stream.metadata.get("handler_name", "time code"))
                     for stream in streams.data
                 )
-                shape = self.rotation_of(picture), str(picture.sample_aspect_ratio or 1)
-                return Video(str(rate), picture.width, picture.height, next(timecodes, None), *shape, has_track)
+                shape = self.rotation_of(video), str(video.sample_aspect_ratio or 1)
+                return Video(str(rate), video.width, video.height, next(timecodes, None), *shape, has_track)
         return None
 
-    def rotation_of(self, picture: av.VideoStream) -> int:
+    def rotation_of(self, video: av.VideoStream) -> int:
         if self.file.seekable() and container_kind(self.container) in ("mov", "matroska"):
             with suppress(av.FFmpegError, StopIteration):
-                picture.discard = av.stream.Discard.default
+                video.discard = av.stream.Discard.default
                 self.container.seek(0)
-                return next(self.container.decode(picture)).rotation % 360
+                return next(self.container.decode(video)).rotation % 360
         return 0
 
     def blocks(self) -> Iterator[np.ndarray]:

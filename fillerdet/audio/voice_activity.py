@@ -6,8 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
-from fillerdet.core.files import ASSETS
-from fillerdet.core.graphs import bundled_graph
+from fillerdet.runtime.files import ASSETS
+from fillerdet.runtime.onnx_sessions import bundled_graph
 
 GRAPH = ASSETS / "silero" / "silero_vad_16k_sequence.onnx"
 STEP_SAMPLES, CONTEXT_SAMPLES = 512, 64

@@ -21,8 +21,8 @@ from fillerdet.cli.options import (
     translation_options,
 )
 from fillerdet.core.errors import FillerdetError, passed_to
-from fillerdet.core.files import MAX_TEXT_BYTES, decoded
 from fillerdet.formats.output import is_folder
+from fillerdet.runtime.files import MAX_TEXT_BYTES, decoded
 
 LISTINGS = ("text", "diff", "html", "csv", "json")
 FOLDER_SUFFIXES = (".txt", ".md", ".srt", ".vtt", ".ass", ".ssa", ".json", ".textgrid", ".eaf", ".ctm")
@@ -76,8 +76,8 @@ def clean(text: tuple[str, ...], format: str | None, output: str | None, overwri
 
     A folder stands for its files. With no file, or -, it reads a pipe.
     """
-    from fillerdet.editing.cleaning_views import as_page, removed_words_text, struck_through
-    from fillerdet.formats.conversion import converted
+    from fillerdet.formats.documents.conversion import converted
+    from fillerdet.text.cleaning_views import as_page, removed_words_text, struck_through
 
     if not text and sys.stdin.isatty():
         raise click.UsageError("Name a file, or pipe text in.")

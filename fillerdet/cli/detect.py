@@ -53,11 +53,11 @@ def detect(
     **options: Any,
 ) -> None:
     """List the fillers in audio or video files, or in folders of them. A - reads standard input."""
-    from fillerdet.crnn.model import Model
     from fillerdet.detection.detector import Detector
     from fillerdet.detection.folders import detect_into_folder
-    from fillerdet.detection.sources import Recordings
-    from fillerdet.detection.tracks import Keep
+    from fillerdet.detection.reading import Keep
+    from fillerdet.detection.recordings import Recordings
+    from fillerdet.methods.crnn.model import Model
 
     if not audio and not sample:
         raise click.UsageError("Name a recording, or try --sample.")

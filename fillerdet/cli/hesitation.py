@@ -14,17 +14,18 @@ from fillerdet.cli.options import (
     delivered,
     examples,
     format_of,
+    input_files,
     speaker_options,
     targets_for,
 )
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import holds_data
 from fillerdet.core.media import MediaInfo
-from fillerdet.core.progress import ignore
-from fillerdet.formats.eaf import eaf_with_tiers
+from fillerdet.formats.labels.eaf import eaf_with_tiers
+from fillerdet.formats.labels.rating_writers import RATING_TIER, rating_tiers, ratings_text
+from fillerdet.formats.labels.textgrid import textgrid_with_tiers
 from fillerdet.formats.output import check_tiers_free, is_folder
-from fillerdet.formats.rating_writers import RATING_TIER, rating_tiers, ratings_text
-from fillerdet.formats.textgrid import textgrid_with_tiers
+from fillerdet.runtime.files import holds_data
+from fillerdet.runtime.progress import ignore
 
 TIER_WRITERS = {"textgrid": (".TextGrid", textgrid_with_tiers), "eaf": (".eaf", eaf_with_tiers)}
 LISTINGS = ("table", "csv", "json", *TIER_WRITERS)
@@ -54,11 +55,12 @@ def hesitation(audio: tuple[str, ...], format: str | None, output: str | None, o
     """Rate each chunk of speech from -3 (sure) to 3 (very hesitant)."""
     format, paths = format_of(output, format, LISTINGS), recordings_in(audio, ignore)
     targets = tier_files(paths, output, TIER_WRITERS[format][0]) if format in TIER_WRITERS else {}
+    inputs = input_files(audio, options["spans"], options["speakers"], options["model"])
     for target in filter(None, targets.values() or [output]):
         if targets and holds_data(Path(target)):
             check_tiers_free(Path(target), format, RATING_TIER, overwrite)
         else:
-            check_output(target, overwrite, [*paths, options["spans"], options["speakers"]])
+            check_output(target, overwrite, inputs)
     with Console() as console:
         records = fillerdet.hesitation(audio, **options, **console.callbacks)
         if not targets and (records or not console.failed):

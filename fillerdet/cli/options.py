@@ -9,12 +9,15 @@ from typing import Any, TypeVar
 
 import click
 
-from fillerdet.audio.finding import distinct_names
+from fillerdet.audio.finding import comparable_name, distinct_names, files_under, recordings_in
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import ASSETS, check_free, check_not_input, write_whole
-from fillerdet.core.labels import FILLER_GROUP, TASKS
+from fillerdet.core.labels import TASKS
 from fillerdet.formats.output import is_folder
+from fillerdet.formats.stored.ratings import ratings_path
+from fillerdet.formats.stored.review import review_path
 from fillerdet.formats.writers import FORMATS
+from fillerdet.runtime.files import ASSETS, StrPath, check_free, check_not_input, write_whole
+from fillerdet.runtime.progress import ignore
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Confidence = click.FloatRange(0, 1)
@@ -31,8 +34,8 @@ def examples(*lines: str) -> str:
 
 
 def bundled_rule(name: str) -> float:
-    """Read as plain JSON, so that the help waits for no library."""
-    return json.loads((ASSETS / "model" / "model.json").read_bytes())["rules"][FILLER_GROUP][name]
+    """Return a threshold of the default method. It reads plain JSON, so that `--help` loads no large library."""
+    return json.loads((ASSETS / "model" / "model.json").read_bytes())["verifier"]["fusion"]["rule"][name]
 
 
 audio_argument = click.argument("audio", nargs=-1, required=True)
@@ -173,12 +176,25 @@ def targets_for(paths: Sequence[str], output: str | None, suffix: str | None) ->
     return {path: str(Path(output, name + (suffix or ""))) for path, name in zip(paths, names, strict=True)}
 
 
-def check_output(output: str | None, overwrite: bool, inputs: Iterable[str | None]) -> None:
-    """For a command that writes one text. A folder among the inputs stands for the table that may be read from it."""
+def check_output(output: str | None, overwrite: bool, inputs: Iterable[StrPath]) -> None:
+    """Refuse an output file that is one of the `inputs`, or that exists and may not be overwritten."""
     if output and output != "-":
-        named = [name for name in inputs if name]
-        check_not_input(Path(output), [*named, *(Path(name, "recordings.csv") for name in named)])
+        check_not_input(Path(output), inputs)
         check_free(Path(output), overwrite)
+
+
+def input_files(audio: Sequence[str], *others: str | None) -> list[StrPath]:
+    """Return the files that a command may read: the recordings, their reviews and ratings, and the `others`.
+
+    A folder among the others stands for its files that are named like a recording, and for its table or model.
+    """
+    recordings = recordings_in(audio, ignore)
+    stems = {comparable_name(Path(name).stem) for name in (*recordings, "recordings", "model", "committee")}
+    files: list[StrPath] = [*recordings, *map(review_path, recordings), *map(ratings_path, recordings)]
+    for path in map(Path, filter(None, others)):
+        under = files_under(path, ignore) if path.is_dir() else []
+        files += [path, *(file for file in under if stems & {*map(comparable_name, (file.stem, Path(file.stem).stem))})]
+    return files
 
 
 def delivered(text: str, output: str | None, overwrite: bool) -> str:

@@ -13,6 +13,7 @@ from fillerdet.cli.options import (
     events_option,
     examples,
     format_of,
+    input_files,
     labels_option,
     method_options,
     overwrite_option,
@@ -41,9 +42,10 @@ LISTINGS = ("table", "csv", "json")
 @overwrite_option
 def stats(audio: tuple[str, ...], format: str | None, output: str | None, overwrite: bool, **options: Any) -> None:
     """Give counts, rates and pauses for each recording and speaker."""
-    from fillerdet.analysis.stats import stats_text
+    from fillerdet.fluency.stats import stats_text
 
-    check_output(output, overwrite, [*audio, *options["events"], options["speakers"], options["transcript"]])
+    others = (options[name] for name in ("speakers", "transcript", "model"))
+    check_output(output, overwrite, input_files(audio, *options["events"], *others))
     with Console() as console:
         if records := fillerdet.stats(audio, **options, **console.callbacks):
             console.finish(delivered(stats_text(records, format_of(output, format, LISTINGS)), output, overwrite))

@@ -11,7 +11,7 @@ from fillerdet.cli.options import corpus_options, examples
 from fillerdet.formats.escaping import aligned
 
 if TYPE_CHECKING:
-    from fillerdet.training.result import TrainingResult
+    from fillerdet.training.common.result import TrainingResult
 
 Folder = click.Path(exists=True, file_okay=False)
 

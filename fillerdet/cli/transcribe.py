@@ -20,8 +20,8 @@ from fillerdet.cli.options import (
     word_options,
 )
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import holds_data
-from fillerdet.formats.transcript_writers import TRANSCRIPT_FORMATS, write_transcript
+from fillerdet.formats.transcripts.writers import TRANSCRIPT_FORMATS, write_transcript
+from fillerdet.runtime.files import holds_data
 
 
 @click.command(
@@ -56,10 +56,10 @@ def transcribe(
     **options: Any,
 ) -> None:
     """Write what was said, with the fillers in their places."""
-    from fillerdet.detection.sources import Recordings
-    from fillerdet.detection.tracks import Keep
-    from fillerdet.editing.transcribing import spoken_words, transcribing_detector
-    from fillerdet.editing.translating import translator_for
+    from fillerdet.detection.reading import Keep
+    from fillerdet.detection.recordings import Recordings
+    from fillerdet.detection.transcribing import spoken_words, transcribing_detector
+    from fillerdet.text.translating import translator_for
 
     format = format_of(output, format, list(TRANSCRIPT_FORMATS))
     translating = translator_for(translator, to)
@@ -74,7 +74,7 @@ def transcribe(
         )
         targets = targets_for(recordings.paths, output, TRANSCRIPT_FORMATS[format])
         for target in targets.values():
-            check_output(target, overwrite, map(str, recordings.inputs))
+            check_output(target, overwrite, recordings.inputs)
             if target and format == "textgrid" and holds_data(Path(target)):
                 raise FillerdetError(f"{target}: its tiers would be lost; choose another name")
         for group in recordings.conversations(console):

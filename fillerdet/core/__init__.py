@@ -1,1 +1,1 @@
-"""The types and small tools that every other part shares."""
+"""The types that every part shares: events, words, labels, intervals, the clock and errors."""

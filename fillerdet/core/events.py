@@ -1,27 +1,54 @@
-"""The one result type, which every detector returns and every writer takes."""
+"""The one event type, which detectors create, reviews decide on, and writers and the cutter read."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from fillerdet.core.clock import FRAME_SECONDS
 from fillerdet.core.intervals import Interval
-from fillerdet.core.labels import FILLER_GROUP, FILLERS, group_of
-from fillerdet.core.media import MediaInfo
-from fillerdet.core.words import Word
+from fillerdet.core.labels import FILLER_GROUP, group_of
 
-if TYPE_CHECKING:
-    import numpy as np
-    from matplotlib.figure import Figure
-    from numpy.typing import ArrayLike
+PENDING, ACCEPTED, REJECTED = STATUSES = "pending", "accepted", "rejected"
+# The fields of an event that results and tables show, and those that a review file adds.
+RESULT_FIELDS = ("start", "end", "label", "confidence", "before", "after", "speaker", "text")
+REVIEW_FIELDS = (*RESULT_FIELDS, "id", "status", "start_is_final", "end_is_final")
+# Without a verifier, an event with a lower confidence is too often a word to cut it unreviewed.
+LEAST_CUT_THRESHOLD = 0.8
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where in a conversation's audio an event was found. The detector sets `channel`, and `Conversation` the rest.
+
+    channel: counted from 0 through all streams of the recording, or None if the channels were mixed.
+    found_on: the index of the track in whose audio it was found.
+    track, microphone: the indices of its speaker's track and microphone. For bleed, `track` is not `found_on`.
+    own_share: the share of the event, from 0 to 1, in which that microphone has more than bleed and noise.
+    is_contested: whether it may come from another microphone after all, as when two people speak at once.
+    """
+
+    channel: int | None = None
+    found_on: int = 0
+    track: int = 0
+    microphone: int | None = None
+    own_share: float = 1
+    is_contested: bool = False
+
+    def __lt__(self, other: "Origin") -> bool:
+        return (self.found_on, self.channel or 0) < (other.found_on, other.channel or 0)
 
 
 @dataclass(frozen=True, order=True)
 class Event(Interval):
-    """One sound, or some words. Times are seconds from the container's start, as a player shows them.
+    """A filler, another sound, or some disfluent words. Times are seconds from the start, as a player shows them.
 
-    `before` and `after` are the nearest words, or None where the words are not known. So is `speaker`.
-    `text` has the words of a repeat or the like.
+    confidence: the estimated probability that the event is right, from 0 to 1.
+    before, after: up to two neighbouring words each, or None if the words are not known.
+    speaker: a name, or None if the speakers are not known.
+    text: the words of a repeat, a repair, a marker or a fragment.
+
+    The other fields are for review and cutting. In a `Detection` they have their defaults.
+    id, status: the event's key in a review file, and what the reviewer decided.
+    start_is_final, end_is_final: whether the reviewer set that edge, so that no cut may move it.
     """
 
     label: str
@@ -30,97 +57,54 @@ class Event(Interval):
     after: str | None = field(default=None, compare=False)
     speaker: str | None = field(default=None, compare=False)
     text: str | None = field(default=None, compare=False)
-
-
-PENDING, ACCEPTED, REJECTED = STATUSES = "pending", "accepted", "rejected"
-# Without a verifier, an event that is wrong more often than this is not worth a lost word.
-LEAST_CUT_THRESHOLD = 0.8
-
-
-@dataclass(frozen=True, order=True)
-class ReviewItem(Event):
-    """An event with what a person decided of it. An edge that they set is final: no cut moves it."""
-
     _: KW_ONLY
-    id: str = ""
-    status: str = PENDING
-    start_is_final: bool = False
-    end_is_final: bool = False
+    id: str = field(default="", repr=False)
+    status: str = field(default=PENDING, repr=False)
+    start_is_final: bool = field(default=False, repr=False)
+    end_is_final: bool = field(default=False, repr=False)
+    origin: Origin = field(default=Origin(), repr=False)
 
-    @classmethod
-    def of(cls, event: Event) -> "ReviewItem":
-        return cls(**vars(event))
+    def __iter__(self) -> Iterator[Any]:
+        return (getattr(self, name) for name in RESULT_FIELDS)
 
-    @property
-    def event(self) -> Event:
-        """What a person accepted is certain."""
-        confidence = 1.0 if self.status == ACCEPTED else self.confidence
-        return Event(self.start, self.end, self.label, confidence, self.before, self.after, self.speaker, self.text)
+    def as_result(self) -> "Event":
+        """Return a copy without review state and origin. An accepted event gets confidence 1."""
+        event = Event(*self)
+        return replace(event, confidence=1.0) if self.status == ACCEPTED else event
 
-
-@dataclass(frozen=True)
-class FrameScores:
-    """`values` has each of `labels`' probability in each frame of 20 ms, as (frames, labels)."""
-
-    labels: tuple[str, ...]
-    values: "np.ndarray"
-
-    @property
-    def times(self) -> "np.ndarray":
-        """The middle of each frame, in seconds."""
-        import numpy as np
-
-        return (np.arange(len(self.values)) + 0.5) * FRAME_SECONDS
+    def is_doubtful(self, cut_thresholds: Mapping[str, float]) -> bool:
+        """Return whether the confidence is too low to cut unreviewed, given a threshold for each label group."""
+        return self.confidence < cut_thresholds.get(group_of(self.label), LEAST_CUT_THRESHOLD)
 
 
-@dataclass(frozen=True)
-class Detection(MediaInfo):
-    """What was found in one recording, in order of time.
+def with_stored_thresholds(thresholds: Mapping[str, float], stored: Mapping[str, float]) -> dict[str, float]:
+    """Update cutting thresholds with those of a result or a review file.
 
-    `labels` are those that were looked for, and `speakers` all who are known to speak. `cut_thresholds` has, for
-    each group of labels, the confidence from which an event is cut unreviewed.
+    A file that stores none was made by the CRNN alone, so its fillers get the strict threshold.
     """
-
-    events: tuple[Event, ...] = ()
-    labels: tuple[str, ...] = FILLERS
-    _: KW_ONLY
-    speakers: tuple[str, ...] = ()
-    words: tuple[Word, ...] | None = field(default=None, repr=False)
-    cut_thresholds: Mapping[str, float] = field(default_factory=dict, hash=False, repr=False)
-    scores: FrameScores | None = field(default=None, compare=False, repr=False)
-
-    @property
-    def counts(self) -> dict[str, int]:
-        return {label: sum(event.label == label for event in self.events) for label in self.labels}
-
-    @property
-    def fillers_per_minute(self) -> float:
-        """Of the whole recording. `fillerdet.stats` also has the rate a minute of speech."""
-        fillers = sum(event.label in FILLERS for event in self.events)
-        return 60 * fillers / self.duration if self.duration else 0.0
-
-    def is_doubtful(self, event: Event) -> bool:
-        return event.confidence < self.cut_thresholds.get(group_of(event.label), LEAST_CUT_THRESHOLD)
-
-    def with_stored_thresholds(self, stored: Mapping[str, float]) -> "Detection":
-        """Take a result's or a review's thresholds. One with none is from the CRNN alone, so it gets a strict one."""
-        return replace(self, cut_thresholds={**self.cut_thresholds, FILLER_GROUP: LEAST_CUT_THRESHOLD, **stored})
-
-    def to_records(self) -> list[dict[str, Any]]:
-        """A dict for each event, as `pandas.DataFrame` takes them."""
-        return [{"file": self.path, **vars(event), "duration": round(event.duration, 3)} for event in self.events]
-
-    def plot(self, start: float = 0, end: float | None = None, audio: "ArrayLike | None" = None) -> "Figure":
-        """The events over the spectrogram, by default of the first 30 s. An array must be given again as `audio`."""
-        from fillerdet.analysis.plot import plot_detection
-
-        return plot_detection(self, start, end, audio)
+    return {**thresholds, FILLER_GROUP: LEAST_CUT_THRESHOLD, **stored}
 
 
-@dataclass
-class Findings:
-    """What a method finds in one audio stream. Each event has its channel, or None if the channels were mixed."""
+def are_duplicates(first: Interval, second: Interval) -> bool:
+    """Return whether two intervals overlap by more than half of the shorter one."""
+    return first.overlap(second) > min(first.duration, second.duration) / 2
 
-    events: list[tuple[Event, int | None]]
-    words: list[Word] | None = None
-    scores: FrameScores | None = None
+
+def more_confident(first: Event, second: Event) -> Event:
+    return second if second.confidence > first.confidence else first
+
+
+def deduplicated(
+    events: Iterable[Event],
+    merge: Callable[[Event, Event], Event] = more_confident,
+    can_merge: Callable[[Event, Event], bool] = lambda *_: True,
+) -> list[Event]:
+    """Merge the events of one label group that are duplicates, as when several channels have the same filler."""
+    kept: dict[str, list[Event]] = {}
+    for event in sorted(events):
+        group = kept.setdefault(group_of(event.label), [])
+        if group and are_duplicates(group[-1], event) and can_merge(group[-1], event):
+            group[-1] = merge(group[-1], event)
+        else:
+            group.append(event)
+    return sorted(event for group in kept.values() for event in group)

@@ -19,3 +19,14 @@ def smoothed(values: np.ndarray, length: int) -> np.ndarray:
     padded = np.pad(values, [(0, 0)] * (values.ndim - 1) + [(length // 2 + 1, (length - 1) // 2)], "edge")
     sums = np.cumsum(padded, axis=-1, dtype=np.float64)
     return ((sums[..., length:] - sums[..., :-length]) / length).astype(np.float32)
+
+
+def trailing_max(values: np.ndarray, length: int) -> np.ndarray:
+    """The largest of each value and the `length` - 1 before it."""
+    values = values.copy()
+    covered = 1
+    while covered < length:
+        step = min(covered, length - covered)
+        values[step:] = np.maximum(values[step:], values[:-step])
+        covered += step
+    return values

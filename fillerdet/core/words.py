@@ -1,6 +1,6 @@
 """Words with their times."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from fillerdet.core.errors import FillerdetError
@@ -39,3 +39,25 @@ class Transcript:
                 f"{self.origin}: its words run to {max(self.words).end:.1f} s, but the recording lasts "
                 f"{seconds:.1f} s; is it of another recording, or in milliseconds?"
             )
+
+
+# A silence of this length ends a passage, in seconds.
+PASSAGE_GAP_SECONDS = 3
+
+
+def continues_passage(speaker: str | None, next_speaker: str | None, gap_seconds: float) -> bool:
+    """Return whether speech continues a passage of `speaker`. Speech with no named speaker is taken to be theirs."""
+    return next_speaker in (None, speaker) and gap_seconds < PASSAGE_GAP_SECONDS
+
+
+def split_passages(words: Iterable[Word]) -> list[list[Word]]:
+    """Split words into passages: what one speaker says without a long silence. No edit crosses a passage's end."""
+    passages: list[list[Word]] = []
+    speaker = None
+    for word in words:
+        speaker = speaker or word.speaker
+        if not (passages and continues_passage(speaker, word.speaker, word.start - passages[-1][-1].end)):
+            passages.append([])
+            speaker = word.speaker
+        passages[-1].append(word)
+    return passages

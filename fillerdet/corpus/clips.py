@@ -11,8 +11,8 @@ from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.labels import FILLER_GROUP, SPEECH, group_of
 from fillerdet.corpus.types import Annotation
-from fillerdet.formats.marks import Mark, ReadingLog
-from fillerdet.text.vocabulary import Vocabulary
+from fillerdet.formats.labels.marks import Mark, Omission, ReadingLog
+from fillerdet.language.vocabulary import Vocabulary
 
 AUDIBLE_DECIBELS = 27
 LONGEST_FILLER_SECONDS = 3
@@ -29,7 +29,7 @@ def clip_annotations(root: Path, media: Sequence[Path], vocabulary: Vocabulary, 
     annotations = []
     for path, name in names.items():
         if name is None:
-            log.note("Folders that name no class, left out (see --map and --classes)", path.parent.name)
+            log.note(Omission.FOLDER, path.parent.name)
             continue
         meaning = vocabulary.meaning(name) or ""
         try:

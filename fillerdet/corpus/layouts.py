@@ -6,7 +6,6 @@ from pathlib import Path
 
 from fillerdet.audio.finding import files_under, is_media
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import Detection
 from fillerdet.core.intervals import Interval
 from fillerdet.corpus.clips import clip_annotations
 from fillerdet.corpus.manifest import Manifest
@@ -14,13 +13,15 @@ from fillerdet.corpus.podcastfillers import TABLE_NAME, podcastfillers_annotatio
 from fillerdet.corpus.reviews import with_reviews
 from fillerdet.corpus.split import split_named
 from fillerdet.corpus.types import Annotation
-from fillerdet.formats.finder import AudioFinder
-from fillerdet.formats.label_files import READERS, TABLE_SUFFIXES
-from fillerdet.formats.marks import LabelSet, Mark, ReadingLog
-from fillerdet.formats.result import is_result, read_result
-from fillerdet.formats.review import is_ratings, is_review
+from fillerdet.formats.labels.audio_finder import AudioFinder
+from fillerdet.formats.labels.files import READERS, TABLE_SUFFIXES
+from fillerdet.formats.labels.marks import LabelSet, Mark, ReadingLog
+from fillerdet.formats.stored.ratings import is_ratings
+from fillerdet.formats.stored.result import is_result, read_result
+from fillerdet.formats.stored.review import is_review
 from fillerdet.formats.table import Table, read_table
-from fillerdet.text.vocabulary import Vocabulary
+from fillerdet.language.vocabulary import Vocabulary
+from fillerdet.results.detection import Detection
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
 BACKGROUND_FOLDER = "background"

@@ -6,8 +6,8 @@ from pathlib import Path
 from fillerdet.core.errors import FillerdetError
 from fillerdet.corpus.split import split_named
 from fillerdet.corpus.types import Annotation
-from fillerdet.formats.finder import AudioFinder
-from fillerdet.formats.marks import ReadingLog
+from fillerdet.formats.labels.audio_finder import AudioFinder
+from fillerdet.formats.labels.marks import ReadingLog
 from fillerdet.formats.table import Row, Table
 
 

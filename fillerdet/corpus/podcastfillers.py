@@ -6,8 +6,8 @@ from pathlib import Path
 from fillerdet.core.labels import MAYBE, NONVERBAL, SPEECH, UNSURE
 from fillerdet.corpus.manifest import Manifest
 from fillerdet.corpus.types import Annotation
-from fillerdet.formats.finder import AudioFinder
-from fillerdet.formats.marks import ReadingLog
+from fillerdet.formats.labels.audio_finder import AudioFinder
+from fillerdet.formats.labels.marks import ReadingLog
 from fillerdet.formats.table import Table
 
 TABLE_NAME = "podcastfillers.csv"

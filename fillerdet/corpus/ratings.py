@@ -6,15 +6,22 @@ from pathlib import Path
 
 from fillerdet.audio.finding import files_under, is_media
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import StrPath
-from fillerdet.core.progress import OnNote
-from fillerdet.core.resume import digest
 from fillerdet.corpus.split import HELD_OUT_SHARE, split_named
 from fillerdet.corpus.types import DEV, TRAIN
-from fillerdet.formats.finder import AudioFinder
-from fillerdet.formats.label_files import TABLE_SUFFIXES
-from fillerdet.formats.ratings import NAMES_RATINGS, Stretch, is_named, rating_columns, ratings_of, read_stretches
-from fillerdet.formats.review import RATINGS_SUFFIX
+from fillerdet.formats.labels.audio_finder import AudioFinder
+from fillerdet.formats.labels.files import TABLE_SUFFIXES
+from fillerdet.formats.labels.ratings import (
+    NAMES_RATINGS,
+    Stretch,
+    is_named,
+    rating_columns,
+    ratings_of,
+    read_stretches,
+)
+from fillerdet.formats.stored.ratings import RATINGS_SUFFIX
+from fillerdet.runtime.files import StrPath
+from fillerdet.runtime.progress import OnNote
+from fillerdet.runtime.resume import digest
 
 SUFFIXES = (*TABLE_SUFFIXES, ".textgrid", ".eaf", RATINGS_SUFFIX)
 

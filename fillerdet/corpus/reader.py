@@ -6,16 +6,16 @@ from pathlib import Path
 
 from fillerdet.audio.media import MediaFile
 from fillerdet.core.clock import SAMPLE_RATE
-from fillerdet.core.errors import FillerdetError, ManyErrors
-from fillerdet.core.files import StrPath
+from fillerdet.core.errors import FillerdetError
 from fillerdet.core.intervals import Interval, gaps
 from fillerdet.core.labels import FILLER_GROUP, FILLERS, SPEECH, UNSURE, Span
 from fillerdet.corpus.layouts import Layout
 from fillerdet.corpus.types import Annotation, Corpus, Recording
-from fillerdet.formats.marks import ReadingLog
-from fillerdet.formats.meanings import END_TOLERANCE_SECONDS, checked, meanings
-from fillerdet.formats.tiers import TierKind, chosen_tiers
-from fillerdet.text.vocabulary import DONE, Vocabulary
+from fillerdet.formats.labels.marks import ReadingLog
+from fillerdet.formats.labels.meanings import END_TOLERANCE_SECONDS, checked, meanings
+from fillerdet.formats.labels.tiers import TierKind, chosen_tiers
+from fillerdet.language.vocabulary import DONE, Vocabulary
+from fillerdet.runtime.files import StrPath
 
 POINT_REACH_SECONDS = 0.5
 
@@ -34,8 +34,7 @@ def read_corpus(path: Path, vocabulary: Vocabulary | None = None, tiers: Collect
             recordings.append(recording_from(annotation, kinds, vocabulary, log))
         except FillerdetError as error:
             log.problems.append(str(error))
-    if log.problems:
-        raise ManyErrors(log.problems)
+    log.raise_problems()
     if not recordings:
         tiers_found = ", ".join(sorted({repr(name) for annotation in annotations for name in annotation.tiers}))
         raise FillerdetError(

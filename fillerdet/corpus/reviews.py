@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fillerdet.core.events import ACCEPTED, PENDING, ReviewItem
+from fillerdet.core.events import ACCEPTED, Event
 from fillerdet.core.labels import FILLERS, MAYBE, NONVERBAL, SPEECH
 from fillerdet.corpus.types import Annotation
-from fillerdet.formats.finder import AudioFinder
-from fillerdet.formats.marks import Mark, ReadingLog
-from fillerdet.formats.review import read_review
+from fillerdet.formats.labels.audio_finder import AudioFinder
+from fillerdet.formats.labels.marks import Mark, ReadingLog
+from fillerdet.formats.stored.review import read_review
 
 
-def meaning_of(item: ReviewItem) -> str:
-    if item.status == ACCEPTED:
-        return item.label
+def meaning_of(event: Event) -> str:
+    if event.status == ACCEPTED:
+        return event.label
     # A rejected filler is no filler, but may have been a cough.
-    return SPEECH if item.label == NONVERBAL else MAYBE + NONVERBAL
+    return SPEECH if event.label == NONVERBAL else MAYBE + NONVERBAL
 
 
 def with_reviews(
@@ -28,13 +28,13 @@ def with_reviews(
         if not (audio := finder.find(Path(review.path or "").name, path, str(path))):
             log.problems.append(f"{path}: there is no recording {Path(review.path or '').name!r}")
             continue
-        decided = [item for item in review.items if item.status != PENDING]
+        decided = review.decisions
         if not decided:
             log.note("Reviews with no decision yet, not read", path.name)
             continue
         if audio in by_audio:
             log.note("Recordings whose review is read in place of their other labels", audio.name)
-        marks = [Mark(item.start, item.end, meaning_of(item), f"{path} event {item.id}") for item in decided]
-        judged = FILLERS if any(item.label in FILLERS for item in decided) else ()
+        marks = [Mark(event.start, event.end, meaning_of(event), f"{path} event {event.id}") for event in decided]
+        judged = FILLERS if any(event.label in FILLERS for event in decided) else ()
         by_audio[audio] = Annotation(path=audio, marks=marks, exhaustive=False, judged=judged)
     return list(by_audio.values())

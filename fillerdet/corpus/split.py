@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.labels import FILLER_GROUP
-from fillerdet.core.resume import digest
 from fillerdet.corpus.types import DEV, TEST, TRAIN, Corpus, Recording
+from fillerdet.runtime.resume import digest
 
 SPLIT_SPELLINGS = {
     TRAIN: ("train", "training"),

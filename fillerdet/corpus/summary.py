@@ -5,8 +5,10 @@ from collections import Counter
 from fillerdet.core.labels import FILLER_GROUP, LOOKALIKE, UNSURE
 from fillerdet.corpus.types import DEV, TEST, TRAIN, Corpus
 from fillerdet.formats.escaping import aligned, one_line
+from fillerdet.formats.labels.marks import Omission
 
 EXAMPLES = 8
+NOT_UNDERSTOOD = (Omission.UNKNOWN_LABEL, Omission.POSSIBLE_WORD, Omission.FOLDER)
 
 
 def summarise(corpus: Corpus) -> str:
@@ -28,7 +30,7 @@ def note_lines(corpus: Corpus) -> list[str]:
     lines = []
     for topic, counts in corpus.notes.items():
         # Every label that was not understood is shown. Long lists of files are cut short.
-        shown = counts.most_common(None if "--map" in topic else EXAMPLES)
+        shown = counts.most_common(None if topic in NOT_UNDERSTOOD else EXAMPLES)
         examples = ", ".join(f"{example} ({count})" if count > 1 else example for example, count in shown)
         more = f" and {len(counts) - len(shown)} more" if len(counts) > len(shown) else ""
         lines.append(one_line(f"{topic}: {examples}{more}" if examples else topic))

@@ -15,15 +15,14 @@ import numpy as np
 
 from fillerdet.audio.finding import files_under
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import StrPath, read_text, relative_path
 from fillerdet.core.labels import FILLER_GROUP, FILLERS, MARKER, REPAIR, UNSURE
 from fillerdet.corpus.split import split_named
 from fillerdet.corpus.types import DEV, TRAIN
 from fillerdet.formats.table import DELIMITERS, MOST_TITLE_ROWS, json_records, split_rows
-from fillerdet.text.features import plain_word
-from fillerdet.text.mending import mended
-from fillerdet.text.tags import KEEP, TEXT_LABELS
-from fillerdet.text.vocabulary import spelling
+from fillerdet.language.punctuation import repunctuated
+from fillerdet.language.vocabulary import plain_word, spelling
+from fillerdet.runtime.files import StrPath, read_text, relative_path
+from fillerdet.text.tagging.tags import KEEP, TEXT_LABELS
 
 REMOVED_TAG = "removed"
 TAGS = (KEEP, *TEXT_LABELS, REMOVED_TAG, UNSURE)
@@ -63,7 +62,7 @@ class TaggedText:
 
     @property
     def fluent(self) -> list[str]:
-        return [text for text in mended(self.words, [tag not in (KEEP, UNSURE) for tag in self.tags]) if text]
+        return [text for text in repunctuated(self.words, [tag not in (KEEP, UNSURE) for tag in self.tags]) if text]
 
     @property
     def reference(self) -> Sequence[str] | None:

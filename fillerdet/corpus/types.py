@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fillerdet.core.labels import Span
-from fillerdet.formats.marks import LabelSet, Mark
+from fillerdet.formats.labels.marks import LabelSet, Mark
 
 TRAIN, DEV, TEST = "train", "dev", "test"
 

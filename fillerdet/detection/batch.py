@@ -5,10 +5,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Protocol
 
-from fillerdet.core.errors import DamagedAudioError, FillerdetError, OnError
-from fillerdet.core.parallel import core_count, threaded_map
-from fillerdet.core.progress import OnProgress
-from fillerdet.detection.tracks import OnSeconds, Track
+from fillerdet.conversation.conversation import Conversation
+from fillerdet.conversation.tracks import Track
+from fillerdet.core.errors import FillerdetError, OnError
+from fillerdet.detection.reading import OnSeconds
+from fillerdet.results.detection import DamagedAudioError
+from fillerdet.runtime.parallel import core_count, threaded_map
+from fillerdet.runtime.progress import OnProgress
 
 
 class Work(Protocol):
@@ -23,7 +26,7 @@ def tracks_of(
     shares: dict[str, float] = {}
     finished, stopping = 0, False
 
-    def listen_to(path: str) -> Track | FillerdetError:
+    def read(path: str) -> Track | FillerdetError:
         def on_seconds(seconds: float, expected: float) -> None:
             if stopping:
                 raise KeyboardInterrupt
@@ -39,13 +42,13 @@ def tracks_of(
         nonlocal stopping
         stopping = True
 
-    with closing(threaded_map(listen_to, paths, side_by_side, ahead * side_by_side, stop)) as outcomes:
+    with closing(threaded_map(read, paths, side_by_side, ahead * side_by_side, stop)) as outcomes:
         for path, outcome in zip(paths, outcomes, strict=True):
             shares.pop(path, None)
             finished += 1
             if isinstance(outcome, FillerdetError):
                 on_error(outcome)
                 continue
-            if outcome.detection.damage:
-                on_error(DamagedAudioError(outcome.detection))
+            if outcome.media.damage:
+                on_error(DamagedAudioError(*Conversation([outcome]).detections()))
             yield outcome

@@ -1,35 +1,33 @@
 """From a file or an array to a Detection."""
 
-import io
 import os
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from inspect import signature
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from fillerdet.audio.array import SampleArray
-from fillerdet.audio.media import MediaFile, each_stream
-from fillerdet.core.errors import DamagedAudioError, FillerdetError
-from fillerdet.core.events import Detection, Findings, ReviewItem
-from fillerdet.core.files import StrPath, file_identity
+from fillerdet.audio.cache import AudioCache
+from fillerdet.audio.sources import Audio, streams_of
+from fillerdet.conversation.conversation import Conversation
+from fillerdet.conversation.tracks import Track
+from fillerdet.core.errors import FillerdetError
 from fillerdet.core.labels import FILLERS, WORD_LABELS, chosen_labels
-from fillerdet.core.parallel import core_count
-from fillerdet.crnn.method import CrnnMethod, Method, Search
-from fillerdet.crnn.model import Model, load_model
-from fillerdet.detection.conversation import Conversation
-from fillerdet.detection.tracks import Keep, OnSeconds, Sighting, Track, listen
-from fillerdet.formats.speakers import SpeakerFiles
-from fillerdet.formats.transcripts import TranscriptSource
-from fillerdet.verifier.method import VerifierMethod
+from fillerdet.detection.reading import Keep, OnSeconds, read_streams
+from fillerdet.formats.transcripts.speakers import SpeakerFiles
+from fillerdet.formats.transcripts.word_times import TranscriptSource
+from fillerdet.methods.base import Findings, Method, Search
+from fillerdet.methods.crnn.method import CrnnMethod
+from fillerdet.methods.crnn.model import Model, load_model
+from fillerdet.methods.verifier.method import VerifierMethod
+from fillerdet.results.detection import Detection
+from fillerdet.runtime.files import StrPath, file_identity
+from fillerdet.runtime.parallel import core_count
 
 # One decoder cannot feed more, and each costs memory.
 MAX_THREADS = 6
-
-Audio = StrPath | bytes | BinaryIO | ArrayLike
 
 
 def detect(
@@ -71,10 +69,9 @@ def detect(
     detector = Detector(labels, threshold, model, method, transcript, recogniser, listener, speakers, stream)
     detector.check_has_words()
     track = detector.track(audio, sample_rate, keep_scores=scores, threads=threads, on_progress=on_progress)
-    (detection,) = Conversation([track]).detections()
-    if detection.damage:
-        raise DamagedAudioError(detection)
-    return detection
+    conversation = Conversation([track])
+    conversation.check_undamaged()
+    return conversation.detections()[0]
 
 
 class Detector:
@@ -156,23 +153,30 @@ class Detector:
         transcript = self.method.transcript_of(path)
         turns = self.speakers.of(path, self.recordings) if self.speakers else None
         search = Search(self.rules, min(threads or core_count(), MAX_THREADS), transcript, keep_scores)
+        cache = AudioCache() if keep >= Keep.AUDIO else None
         with closing(streams_of(audio, sample_rate, self.stream)) as streams:
-            track = listen(streams, lambda blocks: (find or self.method.find)(blocks, search), keep, on_progress)
-        if transcript and not track.detection.damage:
-            transcript.check_fits(track.detection.duration)
+            media, found, levels = read_streams(
+                streams, lambda blocks: (find or self.method.find)(blocks, search), keep, cache, on_progress
+            )
+        if transcript and not media.damage:
+            transcript.check_fits(media.duration)
+        events = found.events
         if self.word_labels and not find:
             from fillerdet.detection.word_events import word_events
 
-            sounds = [sighting.item for sighting in track.sightings]
-            duration = track.detection.duration
-            events = word_events(track.detection.words or (), sounds, self.threshold, track.path)
-            track.sightings += [
-                Sighting(ReviewItem.of(replace(event, end=min(event.end, duration)))) for event in events
-            ]
-        track.detection = replace(track.detection, labels=self.labels, cut_thresholds=self.cut_thresholds)
-        track.sightings = [sighting for sighting in track.sightings if sighting.item.label in self.labels]
-        track.turns = turns
-        return track
+            said = word_events(found.words or (), events, self.threshold, path or "the audio")
+            events = events + [replace(event, end=min(event.end, media.duration)) for event in said]
+        return Track(
+            media,
+            [event for event in events if event.label in self.labels],
+            self.labels,
+            self.cut_thresholds,
+            None if found.words is None else tuple(found.words),
+            found.scores,
+            levels,
+            cache,
+            turns,
+        )
 
 
 def chosen_method(
@@ -186,26 +190,11 @@ def chosen_method(
     if method not in (None, "verifier", "crnn", "candidates"):
         raise FillerdetError(f"the method is verifier, crnn or candidates, not {method}")
     if method in ("verifier", "crnn") and with_words:
-        raise FillerdetError("a transcript, recogniser or listener needs the candidates method")
+        raise FillerdetError("--transcript, --recogniser and --listener need the candidates method")
     if method == "verifier" and not model.settings.verifier:
         raise FillerdetError(f"{model.folder}: this model has no verifier; one trained from the bundled model has")
     if method != "candidates" and not with_words:
         return VerifierMethod(model) if model.settings.verifier and method != "crnn" else CrnnMethod(model)
-    from fillerdet.candidates.method import CandidatesMethod
+    from fillerdet.methods.candidates.method import CandidatesMethod
 
     return CandidatesMethod(model, transcript, recogniser, listener)
-
-
-def streams_of(
-    audio: Any, sample_rate: float | None, stream: int | None
-) -> Generator[MediaFile | SampleArray, None, None]:
-    if isinstance(audio, io.TextIOBase):
-        raise FillerdetError("open the file in binary mode, with 'rb'")
-    if isinstance(audio, bytes | bytearray) and sample_rate is None:
-        audio = io.BytesIO(audio)
-    if isinstance(audio, str | os.PathLike) or hasattr(audio, "readinto"):
-        yield from each_stream(audio, stream)
-    elif hasattr(audio, "read"):
-        yield from each_stream(io.BytesIO(audio.read()), stream)
-    else:
-        yield SampleArray(audio, sample_rate)

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from fillerdet.core.errors import passed_to
-from fillerdet.core.progress import OnProgress
-from fillerdet.core.resume import ResumeCache
 from fillerdet.core.version import __version__
-from fillerdet.detection.sources import Recordings
+from fillerdet.detection.recordings import Recordings
 from fillerdet.formats.output import Output
+from fillerdet.runtime.progress import OnProgress
+from fillerdet.runtime.resume import ResumeCache
 
 
 def detect_into_folder(

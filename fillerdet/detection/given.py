@@ -1,49 +1,42 @@
 """Events that the user gives: results, reviews or label files, each matched to its recording."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from fillerdet.core.errors import FillerdetError, ManyErrors
-from fillerdet.core.events import Detection, Event, ReviewItem
-from fillerdet.core.files import StrPath
+from fillerdet.conversation.fingerprint import check_review_fits, check_same_length
+from fillerdet.conversation.tracks import Track
+from fillerdet.core.errors import FillerdetError
+from fillerdet.core.events import Event, with_stored_thresholds
 from fillerdet.core.labels import FILLER_GROUP
 from fillerdet.core.media import MediaInfo
-from fillerdet.core.progress import OnNote
-from fillerdet.detection.outline import check_review_fits, check_same_length
-from fillerdet.detection.tracks import Track
-from fillerdet.formats.label_files import read_label_sets, source_for
-from fillerdet.formats.loading import EVENTS_NEEDED
-from fillerdet.formats.marks import LabelSet, ReadingLog
-from fillerdet.formats.meanings import events_in
-from fillerdet.formats.result import is_result, read_result
-from fillerdet.formats.review import Review, is_review, read_review
+from fillerdet.formats.labels.files import source_for
+from fillerdet.formats.labels.marks import LabelSet, Omission, ReadingLog
+from fillerdet.formats.labels.meanings import events_in
+from fillerdet.formats.loading import EventSource, read_event_sources
+from fillerdet.formats.stored.review import Review
+from fillerdet.results.detection import Detection
+from fillerdet.runtime.files import StrPath
+from fillerdet.runtime.progress import OnNote
 
-Source = Review | Detection | LabelSet
-
-
-def sources_in(path: Path) -> dict[str, Source]:
-    """By the name that the file gives each recording."""
-    if is_review(path) or is_result(path):
-        stored: Sequence[Review | Detection] = [read_review(path)] if is_review(path) else read_result(path)
-        return {source.path or "": source for source in stored}
-    log = ReadingLog()
-    label_sets = read_label_sets(path, log)
-    if log.problems:
-        raise ManyErrors(log.problems)
-    if not label_sets:
-        raise FillerdetError(f"{path}: {EVENTS_NEEDED}")
-    return {label_set.audio: label_set for label_set in label_sets}
+# The corpus reader's headings advise options that the commands here do not have.
+OMISSIONS = {
+    Omission.UNKNOWN_LABEL: "labels not mapped",
+    Omission.POSSIBLE_WORD: "may be words",
+    Omission.SENTENCE: "sentences with a filler somewhere in them",
+    Omission.TIER: "tiers not read",
+    Omission.POINT: "points with no length",
+}
 
 
 class GivenEvents:
     def __init__(self, given: Sequence[StrPath | Detection], recordings: Sequence[str]) -> None:
         self.files = [Path(source) for source in given if not isinstance(source, Detection)]
-        self.sources: dict[str, tuple[Path, Source]] = {}
+        self.sources: dict[str, tuple[Path, EventSource]] = {}
         for source in given:
             path = Path("the detection" if isinstance(source, Detection) else source)
-            found = {source.path or "": source} if isinstance(source, Detection) else sources_in(path)
+            read = [source] if isinstance(source, Detection) else read_event_sources(path)
+            found = {own.audio if isinstance(own, LabelSet) else own.path or "": own for own in read}
             matched = {audio: own for audio in recordings if (own := source_for(audio, found, path, recordings))}
             # A lone file needs no name to match, if it has none or can show its length to be right.
             if not matched and len(found) == len(recordings) == 1:
@@ -57,25 +50,26 @@ class GivenEvents:
                     raise FillerdetError(f"{path}: {self.sources[audio][0]} already gives the events of {audio}")
                 self.sources[audio] = path, own
 
-    def items(self, track: Track, known: Collection[str], on_note: OnNote) -> list[ReviewItem]:
-        """`known` are the labels that mean something to us."""
+    def applied(self, track: Track, known: Collection[str], on_note: OnNote) -> Track:
+        """Return the track with its given events and their cutting thresholds. Labels that are not `known` go."""
         if track.path not in self.sources:
             on_note(f"{track.path}: no events are given for it")
-            return []
+            return track
         path, source = self.sources[track.path]
+        thresholds = track.cut_thresholds
         if isinstance(source, LabelSet):
-            # What was exported as doubtful stays so, though the method that found it had a higher threshold than ours.
+            # An event that was exported as doubtful stays so, even if our threshold is lower than its method's.
             if doubts := [mark.confidence for mark in source.marks if mark.is_doubted]:
-                least = max(track.detection.cut_thresholds.get(FILLER_GROUP, 0), min(1, max(doubts) + 0.01))
-                track.detection = track.detection.with_stored_thresholds({FILLER_GROUP: least})
-            return [*map(ReviewItem.of, labelled_events(source, path, track.detection, known, on_note))]
-        track.detection = track.detection.with_stored_thresholds(source.cut_thresholds)
+                least = max(thresholds.get(FILLER_GROUP, 0), min(1, max(doubts) + 0.01))
+                thresholds = {**thresholds, FILLER_GROUP: least}
+            events = labelled_events(source, path, track.media, known, on_note)
+            return replace(track, events=events, cut_thresholds=thresholds)
+        thresholds = with_stored_thresholds(thresholds, source.cut_thresholds)
         if isinstance(source, Review):
             check_review_fits(path, source, track)
-            return list(source.items)
+            return replace(track, events=list(source.events), cut_thresholds=thresholds)
         check_same_length(path, source.duration, track)
-        track.detection = replace(track.detection, words=track.detection.words or source.words)
-        return [*map(ReviewItem.of, source.events)]
+        return replace(track, events=list(source.events), cut_thresholds=thresholds, words=track.words or source.words)
 
 
 def labelled_events(
@@ -84,15 +78,10 @@ def labelled_events(
     log = ReadingLog()
     events = events_in(label_set, media, known, log)
     understood = [event for event in events if event.label in (*known, FILLER_GROUP)]
-    left_out = {
-        topic: examples for topic, examples in log.notes.items() if re.search("unsure|not read|no length", topic)
-    }
     lines = [
-        f"{re.split(r', | [(]', topic)[0].lower()}: {', '.join(list(examples)[:8])}"
-        for topic, examples in left_out.items()
+        f"{name}: {', '.join(list(log.notes[topic])[:8])}" for topic, name in OMISSIONS.items() if topic in log.notes
     ]
-    has_words = any(example.endswith("words)") for example in log.notes.get("Tiers read", ()))
-    if lines and not understood and not has_words:
+    if lines and not understood and not log.has_word_tier:
         raise FillerdetError(f"{path}: has no event that is one of {', '.join(known)}; {'; '.join(lines)}")
     for line in lines:
         on_note(f"{path}: not used: {line}")

@@ -7,17 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fillerdet.audio.array import checked_array
-from fillerdet.audio.channels import listed_once, same_sound
 from fillerdet.audio.conform import Conformer
 from fillerdet.audio.limits import check_limits
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import Event
-from fillerdet.core.files import StrPath
+from fillerdet.core.events import Event, are_duplicates, deduplicated
 from fillerdet.core.labels import chosen_labels, group_of
-from fillerdet.crnn.method import CrnnMethod
-from fillerdet.crnn.model import Model, load_model
-from fillerdet.crnn.spans import EventFinder
-from fillerdet.crnn.windows import Window, WindowSplitter
+from fillerdet.methods.crnn.method import CrnnMethod
+from fillerdet.methods.crnn.model import Model, load_model
+from fillerdet.methods.crnn.spans import EventFinder
+from fillerdet.methods.crnn.windows import Window, WindowSplitter
+from fillerdet.runtime.files import StrPath
 
 STEP_FRAMES = 5
 # How long a score must stay down before its event counts as over.
@@ -67,7 +66,7 @@ class LiveDetector:
             raise FillerdetError(f"a block must have the shape (samples, {self.channels}), not {samples.shape}")
         self.samples_fed += len(samples)
         lanes = samples.T.copy()  # Sound cards reuse their buffers.
-        return self.unheard(self.events_in(self.splitter.push(self.conformer.push(lanes))))
+        return self.new_events(self.events_in(self.splitter.push(self.conformer.push(lanes))))
 
     def finish(self) -> list[Event]:
         """The last events, once the audio has ended."""
@@ -75,7 +74,7 @@ class LiveDetector:
             return []
         self.finished = True
         events = self.events_in([*self.splitter.push(self.conformer.finish()), *self.splitter.finish()])
-        return self.unheard(events + [event for _, finder in self.finders for event in finder.finish()])
+        return self.new_events(events + [event for _, finder in self.finders for event in finder.finish()])
 
     def listen(self, blocks: Iterable[ArrayLike]) -> Iterator[Event]:
         """`feed` for each block, then `finish`."""
@@ -89,12 +88,12 @@ class LiveDetector:
             event for scores in scored for channel, finder in self.finders for event in finder.push(scores[channel])
         ]
 
-    def unheard(self, events: Iterable[Event]) -> list[Event]:
+    def new_events(self, events: Iterable[Event]) -> list[Event]:
         """Without those that another channel has already given."""
         fresh = []
-        for event in listed_once(events):
+        for event in deduplicated(events):
             group = group_of(event.label)
-            if group not in self.latest or not same_sound(*sorted([self.latest[group], event])):
+            if group not in self.latest or not are_duplicates(self.latest[group], event):
                 self.latest[group] = event
                 fresh.append(replace(event, end=min(event.end, round(self.samples_fed / self.rate, 3))))
         return [event for event in fresh if event.label in self.labels]

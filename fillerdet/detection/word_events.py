@@ -5,19 +5,17 @@ from heapq import merge
 from itertools import groupby
 from statistics import fmean
 
-from fillerdet.candidates.words import WRITTEN_REACH_SECONDS, split_words_and_fillers
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.events import Event
 from fillerdet.core.intervals import overlapping
 from fillerdet.core.labels import FILLERS, REPAIR, WORD_LABELS
-from fillerdet.core.words import Word
+from fillerdet.core.words import Word, split_passages
+from fillerdet.language.identification import foreign_language
+from fillerdet.language.vocabulary import SILENCES, spelling
+from fillerdet.language.written_fillers import split_words_and_fillers
+from fillerdet.methods.candidates.written_fillers import WRITTEN_REACH_SECONDS
 from fillerdet.text.choosing import tagger_for
-from fillerdet.text.languages import foreign_language
-from fillerdet.text.tags import Tag, edits_in
-from fillerdet.text.vocabulary import SILENCES, spelling
-
-# A longer silence ends a passage.
-LONGEST_GAP_SECONDS = 3
+from fillerdet.text.tagging.tags import Tag, edits_in
 
 
 def with_fillers(words: Sequence[Word], events: Iterable[Event]) -> list[Word]:
@@ -35,20 +33,6 @@ def with_fillers(words: Sequence[Word], events: Iterable[Event]) -> list[Word]:
     )
 
 
-def spoken_passages(words: Sequence[Word]) -> list[list[Word]]:
-    passages: list[list[Word]] = []
-    for word in words:
-        latest = passages[-1][-1] if passages else None
-        if (
-            not latest
-            or word.start - latest.end > LONGEST_GAP_SECONDS
-            or (word.speaker and latest.speaker and word.speaker != latest.speaker)
-        ):
-            passages.append([])
-        passages[-1].append(word)
-    return passages
-
-
 def with_whole_repairs(tags: Sequence[Tag]) -> list[Tag]:
     """Label all of a correction `repair`, so that its editing term is never cut without it, nor left behind."""
     whole = list(tags)
@@ -62,7 +46,7 @@ def word_events(words: Sequence[Word], fillers: Iterable[Event], threshold: floa
     """A run of words with one label is one event. `origin` names the recording."""
     if foreign_language([word.text for word in words]) is not None:
         raise FillerdetError(f"{origin}: its words are not English, and only English repeats and markers are found")
-    passages, events = spoken_passages(with_fillers(words, fillers)), []
+    passages, events = split_passages(with_fillers(words, fillers)), []
     for passage, tags in zip(
         passages, tagger_for("en", None).tags([[word.text for word in passage] for passage in passages]), strict=True
     ):

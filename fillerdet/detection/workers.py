@@ -8,9 +8,10 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import IO
 
+from fillerdet.conversation.tracks import Track
 from fillerdet.core.errors import FillerdetError
 from fillerdet.detection.detector import Detector
-from fillerdet.detection.tracks import Keep, OnSeconds, Track
+from fillerdet.detection.reading import Keep, OnSeconds
 
 
 def send(message: object, pipe: IO[bytes] | None) -> None:

@@ -5,10 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.extras import require_extra
-from fillerdet.core.files import StrPath, write_whole
 from fillerdet.core.labels import checked_task, group_of
-from fillerdet.core.progress import OnNote, OnProgress, ignore
 from fillerdet.corpus.reader import listed, open_corpus
 from fillerdet.corpus.split import chosen_split, recording_key
 from fillerdet.corpus.summary import summarise
@@ -18,6 +15,9 @@ from fillerdet.evaluation.plot import as_plot
 from fillerdet.evaluation.report import Report, build_report
 from fillerdet.evaluation.results import evaluate_recordings
 from fillerdet.evaluation.text import evaluate_text
+from fillerdet.runtime.extras import require_extra
+from fillerdet.runtime.files import StrPath, write_whole
+from fillerdet.runtime.progress import OnNote, OnProgress, ignore
 
 PLOT_FORMATS = ("png", "svg", "pdf")
 

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from fillerdet.analysis.committee import Committee, load_committee
-from fillerdet.analysis.hesitation import chunks_of, feature_rows
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import StrPath
-from fillerdet.core.progress import OnNote, OnProgress
-from fillerdet.core.stored import StoredFormat
 from fillerdet.corpus.ratings import RatedStretch, read_rated_corpus, with_rating_splits
 from fillerdet.corpus.split import split_named
 from fillerdet.corpus.types import DEV, TEST
 from fillerdet.detection.detector import Detector
-from fillerdet.detection.sources import Recordings
+from fillerdet.detection.recordings import Recordings
 from fillerdet.formats.escaping import aligned
+from fillerdet.prosody.committee import Committee, load_committee
+from fillerdet.prosody.hesitation import chunks_of, feature_rows
+from fillerdet.runtime.files import StrPath
+from fillerdet.runtime.progress import OnNote, OnProgress
+from fillerdet.runtime.stored import StoredFormat
 
 
 def with_features(

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fillerdet.core.labels import FILLER_GROUP, group_of
 from fillerdet.evaluation.results import EvaluatedRecording
@@ -22,8 +22,20 @@ class Mistake(NamedTuple):
     confidence: float
 
 
-def confusion(evaluated: Sequence[EvaluatedRecording], labels: Sequence[str]) -> dict[str, dict[str, int]]:
-    """By reference label, then found label. Overlapping spans pair up, within a group first."""
+class ConfusionMatrix(dict[str, dict[str, int]]):
+    """Counts of events by reference label, and then by detected label. `nothing` stands for no event."""
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """Return a row for each cell, for `pandas.DataFrame`: `reference`, `found` and `count`."""
+        return [
+            {"reference": reference, "found": found, "count": count}
+            for reference, row in self.items()
+            for found, count in row.items()
+        ]
+
+
+def confusion(evaluated: Sequence[EvaluatedRecording], labels: Sequence[str]) -> ConfusionMatrix:
+    """Pair reference spans with overlapping events, first within each label group and then across groups."""
     counts: Counter[tuple[str, str]] = Counter()
     for result in evaluated:
         missed, false, excused = [], [], []
@@ -44,7 +56,7 @@ def confusion(evaluated: Sequence[EvaluatedRecording], labels: Sequence[str]) ->
         )
         counts.update((NOTHING, event.label) for event in set(false) - set(across.values()))
     rows = [*labels, *[FILLER_GROUP] * any(truth == FILLER_GROUP for truth, _ in counts), NOTHING]
-    return {truth: {found: counts[truth, found] for found in (*labels, NOTHING)} for truth in rows}
+    return ConfusionMatrix({truth: {found: counts[truth, found] for found in (*labels, NOTHING)} for truth in rows})
 
 
 def members(group: str, labels: Sequence[str]) -> list[str]:

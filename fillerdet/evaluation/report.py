@@ -6,11 +6,11 @@ from typing import Any
 
 from fillerdet.core.clock import format_time
 from fillerdet.core.labels import FILLER_GROUP, group_of
-from fillerdet.core.stored import StoredFormat
 from fillerdet.evaluation.mistakes import confusion, members, worst_mistakes
 from fillerdet.evaluation.results import EvaluatedRecording, total
 from fillerdet.evaluation.tables import by_source, class_figures, precision_recall, reliability
 from fillerdet.formats.escaping import aligned
+from fillerdet.runtime.stored import StoredFormat
 
 EVALUATION_FORMAT = StoredFormat("evaluation", 1)
 

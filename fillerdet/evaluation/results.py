@@ -4,15 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from fillerdet.core.errors import DamagedAudioError
+from fillerdet.conversation.conversation import Conversation
 from fillerdet.core.events import Event
 from fillerdet.core.labels import group_of
-from fillerdet.core.parallel import core_count, threaded_map
-from fillerdet.core.progress import OnProgress
 from fillerdet.corpus.types import Recording
-from fillerdet.detection.conversation import Conversation
 from fillerdet.detection.detector import Detector
 from fillerdet.evaluation.scoring import Comparison
+from fillerdet.runtime.parallel import core_count, threaded_map
+from fillerdet.runtime.progress import OnProgress
 
 
 @dataclass(frozen=True)
@@ -34,9 +33,9 @@ def evaluate_recordings(
     """`detector` lists every label, at any confidence."""
 
     def run(recording: Recording) -> EvaluatedRecording:
-        (detection,) = Conversation([detector.track(recording.path, threads=1)]).detections()
-        if detection.damage:
-            raise DamagedAudioError(detection)
+        conversation = Conversation([detector.track(recording.path, threads=1)])
+        conversation.check_undamaged()
+        (detection,) = conversation.detections()
         kept = [event for event in detection.events if event.confidence >= thresholds[group_of(event.label)]]
         return EvaluatedRecording(replace(recording, duration=detection.duration), detection.events, kept)
 

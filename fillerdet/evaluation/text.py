@@ -8,18 +8,17 @@ from statistics import fmean
 from typing import Any
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import StrPath
 from fillerdet.core.labels import FRAGMENT, MARKER, REPAIR, REPEAT, UNSURE
-from fillerdet.core.progress import OnNote, ignore
-from fillerdet.core.stored import StoredFormat
 from fillerdet.corpus.split import split_named
 from fillerdet.corpus.text import REMOVED_TAG, TaggedText, read_text_corpus, with_text_splits
 from fillerdet.corpus.types import DEV, TEST
 from fillerdet.evaluation.tables import rates
+from fillerdet.language.vocabulary import EVERYWHERE, plain_word, plain_words
+from fillerdet.runtime.files import StrPath
+from fillerdet.runtime.progress import OnNote, ignore
+from fillerdet.runtime.stored import StoredFormat
 from fillerdet.text.choosing import Cleaner, cleaned, cleaner_for
-from fillerdet.text.features import plain_word, plain_words
-from fillerdet.text.tags import KEEP, TEXT_LABELS, Tag
-from fillerdet.text.vocabulary import EVERYWHERE
+from fillerdet.text.tagging.tags import KEEP, TEXT_LABELS, Tag
 
 GROUPS = {"edited": {REPEAT, REPAIR}, MARKER: {MARKER}, "any": {*TEXT_LABELS, REMOVED_TAG}}
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -86,3 +87,8 @@ def clock_time(seconds: float, separator: str = ".") -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" + ("" if count == 1 else "es" if noun.endswith("ch") else "s")
+
+
+def rounded_down(confidence: float) -> float:
+    """Round down to two decimals, so that a confidence under a threshold is never shown as reaching it."""
+    return math.floor(confidence * 100 + 1e-6) / 100

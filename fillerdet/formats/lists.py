@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from fillerdet.core.clock import format_time
-from fillerdet.core.events import Detection, Event
+from fillerdet.core.events import Event
 from fillerdet.core.labels import FILLERS
 from fillerdet.formats.escaping import cell, delimited, one_line, path_cell
+from fillerdet.results.detection import Detection
 
 CSV_HEADER = ("file", "start", "end", "label", "confidence")
 

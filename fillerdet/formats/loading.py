@@ -1,25 +1,36 @@
 """Results, reviews and label files as detections."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from fillerdet.audio.finding import is_media
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import Detection
-from fillerdet.core.files import StrPath
 from fillerdet.core.labels import FILLERS, WORD_LABELS
 from fillerdet.core.media import MediaInfo
-from fillerdet.formats.finder import AudioFinder
-from fillerdet.formats.label_files import read_label_sets
-from fillerdet.formats.marks import LabelSet, ReadingLog
-from fillerdet.formats.meanings import events_in
-from fillerdet.formats.result import is_result, read_result
-from fillerdet.formats.review import is_review, read_review
+from fillerdet.formats.labels.audio_finder import AudioFinder
+from fillerdet.formats.labels.files import checked_label_sets
+from fillerdet.formats.labels.marks import LabelSet, ReadingLog
+from fillerdet.formats.labels.meanings import events_in
+from fillerdet.formats.stored.result import is_result, read_result
+from fillerdet.formats.stored.review import Review, is_review, read_review
+from fillerdet.results.detection import Detection
+from fillerdet.runtime.files import StrPath
 
-EVENTS_NEEDED = "not a result, a review, or labels with a start, an end and a label"
+EventSource = Review | Detection | LabelSet
+
+
+def read_event_sources(path: Path) -> Sequence[EventSource]:
+    """Read a review, a result or a label file. Returns one item for each recording that it covers."""
+    if is_review(path):
+        return [read_review(path)]
+    if is_result(path):
+        return read_result(path)
+    if is_media(path) or not (label_sets := checked_label_sets(path)):
+        raise FillerdetError(f"{path}: not a result, a review, or labels with a start, an end and a label")
+    return label_sets
 
 
 def probed(path: StrPath) -> MediaInfo:
@@ -32,8 +43,8 @@ def probed(path: StrPath) -> MediaInfo:
         )
 
 
-def labelled_detection(label_set: LabelSet, media: MediaInfo, classes: Collection[str], log: ReadingLog) -> Detection:
-    events = events_in(label_set, media, classes, log)
+def labelled_detection(label_set: LabelSet, media: MediaInfo) -> Detection:
+    events = events_in(label_set, media, WORD_LABELS, ReadingLog())
     labels = tuple(dict.fromkeys([*FILLERS, *(event.label for event in events)]))
     speakers = tuple(dict.fromkeys(event.speaker for event in events if event.speaker))
     return Detection(**media.facts, events=tuple(events), labels=labels, speakers=speakers)
@@ -46,16 +57,14 @@ def load(path: StrPath, audio: StrPath | None = None) -> list[Detection]:
     """
     if not isinstance(path, str | os.PathLike):
         raise FillerdetError(f"load takes a path, not {type(path).__name__}")
-    path, log = Path(path), ReadingLog()
-    if is_review(path) or is_result(path):
-        detections = [read_review(path).detection] if is_review(path) else read_result(path)
-        return (
-            [replace(detection, path=os.fspath(audio)) for detection in detections]
-            if audio and len(detections) == 1
-            else detections
-        )
-    if is_media(path) or not (label_sets := read_label_sets(path, log)):
-        raise FillerdetError(f"{path}: {EVENTS_NEEDED}")
+    sources = read_event_sources(path := Path(path))
+    if not (label_sets := [source for source in sources if isinstance(source, LabelSet)]):
+        stored = (source.detection if isinstance(source, Review) else source for source in sources)
+        return [
+            replace(detection, path=os.fspath(audio)) if audio and len(sources) == 1 else detection
+            for detection in stored
+            if isinstance(detection, Detection)
+        ]
     if audio and len(label_sets) > 1:
         raise FillerdetError(f"{path}: is about {len(label_sets)} recordings, so it takes no --audio")
     finder = AudioFinder(sorted(filter(is_media, path.parent.iterdir())))
@@ -65,5 +74,5 @@ def load(path: StrPath, audio: StrPath | None = None) -> list[Detection]:
         found = audio or next(filter(None, (finder.find(name, path, str(path)) for name in names)), None)
         last = max((part.end for part in (*label_set.marks, label_set.extent) if part), default=0)
         media = probed(found) if found else MediaInfo(label_set.audio or path.stem, last)
-        detections.append(labelled_detection(label_set, media, WORD_LABELS, log))
+        detections.append(labelled_detection(label_set, media))
     return detections

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from fillerdet.audio.finding import distinct_names
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import Detection
-from fillerdet.core.files import StrPath, check_free, check_not_input, holds_data, write_whole
-from fillerdet.core.progress import OnNote, ignore
-from fillerdet.formats.annotation import OUR_TIER
-from fillerdet.formats.label_files import READERS
+from fillerdet.formats.labels.files import READERS
+from fillerdet.formats.labels.own_tiers import OUR_TIER
 from fillerdet.formats.loading import load
-from fillerdet.formats.timecode import DEFAULT_RATE, timeline_options
+from fillerdet.formats.timelines.timecode import DEFAULT_RATE, timeline_options
 from fillerdet.formats.writers import Destination, format_for, format_named
+from fillerdet.results.detection import Detection
+from fillerdet.runtime.files import StrPath, check_free, check_not_input, holds_data, write_whole
+from fillerdet.runtime.progress import OnNote, ignore
 
 
 def is_folder(output: StrPath, recordings: int) -> bool:

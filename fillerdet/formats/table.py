@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import parsed_json, read_text
-from fillerdet.formats.marks import Mark, ReadingLog, read_mark
+from fillerdet.formats.labels.marks import Mark, ReadingLog, read_mark
 from fillerdet.formats.times import TimeReader, confidence_in
+from fillerdet.runtime.files import parsed_json, read_text
 
 # For each column, its spellings, the surest first. The long ones are PodcastFillers'.
 COLUMNS = {

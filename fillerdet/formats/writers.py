@@ -5,23 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import Detection
-from fillerdet.core.files import holds_data
-from fillerdet.formats import (
-    audacity,
-    eaf,
-    edl,
-    fcpxml,
-    lists,
-    markers,
-    nist,
-    otio,
-    premiere,
-    result,
-    subtitles,
-    textgrid,
-)
-from fillerdet.formats.timecode import TimelineOptions
+from fillerdet.formats import lists
+from fillerdet.formats.labels import audacity, eaf, nist, textgrid
+from fillerdet.formats.stored import result
+from fillerdet.formats.timelines import edl, fcpxml, markers, otio, premiere
+from fillerdet.formats.timelines.timecode import TimelineOptions
+from fillerdet.formats.transcripts import subtitles
+from fillerdet.results.detection import Detection
+from fillerdet.runtime.files import holds_data
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from fillerdet.candidates.gaps import LOOKALIKES
-from fillerdet.candidates.words import split_words_and_fillers
 from fillerdet.core.labels import Span
 from fillerdet.core.words import Word
-from fillerdet.text.vocabulary import spelling
+from fillerdet.language.vocabulary import spelling
+from fillerdet.language.written_fillers import split_words_and_fillers
+from fillerdet.methods.candidates.gaps import LOOKALIKES
 
 # A tag in brackets, or a word. Speakers' names, as in "D:", are left out.
 TOKEN = re.compile(r"\[[^\]]*\]|\{[^}]*\}|<[^>]*>|[&%]?[\w'\u2019-]++(?!:)")

@@ -4,16 +4,16 @@ import math
 from functools import partial
 from pathlib import Path
 
-from fillerdet.candidates.method import DEFAULT_LISTENER
 from fillerdet.core.errors import FillerdetError, OnError, passed_to, reraise
 from fillerdet.core.events import Event
-from fillerdet.core.files import StrPath, check_not_input
-from fillerdet.core.progress import OnNote, OnProgress, ignore
-from fillerdet.crnn.model import Model
 from fillerdet.detection.detector import Detector
 from fillerdet.labelling.labeller import DOUBTFUL, labels_of
 from fillerdet.labelling.output import FILES, RECORDINGS, CorpusWriter
 from fillerdet.labelling.raw import raw_recordings
+from fillerdet.methods.candidates.method import DEFAULT_WHISPER
+from fillerdet.methods.crnn.model import Model
+from fillerdet.runtime.files import StrPath, check_not_input
+from fillerdet.runtime.progress import OnNote, OnProgress, ignore
 
 
 def label(
@@ -38,7 +38,7 @@ def label(
         raise FillerdetError(f"{folder}: holds {taken[0]}; choose another folder, or add --overwrite to replace it")
     for name in FILES:
         check_not_input(folder / name, [Path(corpus, RECORDINGS)])
-    detector = Detector("all", DOUBTFUL, model, "candidates", transcript, recogniser, listener or DEFAULT_LISTENER)
+    detector = Detector("all", DOUBTFUL, model, "candidates", transcript, recogniser, listener or DEFAULT_WHISPER)
     detector.prepare([str(recording.path) for recording in recordings])
     on_note(
         f"Labelling {len(recordings)} recordings, {sum(bool(recording.text) for recording in recordings)} with a "

@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from fillerdet.audio.media import MediaFile
-from fillerdet.candidates.method import CandidatesMethod
-from fillerdet.candidates.words import split_words_and_fillers
+from fillerdet.conversation.conversation import Conversation
 from fillerdet.core.clock import FRAME_SECONDS
-from fillerdet.core.errors import DamagedAudioError
-from fillerdet.core.events import Event, Findings
+from fillerdet.core.events import Event
 from fillerdet.core.labels import FILLER_GROUP, FILLERS, MAYBE, UNSURE, Span
-from fillerdet.crnn.method import Search
 from fillerdet.detection.detector import Detector
-from fillerdet.detection.tracks import OnSeconds
+from fillerdet.detection.reading import OnSeconds
 from fillerdet.labelling.alignment import Places, places_in
 from fillerdet.labelling.raw import RawRecording
+from fillerdet.language.written_fillers import split_words_and_fillers
+from fillerdet.methods.base import Findings, Search
+from fillerdet.methods.candidates.method import CandidatesMethod
 
 DOUBTFUL, SURE = 0.15, 0.8
 
@@ -48,13 +48,12 @@ def labels_of(recording: RawRecording, detector: Detector, on_progress: OnSecond
         return method.weighed(evidence, search, [replace(place, label=FILLER_GROUP) for place in unheard])
 
     track = detector.track(recording.path, on_progress=on_progress, find=find)
-    if track.detection.damage:
-        raise DamagedAudioError(track.detection)
-    events = [Event(item.start, item.end, corpus_label(item, places), item.confidence) for item, _ in track.sightings]
+    Conversation([track]).check_undamaged()
+    events = [Event(event.start, event.end, corpus_label(event, places), event.confidence) for event in track.events]
     return Labels(
-        track.detection.duration,
+        track.media.duration,
         events,
-        [replace(place, end=min(place.end, track.detection.duration)) for place in places.written],
+        [replace(place, end=min(place.end, track.media.duration)) for place in places.written],
     )
 
 

@@ -3,18 +3,17 @@
 import json
 import shutil
 from collections.abc import Callable, Mapping
-from dataclasses import astuple
 from pathlib import Path
 
 from fillerdet.core.events import Event
-from fillerdet.core.files import relative_path, write_whole
 from fillerdet.core.labels import Span
-from fillerdet.core.resume import ResumeCache
 from fillerdet.core.version import __version__
 from fillerdet.formats.escaping import cell, delimited, path_cell
 from fillerdet.formats.lists import CSV_HEADER
 from fillerdet.labelling.labeller import Labels
 from fillerdet.labelling.raw import RawRecording
+from fillerdet.runtime.files import relative_path, write_whole
+from fillerdet.runtime.resume import ResumeCache
 
 RECORDINGS, WRITTEN, NOTICE, EVENTS = FILES = "recordings.csv", "written.csv", "LABELS.md", "events.csv"
 RUN_FOLDER = ".unfinished-labels"
@@ -36,9 +35,7 @@ class CorpusWriter:
         note = self.done.folder / job["audio"]
         if not self.done.is_done(note, job):
             duration, events, written = label()
-            self.done.write(
-                note, job, json.dumps([duration, [*map(astuple, events)], [*map(astuple, written)]]).encode()
-            )
+            self.done.write(note, job, json.dumps([duration, [*map(list, events)], [*map(list, written)]]).encode())
         duration, stored_events, stored_written = json.loads(note.read_bytes())
         return Labels(duration, [Event(*event) for event in stored_events], [Span(*span) for span in stored_written])
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from fillerdet.core.errors import FillerdetError, ManyErrors
 from fillerdet.corpus.layouts import Layout
-from fillerdet.formats.cues import MARKUP
-from fillerdet.formats.documents import read_document
-from fillerdet.formats.marks import ReadingLog
+from fillerdet.formats.documents.cues import MARKUP
+from fillerdet.formats.documents.opening import read_document
+from fillerdet.formats.labels.marks import ReadingLog
 from fillerdet.formats.table import read_table
-from fillerdet.text.vocabulary import Vocabulary
+from fillerdet.language.vocabulary import Vocabulary
 
 TEXT_SUFFIXES = (".txt", ".lab", ".srt", ".vtt")
 

@@ -7,10 +7,10 @@ from html import escape
 from itertools import pairwise
 from statistics import fmean
 
-from fillerdet.analysis.fluency import Fluency
 from fillerdet.core.clock import format_time
 from fillerdet.core.intervals import Interval, overlapping
 from fillerdet.core.labels import FILLERS
+from fillerdet.fluency.figures import Fluency
 
 HEIGHT, TOP, BOTTOM = 190, 22, 160
 BIN_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 4 * 3600)

@@ -6,11 +6,11 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from fillerdet.analysis.fluency import BREAK_SECONDS, PAUSE_SECONDS, Fluency, fluencies
-from fillerdet.analysis.stats import record_of
+from fillerdet.conversation.conversation import Conversation
 from fillerdet.core.intervals import Interval
 from fillerdet.core.labels import FILLERS
-from fillerdet.detection.conversation import Conversation
+from fillerdet.fluency.figures import BREAK_SECONDS, PAUSE_SECONDS, Fluency, fluencies
+from fillerdet.fluency.stats import record_of
 from fillerdet.formats.escaping import counted, one_line
 from fillerdet.report.charts import bin_seconds, hesitation_timeline, short_time, timeline, trend
 from fillerdet.report.examples import as_data_url
@@ -127,8 +127,8 @@ def section_of(name: str, conversation: Conversation) -> Section:
     speakers = fluencies(conversation, with_causes=True)
     html = f"<h2>{escape(one_line(name))} <small>{short_time(conversation.duration)}</small></h2>"
     for track in conversation.tracks:
-        if track.detection.damage:
-            html += f'<p class="damage">Only in part: {escape(track.detection.damage)}</p>'
+        if track.media.damage:
+            html += f'<p class="damage">Only in part: {escape(track.media.damage)}</p>'
         if track.review:
             html += f"<p>This follows your review, with its {counted(len(track.review.decisions), 'decision')}.</p>"
     html += "".join(speaker_part(fluency, conversation) for fluency in speakers)

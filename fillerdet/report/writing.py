@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from fillerdet.audio.finding import distinct_names
-from fillerdet.core.errors import DamagedAudioError, FillerdetError, OnError, reraise
-from fillerdet.core.events import Detection
-from fillerdet.core.files import StrPath, check_free, check_not_input, write_whole
-from fillerdet.core.progress import OnNote, OnProgress, ignore
+from fillerdet.core.errors import FillerdetError, OnError, reraise
 from fillerdet.detection.detector import Detector
-from fillerdet.detection.sources import Recordings
+from fillerdet.detection.recordings import Recordings
 from fillerdet.report.page import page, section_of
+from fillerdet.results.detection import DamagedAudioError, Detection
+from fillerdet.runtime.files import StrPath, check_free, check_not_input, write_whole
+from fillerdet.runtime.progress import OnNote, OnProgress, ignore
 
 
 def write_report(

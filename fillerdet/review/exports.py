@@ -6,16 +6,16 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from fillerdet.audio.finding import distinct_names
-from fillerdet.core.errors import DamagedAudioError
-from fillerdet.core.files import write_whole
-from fillerdet.editing.captions import Captions
-from fillerdet.editing.plan import CutOptions, Planner
-from fillerdet.editing.result import CutResult
-from fillerdet.editing.writer import TIMELINE_SUFFIXES, CutWriter
+from fillerdet.cutting.captions import Captions
+from fillerdet.cutting.plan.edits import CutOptions
+from fillerdet.cutting.plan.planner import Planner
+from fillerdet.cutting.render.writer import TIMELINE_SUFFIXES, CutWriter
+from fillerdet.cutting.result import CutResult
 from fillerdet.formats.escaping import counted
-from fillerdet.formats.timecode import TimelineOptions
+from fillerdet.formats.timelines.timecode import TimelineOptions
 from fillerdet.formats.writers import FORMATS, Destination
 from fillerdet.review.session import ReviewSession
+from fillerdet.runtime.files import write_whole
 
 CUTS = {
     "remove": "Recording, fillers removed",
@@ -57,9 +57,9 @@ def export_cut(session: ReviewSession, revision: str, kind: str, folder: Path) -
     )
     with session.lock:
         conversation = session.shown(revision).conversation
-        for track in (track for track in conversation.tracks if track.detection.damage):
-            raise DamagedAudioError(track.detection)
-        writer.write(Planner(conversation, CutOptions(remove=kind != "mute", whole_tracks=is_timeline)), result)
+        conversation.check_undamaged()
+        plan = Planner(conversation, CutOptions(remove=kind != "mute", whole_tracks=is_timeline)).plan()
+        writer.write(plan, result)
     lines = [line.replace(f"{folder}{os.sep}", "") for line in result.summary()]
     if len(result.outputs) == 1:
         return result.outputs[0], lines

@@ -6,20 +6,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from fillerdet.analysis.committee import load_committee
 from fillerdet.audio.media import MediaFile
 from fillerdet.core.errors import FillerdetError, passed_to, reraise
-from fillerdet.core.events import Detection
-from fillerdet.core.extras import require_extra
-from fillerdet.core.files import StrPath
 from fillerdet.core.labels import checked_task
-from fillerdet.core.progress import OnNote, ignore
 from fillerdet.detection.detector import Detector
-from fillerdet.detection.sources import Recordings
-from fillerdet.formats.review import review_path
+from fillerdet.detection.recordings import Recordings
+from fillerdet.formats.stored.review import review_path
+from fillerdet.prosody.committee import load_committee
+from fillerdet.results.detection import Detection
 from fillerdet.review.local import LocalServer
 from fillerdet.review.server import ReviewServer
 from fillerdet.review.session import ReviewSession
+from fillerdet.runtime.extras import require_extra
+from fillerdet.runtime.files import StrPath
+from fillerdet.runtime.progress import OnNote, ignore
 
 
 @contextmanager

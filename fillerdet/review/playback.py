@@ -10,12 +10,12 @@ from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.events import ACCEPTED
 from fillerdet.core.intervals import Interval, bounds, intersection, union
-from fillerdet.editing.plan import KEPT
-from fillerdet.editing.render import picture_times
-from fillerdet.editing.splice import Splicer
-from fillerdet.editing.surroundings import REACH_SECONDS
-from fillerdet.editing.timemap import TimeMap, on_frames
-from fillerdet.review.session import ReviewSession
+from fillerdet.cutting.plan.edits import KEPT
+from fillerdet.cutting.plan.surroundings import REACH_SECONDS
+from fillerdet.cutting.render.media import video_frame_times
+from fillerdet.cutting.render.splice import Splicer
+from fillerdet.cutting.time_map import TimeMap, on_frames
+from fillerdet.review.session import ReviewSession, page_id
 
 CONTEXT_SECONDS = 1.2
 LONGEST_EXCERPT_SECONDS = 120
@@ -42,15 +42,15 @@ def as_cut(session: ReviewSession, name: str) -> bytes:
     with session.lock:
         planner = session.current()
         conversation, plan = planner.conversation, planner.plan()
-        (chosen,) = (sound for sound in conversation.sounds if f"{sound.seen_on}:{sound.item.id}" == name)
+        (chosen,) = (event for event in conversation.events if page_id(event) == name)
         if chosen not in plan.verdicts or plan.verdicts[chosen].edit.action == KEPT:
-            accepted = replace(chosen, item=replace(chosen.item, status=ACCEPTED))
-            plan = planner.plan([accepted if sound is chosen else sound for sound in conversation.sounds])
+            accepted = replace(chosen, status=ACCEPTED)
+            plan = planner.plan([accepted if event is chosen else event for event in conversation.events])
         if session.frame_times is None:
-            session.frame_times = picture_times(track.detection for track in conversation.tracks)
+            session.frame_times = video_frame_times(plan.media)
         removed = on_frames(plan.removed, session.frame_times)
 
-    item = Interval(chosen.item.start, min(chosen.item.end, chosen.item.start + LONGEST_EXCERPT_SECONDS))
+    item = Interval(chosen.start, min(chosen.end, chosen.start + LONGEST_EXCERPT_SECONDS))
     heard = union([item, *(part for part in removed if part.overlap(item) > 0)])[0].widened(CONTEXT_SECONDS)
     mutes = [[mute for mute in listed if mute.overlap(heard) > 0] for listed in plan.mutes]
     offset = int(min([heard.start, *(min(mute.start, mute.tone.start) for listed in mutes for mute in listed)]))

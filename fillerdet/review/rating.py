@@ -7,17 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from fillerdet.analysis.committee import Committee
-from fillerdet.analysis.hesitation import Chunk, chunks_of, feature_rows
-from fillerdet.analysis.learning import FEWEST_RATINGS, fit_committee, worth_rating
 from fillerdet.audio.cache import AudioCache
 from fillerdet.audio.finding import distinct_names
+from fillerdet.conversation.fingerprint import check_still_fits, fingerprint_of
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.intervals import Interval, bounds
-from fillerdet.detection.outline import check_still_fits, outline_of
-from fillerdet.detection.sources import Recordings
-from fillerdet.formats.ratings import StoredRatings, Stretch, ratings_path, read_ratings
+from fillerdet.detection.recordings import Recordings
+from fillerdet.formats.labels.ratings import Stretch
+from fillerdet.formats.stored.ratings import StoredRatings, ratings_path, read_ratings
+from fillerdet.prosody.committee import Committee
+from fillerdet.prosody.hesitation import Chunk, chunks_of, feature_rows
+from fillerdet.prosody.learning import FEWEST_RATINGS, fit_committee, worth_rating
 from fillerdet.review.local import LocalHandler, LocalServer
 from fillerdet.review.playback import as_wav
 
@@ -55,9 +56,9 @@ class RatingSession:
         for conversation in recordings.conversations():
             spans = {}
             for track in conversation.tracks:
-                self.blank[track.path] = StoredRatings(track.detection.duration, outline_of(track))
+                self.blank[track.path] = StoredRatings(track.media.duration, fingerprint_of(track))
                 stored = self.stored(track.path)
-                check_still_fits(ratings_path(track.path), stored.duration, stored.outline, track)
+                check_still_fits(ratings_path(track.path), stored.duration, stored.fingerprint, track)
                 spans[track.path] = [Stretch(*times) for times in stored.ratings]
             # What was rated stays as it is, though another model or release would split the speech elsewhere.
             earlier = chunks_of(conversation, spans) if any(spans.values()) else []
@@ -75,7 +76,7 @@ class RatingSession:
         return (
             read_ratings(path)
             if (path := ratings_path(audio)).exists()
-            else StoredRatings(blank.duration, blank.outline)
+            else StoredRatings(blank.duration, blank.fingerprint)
         )
 
     def learn(self) -> None:

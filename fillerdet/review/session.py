@@ -6,19 +6,21 @@ from dataclasses import replace
 from threading import RLock
 from typing import Any
 
+from fillerdet.conversation.conversation import Conversation
+from fillerdet.conversation.fingerprint import check_review_fits, fingerprint_of
+from fillerdet.conversation.tracks import Track
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import LEAST_CUT_THRESHOLD, PENDING
-from fillerdet.core.files import file_identity, read_bytes
+from fillerdet.core.events import LEAST_CUT_THRESHOLD, PENDING, REVIEW_FIELDS, Event, with_stored_thresholds
 from fillerdet.core.intervals import Interval
 from fillerdet.core.labels import FILLER_GROUP
-from fillerdet.core.resume import digest
-from fillerdet.detection.conversation import Conversation
-from fillerdet.detection.outline import check_review_fits, outline_of
-from fillerdet.detection.sources import Recordings, only_listen
-from fillerdet.detection.tracks import Keep, Sighting, Track
-from fillerdet.editing.plan import CutOptions, Planner
-from fillerdet.formats.result import without_none
-from fillerdet.formats.review import Review, read_review, review_path, stored_item, write_review
+from fillerdet.cutting.plan.edits import CutOptions
+from fillerdet.cutting.plan.planner import Planner
+from fillerdet.detection.reading import Keep, find_nothing
+from fillerdet.detection.recordings import Recordings
+from fillerdet.formats.stored.result import without_none
+from fillerdet.formats.stored.review import Review, read_review, review_path, stored_item, write_review
+from fillerdet.runtime.files import file_identity, read_bytes
+from fillerdet.runtime.resume import digest
 
 Change = dict[str, Any]
 # What a person can change of an item.
@@ -56,7 +58,7 @@ class ReviewSession:
         review = read_review(file) if file.exists() else None
         if review and not self.renew:
             track = self.recordings.detector.track(
-                path, keep=Keep.SOUND, on_progress=self.on_progress, find=only_listen
+                path, keep=Keep.AUDIO, on_progress=self.on_progress, find=find_nothing
             )
             check_review_fits(file, review, track)
             return track
@@ -64,17 +66,15 @@ class ReviewSession:
         if review:
             check_review_fits(file, review, track)
         decided = review.decisions if review else []
-        track.sightings += [Sighting(item) for item in decided]
-        found = [sound.item for sound in Conversation([track]).sounds if sound.item.status == PENDING]
-        detection = track.detection
-        items = [replace(item, id=new_id()) for item in found] + decided
+        found = Conversation([replace(track, events=track.events + decided)]).events
+        events = [replace(event, id=new_id()) for event in found if event.status == PENDING] + decided
         write_review(
             Review(
-                **detection.facts,
-                items=tuple(items),
-                labels=detection.labels,
-                cut_thresholds=detection.cut_thresholds,
-                outline=outline_of(track),
+                **track.media.facts,
+                events=tuple(events),
+                labels=track.labels,
+                cut_thresholds=track.cut_thresholds,
+                fingerprint=fingerprint_of(track),
             ),
             file,
         )
@@ -99,9 +99,9 @@ class ReviewSession:
                 self.reviews = [read_review(review_path(path)) for path in self.paths]
                 self.revision = revision
                 for track, review in zip(self.planner.conversation.tracks, self.reviews, strict=True):
-                    track.sightings = [Sighting(item) for item in review.items]
-                    track.detection = track.detection.with_stored_thresholds(review.cut_thresholds)
-                self.planner.conversation.settle()
+                    track.events = list(review.events)
+                    track.cut_thresholds = with_stored_thresholds(track.cut_thresholds, review.cut_thresholds)
+                self.planner.conversation.attribute_events()
             return self.planner
 
     def state(self) -> dict[str, Any]:
@@ -109,12 +109,9 @@ class ReviewSession:
             planner = self.current()
             conversation, verdicts = planner.conversation, planner.plan().verdicts
             items = [
-                without_none(sound.item)
-                | {
-                    "id": f"{sound.seen_on}:{sound.item.id}",
-                    "outcome": vars(verdicts[sound].edit) if sound in verdicts else None,
-                }
-                for sound in conversation.sounds
+                without_none(event, REVIEW_FIELDS)
+                | {"id": page_id(event), "outcome": vars(verdicts[event].edit) if event in verdicts else None}
+                for event in conversation.events
             ]
             labels = [
                 *self.recordings.detector.method.settings.labels,
@@ -125,7 +122,7 @@ class ReviewSession:
                 "duration": conversation.duration,
                 "items": items,
                 "choices": list(dict.fromkeys(labels)),
-                "cutThreshold": conversation.tracks[0].detection.cut_thresholds.get(FILLER_GROUP, LEAST_CUT_THRESHOLD),
+                "cutThreshold": conversation.tracks[0].cut_thresholds.get(FILLER_GROUP, LEAST_CUT_THRESHOLD),
             }
 
     def decide(self, changes: Sequence[Change]) -> dict[str, Any]:
@@ -135,7 +132,7 @@ class ReviewSession:
         """
         with self.lock:
             conversation = self.current().conversation
-            stored = [{item.id: item for item in review.items} for review in self.reviews]
+            stored = [{item.id: item for item in review.events} for review in self.reviews]
             made = []
             for before, after in ((change["before"], change["after"]) for change in changes):
                 if not (before or after.get("id")):
@@ -152,11 +149,20 @@ class ReviewSession:
                         if after
                         else {}
                     )
-                    made.append({"before": before, "after": after and without_none(items[name]) | {"id": after["id"]}})
+                    made.append(
+                        {
+                            "before": before,
+                            "after": after and without_none(items[name], REVIEW_FIELDS) | {"id": after["id"]},
+                        }
+                    )
             for path, review, items, track in zip(self.paths, self.reviews, stored, conversation.tracks, strict=True):
-                if set(items.values()) != set(review.items):
+                if set(items.values()) != set(review.events):
                     write_review(
-                        replace(review, items=tuple(items.values()), outline=review.outline or outline_of(track)),
+                        replace(
+                            review,
+                            events=tuple(items.values()),
+                            fingerprint=review.fingerprint or fingerprint_of(track),
+                        ),
                         review_path(path),
                     )
             return {"made": made, "state": self.state()}
@@ -176,3 +182,8 @@ class ReviewSession:
 
 def new_id() -> str:
     return os.urandom(6).hex()
+
+
+def page_id(event: Event) -> str:
+    """Return the page's key for an event: the index of the track whose review holds it, and its id there."""
+    return f"{event.origin.found_on}:{event.id}"

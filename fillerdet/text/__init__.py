@@ -1,1 +1,1 @@
-"""Words as text: which spellings mean what."""
+"""Removing disfluent words from text, and translating the result."""

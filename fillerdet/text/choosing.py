@@ -8,17 +8,16 @@ from pathlib import Path
 from typing import Self
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import StrPath
 from fillerdet.core.labels import WORD_LABELS, group_of
-from fillerdet.core.progress import OnNote, ignore
-from fillerdet.core.stored import SETTINGS_FILE
-from fillerdet.text.features import plain_word, plain_words
-from fillerdet.text.languages import language_code
-from fillerdet.text.rewriter import Rewriter, is_rewriter, read_rewriter_settings
-from fillerdet.text.rules import RuleTagger
-from fillerdet.text.tagger import BUNDLED_TAGGERS, Tagger
-from fillerdet.text.tags import TEXT_LABELS, Cleaned, chosen_tags, deleted
-from fillerdet.text.vocabulary import FILLERS_OF
+from fillerdet.language.identification import language_code
+from fillerdet.language.vocabulary import FILLERS_OF, plain_word, plain_words
+from fillerdet.runtime.files import StrPath
+from fillerdet.runtime.progress import OnNote, ignore
+from fillerdet.runtime.stored import SETTINGS_FILE
+from fillerdet.text.rewriting.rewriter import Rewriter, is_rewriter, read_rewriter_settings
+from fillerdet.text.tagging.rules import RuleTagger
+from fillerdet.text.tagging.tagger import BUNDLED_TAGGERS, Tagger
+from fillerdet.text.tagging.tags import TEXT_LABELS, Cleaned, chosen_tags, deleted
 
 Cleaner = Tagger | RuleTagger | Rewriter
 

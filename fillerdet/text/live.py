@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import StrPath
+from fillerdet.language.glued_words import unglued
+from fillerdet.runtime.files import StrPath
 from fillerdet.text.choosing import Choices, tagger_for
-from fillerdet.text.glued import unglued
-from fillerdet.text.tagger import WINDOW_WORDS
-from fillerdet.text.tags import KEEP, chosen_tags, edits_in
+from fillerdet.text.tagging.tagger import WINDOW_WORDS
+from fillerdet.text.tagging.tags import KEEP, chosen_tags, edits_in
 
 DELAY_WORDS, MOST_DELAY_WORDS = 20, 40
 

@@ -9,15 +9,15 @@ import numpy as np
 from fillerdet.audio.finding import media_under
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.parallel import core_count, threaded_map
-from fillerdet.core.progress import OnProgress
 from fillerdet.corpus.layouts import BACKGROUND_FOLDER
 from fillerdet.corpus.types import Corpus, Recording
-from fillerdet.training.crops import TrainingRecording
-from fillerdet.training.scene import Scene
-from fillerdet.training.settings import TrainingSettings
-from fillerdet.training.store import STORED_TYPE, Clip, stored_clip
-from fillerdet.training.targets import frame_targets
+from fillerdet.runtime.parallel import core_count, threaded_map
+from fillerdet.runtime.progress import OnProgress
+from fillerdet.training.common.settings import TrainingSettings
+from fillerdet.training.fillers.augmentation.background import Scene
+from fillerdet.training.fillers.data.cache import STORED_TYPE, Clip, stored_clip
+from fillerdet.training.fillers.data.crops import TrainingRecording
+from fillerdet.training.fillers.targets import frame_targets
 
 BACKGROUND_KINDS = ("noise", "music", "rooms")
 # Enough to choose weights and thresholds on. More would take the time from training.

@@ -7,12 +7,12 @@ from typing import Any
 from pytorch_lightning import Callback, Trainer
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import write_whole
-from fillerdet.core.stored import WEIGHTS_FILE
 from fillerdet.core.version import __version__
 from fillerdet.corpus.types import Corpus
+from fillerdet.runtime.files import write_whole
+from fillerdet.runtime.stored import WEIGHTS_FILE
 from fillerdet.training.budget import Budget
-from fillerdet.training.settings import TrainingSettings
+from fillerdet.training.common.settings import TrainingSettings
 
 CHECKPOINT_FILE, FINGERPRINT_FILE = "checkpoint.ckpt", "fingerprint"
 CHECKPOINT_EVERY_SECONDS = 20

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import torch
 
+from fillerdet.audio.log_mel import FeatureSettings
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.labels import group_of
-from fillerdet.crnn.features import FeatureSettings
-from fillerdet.crnn.model import Model, ModelSettings, read_settings
-from fillerdet.crnn.spans import SpanRule
-from fillerdet.crnn.windows import WindowSettings
-from fillerdet.training.network import CRNN, Architecture
-from fillerdet.training.saving import load_network, new_network
-from fillerdet.training.targets import MOST_LABELS
-from fillerdet.training.verifier import VerifierTuner
+from fillerdet.methods.crnn.model import Model, ModelSettings, read_settings
+from fillerdet.methods.crnn.spans import SpanRule
+from fillerdet.methods.crnn.windows import WindowSettings
+from fillerdet.training.fillers.network import CRNN, Architecture
+from fillerdet.training.fillers.saving import load_network, new_network
+from fillerdet.training.fillers.targets import MOST_LABELS
+from fillerdet.training.fillers.verifier import VerifierTuner
 
 # Events are rare, so a new class starts as unlikely.
 NEW_CLASS_LOGIT = -4.0

@@ -7,27 +7,27 @@ from pathlib import Path
 from typing import Any
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import StrPath
 from fillerdet.core.labels import checked_task, group_of
-from fillerdet.core.progress import OnNote, OnProgress, ignore
 from fillerdet.corpus.reader import listed, open_corpus
 from fillerdet.corpus.split import with_splits
 from fillerdet.corpus.summary import summarise
 from fillerdet.corpus.text import read_text_corpus
 from fillerdet.corpus.types import Recording
-from fillerdet.crnn.model import BUNDLED_MODEL, Model
 from fillerdet.detection.detector import Detector
 from fillerdet.evaluation.mistakes import members
 from fillerdet.evaluation.results import evaluate_recordings, total
 from fillerdet.evaluation.scoring import f1
+from fillerdet.language.identification import language_code
+from fillerdet.methods.crnn.model import BUNDLED_MODEL, Model
+from fillerdet.runtime.files import StrPath
+from fillerdet.runtime.progress import OnNote, OnProgress, ignore
 from fillerdet.text.choosing import has_tagger
-from fillerdet.text.languages import language_code
-from fillerdet.text.tagger import BUNDLED_TAGGERS
-from fillerdet.training.hesitation import train_hesitation
-from fillerdet.training.result import Gain, TrainingResult, check_can_train
-from fillerdet.training.rewriter import train_rewriter
-from fillerdet.training.settings import TrainingSettings
-from fillerdet.training.tagger import train_tagger
+from fillerdet.text.tagging.tagger import BUNDLED_TAGGERS
+from fillerdet.training.common.result import Gain, TrainingResult, check_can_train
+from fillerdet.training.common.settings import TrainingSettings
+from fillerdet.training.hesitation.train import train_hesitation
+from fillerdet.training.text.train_rewriter import train_rewriter
+from fillerdet.training.text.train_tagger import train_tagger
 
 FINE_TUNING_MINUTES, FROM_NOTHING_MINUTES, TEXT_MINUTES = 10, 60, 2
 
@@ -98,7 +98,7 @@ def train(
     if dry_run:
         return TrainingResult(summary)
 
-    from fillerdet.training.fit import fit, is_main_process
+    from fillerdet.training.fillers.fit import fit, is_main_process
 
     held_out = fit(read, run, on_progress, tell)
     if not is_main_process():

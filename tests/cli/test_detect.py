@@ -15,7 +15,7 @@ import pytest
 
 from fillerdet import SAMPLE
 from fillerdet.audio.finding import recordings_in
-from fillerdet.core.parallel import core_count
+from fillerdet.runtime.parallel import core_count
 from tests.media import cut_short, encode
 
 needs_workers = pytest.mark.skipif(core_count() < 2, reason="one core needs no other process")

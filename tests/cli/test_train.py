@@ -10,7 +10,7 @@ import pytest
 from safetensors.numpy import load_file
 
 from fillerdet import SAMPLE, Model, detect
-from fillerdet.crnn.model import BUNDLED_MODEL
+from fillerdet.methods.crnn.model import BUNDLED_MODEL
 from tests.checks import assert_same_fillers
 from tests.voices import RATE, talk, write_toy_corpus
 

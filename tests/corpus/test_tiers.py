@@ -3,7 +3,7 @@ import pytest
 from fillerdet import FillerdetError
 from fillerdet.corpus.reader import read_corpus
 from fillerdet.corpus.summary import summarise
-from fillerdet.text.vocabulary import Vocabulary
+from fillerdet.language.vocabulary import Vocabulary
 from tests.label_files import timed, write_textgrid
 
 ENGLISH = timed("well um I think that er the umbrella is &-uh broken")

@@ -11,10 +11,11 @@ from praatio import textgrid
 import fillerdet
 from fillerdet import SAMPLE, detect
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import Detection, Event
+from fillerdet.core.events import Event
 from fillerdet.core.media import Video
 from fillerdet.corpus.reader import read_corpus
-from fillerdet.formats.premiere import path_url
+from fillerdet.formats.timelines.premiere import path_url
+from fillerdet.results.detection import Detection
 from tests.label_files import timed, write_textgrid
 
 

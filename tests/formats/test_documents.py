@@ -8,10 +8,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from fillerdet import FillerdetError, clean
-from fillerdet.core.files import decoded
-from fillerdet.formats.documents import read_document
-from fillerdet.formats.passages import Speech
-from fillerdet.formats.transcripts import Transcripts
+from fillerdet.formats.documents.opening import read_document
+from fillerdet.formats.documents.passages import Speech
+from fillerdet.formats.transcripts.word_times import Transcripts
+from fillerdet.runtime.files import decoded
 from tests.transcripts import VENDORS, WRITERS, tiers
 
 SENTENCES = [

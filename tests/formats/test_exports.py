@@ -14,8 +14,8 @@ from pyannote.database.util import load_rttm
 
 from fillerdet import Detection, Event
 from fillerdet.core.media import Video
-from fillerdet.formats.result import read_result
-from fillerdet.formats.timecode import TimelineOptions
+from fillerdet.formats.stored.result import read_result
+from fillerdet.formats.timelines.timecode import TimelineOptions
 from fillerdet.formats.writers import FORMATS, Destination, format_for
 
 EVENTS = (Event(0.0, 0.3, "uh", 0.97), Event(64.6, 65.04, "um", 0.99), Event(9000.5, 9001.0, "nonverbal", 0.95))

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fillerdet import Detection, FillerdetError
-from fillerdet.formats.timecode import TimelineOptions, timeline_for
+from fillerdet.formats.timelines.timecode import TimelineOptions, timeline_for
 
 AUDIO = Detection("a.wav", 10, ())
 

@@ -4,11 +4,11 @@ import pytest
 from praatio import textgrid
 
 from fillerdet import FillerdetError
-from fillerdet.candidates.words import split_words_and_fillers
 from fillerdet.core.labels import Span
 from fillerdet.core.words import Word
-from fillerdet.formats.transcripts import Transcripts
-from fillerdet.text.languages import is_english
+from fillerdet.formats.transcripts.word_times import Transcripts
+from fillerdet.language.identification import is_english
+from fillerdet.language.written_fillers import split_words_and_fillers
 from tests.label_files import write_textgrid
 
 WORDS = [Word(0.5, 0.75, "so"), Word(1.5, 1.75, "we"), Word(1.75, 2.25, "tried")]

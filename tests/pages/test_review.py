@@ -14,7 +14,7 @@ import fillerdet
 from fillerdet import detect
 from fillerdet.core.intervals import bounds
 from fillerdet.corpus.reader import read_corpus
-from fillerdet.formats.review import read_review, review_path
+from fillerdet.formats.stored.review import read_review, review_path
 from tests.conversations import recorded, saved, turns
 from tests.media import encode
 

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from experiments.sentences.patterns import tagged
-from fillerdet.text.edits import proposed_edits, tags_of
-from fillerdet.text.features import plain_word
-from fillerdet.text.glued import unglued
-from fillerdet.text.guards import is_refused, narrowed
-from fillerdet.text.tagger import windows_of
-from fillerdet.text.tags import TEXT_LABELS
+from fillerdet.language.glued_words import unglued
+from fillerdet.language.vocabulary import plain_word
+from fillerdet.text.tagging.edits import proposed_edits, tags_of
+from fillerdet.text.tagging.guards import is_refused, narrowed
+from fillerdet.text.tagging.tagger import windows_of
+from fillerdet.text.tagging.tags import TEXT_LABELS
 
 
 def left(marked, **lowered):

@@ -7,7 +7,7 @@ from experiments.sentences.patterns import drawn, read_sentences
 from fillerdet import FillerdetError, clean, evaluate
 from fillerdet.corpus.text import read_text_corpus
 from fillerdet.evaluation.text import exact_repeats, text_figures
-from fillerdet.text.features import plain_words
+from fillerdet.language.vocabulary import plain_words
 
 
 @pytest.mark.parametrize(

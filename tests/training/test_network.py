@@ -8,21 +8,21 @@ import soundfile
 import torch
 
 from fillerdet import Model
+from fillerdet.audio.log_mel import log_mel, mel_power, normalise
 from fillerdet.core.clock import HOPS_PER_FRAME
-from fillerdet.core.files import ASSETS
 from fillerdet.core.labels import Span
 from fillerdet.corpus.types import Recording
-from fillerdet.crnn.features import log_mel, mel_power, normalise
-from fillerdet.crnn.model import BUNDLED_MODEL
-from fillerdet.training.crops import Crops, TrainingRecording
-from fillerdet.training.graph import LabelScores, exported
-from fillerdet.training.heldout import HeldOutWindows
-from fillerdet.training.saving import crnn_files, load_network, save_model
-from fillerdet.training.scene import Scene
-from fillerdet.training.settings import Augmentation
+from fillerdet.methods.crnn.model import BUNDLED_MODEL
+from fillerdet.runtime.files import ASSETS
+from fillerdet.training.common.export import LabelScores, exported
+from fillerdet.training.common.settings import Augmentation
+from fillerdet.training.fillers.augmentation.background import Scene
+from fillerdet.training.fillers.data.cache import Clip, stored_clip
+from fillerdet.training.fillers.data.crops import Crops, TrainingRecording
+from fillerdet.training.fillers.data.held_out import HeldOutWindows
+from fillerdet.training.fillers.saving import crnn_files, load_network, save_model
+from fillerdet.training.fillers.teacher import Teacher
 from fillerdet.training.start import starting_point
-from fillerdet.training.store import Clip, stored_clip
-from fillerdet.training.teacher import Teacher
 
 
 @pytest.fixture(scope="module")

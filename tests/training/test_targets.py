@@ -5,16 +5,16 @@ import pytest
 import soundfile
 import torch
 
+from fillerdet.audio.log_mel import FeatureSettings
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.labels import LABELS, Span
 from fillerdet.corpus.types import Recording
-from fillerdet.crnn.features import FeatureSettings
-from fillerdet.training import crops
-from fillerdet.training.scene import Scene
-from fillerdet.training.settings import Augmentation
-from fillerdet.training.store import stored_clip
-from fillerdet.training.targets import allowed_classes, frame_targets, retention_loss, set_loss
-from fillerdet.training.teacher import Teacher
+from fillerdet.training.common.settings import Augmentation
+from fillerdet.training.fillers.augmentation.background import Scene
+from fillerdet.training.fillers.data import crops
+from fillerdet.training.fillers.data.cache import stored_clip
+from fillerdet.training.fillers.targets import allowed_classes, frame_targets, retention_loss, set_loss
+from fillerdet.training.fillers.teacher import Teacher
 
 
 def test_each_frame_allows_what_the_labels_leave_open():

@@ -1,4 +1,4 @@
-"""Have the listener label every voice, and write the corpus and the teacher that `fillerdet train` reads.
+"""Have the Whisper classifier label every voice, and write the corpus and the teacher that `fillerdet train` reads.
 
 The held-out recordings are those of `dev` but the interviews, whose voices `train` has too.
 """
@@ -12,19 +12,19 @@ import numpy as np
 
 from experiments.recipes.fillers.copies import DEGRADED, STRONGEST_FEATURES
 from experiments.recipes.fillers.encode import HEARD, SOUND, features_of
-from experiments.recipes.fillers.listener import GRAPH_FILE, model_labelled
 from experiments.recipes.fillers.nonverbal import periodicity
+from experiments.recipes.fillers.whisper_classifier import GRAPH_FILE, model_labelled
 from experiments.recipes.fillers.work import COPIES, ORIGINALS, UNLABELLED, Item, Work, work_from_arguments
 from experiments.tables import read_words, write_events, write_rows
 from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS, to_frames
-from fillerdet.core.graphs import bundled_graph
 from fillerdet.core.intervals import difference, union
 from fillerdet.core.labels import FILLERS, LOOKALIKE, NONVERBAL, UNSURE, Span
 from fillerdet.core.masks import intervals_of, smoothed
 from fillerdet.core.words import Word
+from fillerdet.runtime.onnx_sessions import bundled_graph
 
 CORPUS, TEACHER = "corpus", "teacher"
-# The CRNN's own augmentation does to every crop what these did once for the listener.
+# The CRNN's own augmentation does to every crop what these did once for the Whisper classifier.
 LEFT_OUT = ("vowel", DEGRADED)
 PARTS = {"parliament": 6, "story": 2}
 STEADY_FRAMES, NO_FILLER = 10, 0.05
@@ -73,7 +73,7 @@ def main() -> None:
     work = work_from_arguments(__doc__)
     if (work.folder / CORPUS / "events.csv").exists():
         return
-    listener, words = bundled_graph(work.folder / GRAPH_FILE), read_words(work.data / "corpus")
+    classifier, words = bundled_graph(work.folder / GRAPH_FILE), read_words(work.data / "corpus")
     items = [item for item in work.read_items(ORIGINALS, COPIES) if item.source not in LEFT_OUT]
     items = [item for item in items if (item.split, item.source) != ("dev", "interview")]
     spans: dict[str, list[Span]] = {}
@@ -89,7 +89,7 @@ def main() -> None:
             visited = [replace(span, label=LOOKALIKE) for span in item.spans if span.label == NONVERBAL]
             spans[item.name] = [*item.spans, *visited, *moved(spans[item.origin], frames)]
         else:
-            heard = listener.run(None, {"features": features_of(work, item.name)[None].astype(np.float32)})[0][0]
+            heard = classifier.run(None, {"features": features_of(work, item.name)[None].astype(np.float32)})[0][0]
             scores[item.name] = heard.clip(min=1e-4)
             labelled = model_labelled(item, heard) if item.source in UNLABELLED else item
             spans[item.name] = labelled.spans + lookalikes(work, labelled, heard, words[item.name])

@@ -1,4 +1,4 @@
-"""The small frame classifier that the listener and the gap classifier both are, and its training."""
+"""The small frame classifier that the Whisper classifier and the gap classifier both are, and its training."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -10,10 +10,10 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, IterableDataset
 
 from fillerdet.core.labels import LABELS
-from fillerdet.training.hardware import quiet_trainer
-from fillerdet.training.muon import Muon
-from fillerdet.training.network import Residual, as_image, as_sequence
-from fillerdet.training.targets import set_loss
+from fillerdet.training.common.hardware import quiet_trainer
+from fillerdet.training.common.muon import Muon
+from fillerdet.training.fillers.network import Residual, as_image, as_sequence
+from fillerdet.training.fillers.targets import set_loss
 
 BATCH_CROPS, CROP_FRAMES, LEARNING_RATE = 32, 200, 4e-3
 

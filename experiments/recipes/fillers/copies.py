@@ -23,7 +23,7 @@ from experiments.tables import read_words
 from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, to_frames
 from fillerdet.core.labels import FILLERS, NONVERBAL, Span
 from fillerdet.core.masks import runs
-from fillerdet.training.scene import Scene, log_uniform, resampled
+from fillerdet.training.fillers.augmentation.background import Scene, log_uniform, resampled
 
 GRAFTED, ALONE, SLOWED, HURRIED, DEGRADED = "grafted", "alone", "slowed", "hurried", "degraded"
 # How many copies of each kind each source gives.

@@ -7,7 +7,7 @@ from typing import Any
 import fillerdet
 from experiments.recipes.fillers.assemble import CORPUS, TEACHER
 from experiments.recipes.fillers.work import Work, work_from_arguments
-from fillerdet.core.stored import SETTINGS_FILE
+from fillerdet.runtime.stored import SETTINGS_FILE
 
 MODEL = "model"
 STEPS = 16_000

@@ -1,6 +1,6 @@
 """Write what Whisper's encoder hears in each recording so far, and the outline of its sound.
 
-The listener reads these features. The CRNN learns to predict the strongest, which teaches it speech
+The Whisper classifier reads these features. The CRNN learns to predict the strongest, which teaches it speech
 sounds from every frame of every voice.
 """
 
@@ -14,13 +14,13 @@ from threadpoolctl import threadpool_limits
 
 from experiments.recipes.fillers.work import COPIES, ORIGINALS, Item, Work, work_from_arguments
 from fillerdet.audio.levels import normalised_level
-from fillerdet.candidates.encoder import CORE_FRAMES, Encoder, load_encoder, pieces
-from fillerdet.candidates.experts import PROJECTION_FILE, centred, read_projection
-from fillerdet.candidates.method import DEFAULT_LISTENER
-from fillerdet.candidates.sound import sound_tracks
 from fillerdet.core.clock import FRAME_SAMPLES
-from fillerdet.core.cpu import has_fast_bfloat16
-from fillerdet.core.parallel import core_count
+from fillerdet.methods.candidates.acoustic_features import acoustic_features
+from fillerdet.methods.candidates.classifiers import PROJECTION_FILE, centred, read_projection
+from fillerdet.methods.candidates.encoder import CORE_FRAMES, Encoder, load_encoder, pieces
+from fillerdet.methods.candidates.method import DEFAULT_WHISPER
+from fillerdet.runtime.cpu import has_fast_bfloat16
+from fillerdet.runtime.parallel import core_count
 
 HEARD, SOUND = "heard", "sound"
 DIMENSIONS = 384
@@ -53,7 +53,7 @@ def fit_projection(work: Work, encoder: Encoder, items: list[Item]) -> dict[str,
 
 
 def encode(work: Work, name: str) -> None:
-    encoder = load_encoder(DEFAULT_LISTENER, PRECISION)
+    encoder = load_encoder(DEFAULT_WHISPER, PRECISION)
     samples, heard, sound = work.read_audio(name), [], []
     frames = len(samples) // FRAME_SAMPLES
     for first in range(0, frames, STRETCH_FRAMES):
@@ -63,7 +63,7 @@ def encode(work: Work, name: str) -> None:
         )
         core = slice(lead, lead + min(STRETCH_FRAMES, frames - first))
         heard.append(encoder.projected(stretch, core, read_projection(work.folder)))
-        sound.append(sound_tracks(stretch)[core])
+        sound.append(acoustic_features(stretch)[core])
     work.write_array(SOUND, name, np.concatenate(sound))
     work.write_array(HEARD, name, np.concatenate(heard))
 
@@ -90,7 +90,7 @@ def main() -> None:
     items = work.read_items(*filter(work.has_items, (ORIGINALS, COPIES)))
     if not (work.folder / PROJECTION_FILE).exists():
         projection = fit_projection(
-            work, load_encoder(DEFAULT_LISTENER, PRECISION), [item for item in items if item.split == "train"]
+            work, load_encoder(DEFAULT_WHISPER, PRECISION), [item for item in items if item.split == "train"]
         )
         np.savez(work.folder / PROJECTION_FILE, allow_pickle=False, **projection)
     encode_all(work, [item.name for item in items if item.source != "vowel"])

@@ -1,6 +1,6 @@
 """Bundle the recipe's weights, and choose on `dev` how the candidate path weighs them and where its thresholds lie.
 
-The words are Parakeet's, from the corpus's table. Without the listener they are the user's own, so that fusion
+The words are Parakeet's, from the corpus's table. Without the Whisper classifier they are the user's own, so that fusion
 sees word times of every style.
 """
 
@@ -17,21 +17,21 @@ from experiments.recipes.fillers.polish import POLISHED
 from experiments.recipes.fillers.word_styles import restyled
 from experiments.recipes.fillers.work import ORIGINALS, Item, Work, work_from_arguments
 from experiments.tables import read_words
-from fillerdet.candidates.evidence import Evidence
-from fillerdet.candidates.experts import FOLDER, GAPS, LISTENER, PROJECTION_FILE, expert_scores
-from fillerdet.candidates.fusion import FUSION_FILE, FUSIONS, fused_scores, opinions
-from fillerdet.candidates.words import split_words_and_fillers
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.labels import FILLER_GROUP, FILLERS, LABELS, NONVERBAL
-from fillerdet.core.stored import SETTINGS_FILE
 from fillerdet.core.words import Word
 from fillerdet.corpus.types import Recording
-from fillerdet.crnn.fusion import CRNN, Fusion
-from fillerdet.crnn.model import BUNDLED_MODEL, MODEL_FILES, Model
-from fillerdet.crnn.spans import SpanRule
-from fillerdet.training.fusion import refitted
-from fillerdet.training.targets import OTHER, frame_targets
-from fillerdet.training.tuning import Scored, outcomes, tuned_rule
+from fillerdet.language.written_fillers import split_words_and_fillers
+from fillerdet.methods.candidates.classifiers import FOLDER, GAPS, PROJECTION_FILE, WHISPER, classifier_scores
+from fillerdet.methods.candidates.evidence import Evidence
+from fillerdet.methods.candidates.fusion import FUSION_FILE, FUSIONS, fused_scores, opinions
+from fillerdet.methods.crnn.fusion import CRNN, Fusion
+from fillerdet.methods.crnn.model import BUNDLED_MODEL, MODEL_FILES, Model
+from fillerdet.methods.crnn.spans import SpanRule
+from fillerdet.runtime.stored import SETTINGS_FILE
+from fillerdet.training.fillers.fusion import refitted
+from fillerdet.training.fillers.targets import OTHER, frame_targets
+from fillerdet.training.fillers.tuning import Scored, outcomes, tuned_rule
 
 STYLES_OF_EACH, MOST_FALSE_AN_HOUR = 3, 2
 
@@ -69,7 +69,7 @@ def fitted(cases: Sequence[Case], experts: Sequence[str], last_step: LastStep = 
 def as_transcripts(cases: Sequence[Case]) -> list[Case]:
     random = np.random.default_rng(0)
     return [
-        (recording, replace(evidence, listener=None, words=restyled(random, evidence.words, evidence.sound, in_event)))
+        (recording, replace(evidence, whisper=None, words=restyled(random, evidence.words, evidence.sound, in_event)))
         for recording, evidence in cases
         for in_event in [frame_labels(recording, evidence) != OTHER] * STYLES_OF_EACH
     ]
@@ -78,7 +78,7 @@ def as_transcripts(cases: Sequence[Case]) -> list[Case]:
 def gathered(work: Work, item: Item, model: Model, words: list[Word]) -> Case:
     samples, features = work.read_audio(item.name), features_of(work, item.name)
     sound = work.read_array(SOUND, item.name).astype(np.float32)
-    evidence = Evidence(sound, model.score(samples), expert_scores(LISTENER, features), words)
+    evidence = Evidence(sound, model.score(samples), classifier_scores(WHISPER, features), words)
     return Recording(work.audio(item.name), len(samples) / SAMPLE_RATE, tuple(item.spans), source=item.source), evidence
 
 
@@ -86,7 +86,7 @@ def main() -> None:
     work = work_from_arguments(__doc__)
     for name in MODEL_FILES:
         shutil.copyfile(work.folder / POLISHED / name, BUNDLED_MODEL / name)
-    for name in (PROJECTION_FILE, f"{LISTENER}.onnx", f"{GAPS}.onnx"):
+    for name in (PROJECTION_FILE, f"{WHISPER}.onnx", f"{GAPS}.onnx"):
         shutil.copyfile(work.folder / name, FOLDER / name)
     model, words = Model(), read_words(work.data / "corpus")
     items = [item for item in work.read_items(ORIGINALS) if item.split == "dev" and item.source != "vowel"]
@@ -95,9 +95,9 @@ def main() -> None:
     settings = replace(model.settings, rules=model.settings.rules | {FILLER_GROUP: rule})
     (BUNDLED_MODEL / SETTINGS_FILE).write_text(settings.to_json())
     fusions = {
-        (True, LISTENER): fitted(cases, (CRNN, GAPS, LISTENER)),
+        (True, WHISPER): fitted(cases, (CRNN, GAPS, WHISPER)),
         (True, None): fitted(as_transcripts([case for case in cases if case[1].words]), (CRNN, GAPS)),
-        (False, LISTENER): fitted(cases, (CRNN, LISTENER)),
+        (False, WHISPER): fitted(cases, (CRNN, WHISPER)),
     }
     (FOLDER / FUSION_FILE).write_text(
         json.dumps({FUSIONS[key]: asdict(fusion) for key, fusion in fusions.items()}, indent=2) + "\n"

@@ -11,19 +11,19 @@ from torch import nn
 from experiments.recipes.fillers.classifier import CROP_FRAMES, Classifier, Example
 from experiments.recipes.fillers.copies import DEGRADED
 from experiments.recipes.fillers.encode import SOUND
-from experiments.recipes.fillers.listener import targets_of
+from experiments.recipes.fillers.whisper_classifier import targets_of
 from experiments.recipes.fillers.word_styles import restyled
 from experiments.recipes.fillers.work import COPIES, ORIGINALS, Item, Work, work_from_arguments
 from experiments.tables import read_words
-from fillerdet.candidates.gaps import word_tracks
-from fillerdet.candidates.sound import BANDS
 from fillerdet.core.clock import FRAME_SECONDS
-from fillerdet.core.files import write_whole
 from fillerdet.core.intervals import Interval
 from fillerdet.core.words import Word
-from fillerdet.training.crops import balanced
-from fillerdet.training.graph import exported
-from fillerdet.training.targets import OTHER
+from fillerdet.methods.candidates.acoustic_features import BANDS
+from fillerdet.methods.candidates.gaps import word_features
+from fillerdet.runtime.files import write_whole
+from fillerdet.training.common.export import exported
+from fillerdet.training.fillers.data.crops import sampling_chances
+from fillerdet.training.fillers.targets import OTHER
 
 GRAPH_FILE = "gaps.onnx"
 CHANNELS, DILATIONS, STEPS = 48, (1, 2, 4, 8, 16, 4, 1), 1200
@@ -33,7 +33,7 @@ def example(
     stretches: Sequence[tuple[np.ndarray, np.ndarray, list[Word]]], chances: np.ndarray, random: Generator
 ) -> Example:
     sound, targets, words = stretches[int(np.searchsorted(chances, random.random(), "right"))]
-    tracks = word_tracks(restyled(random, words, sound, targets & OTHER == 0), len(sound))
+    tracks = word_features(restyled(random, words, sound, targets & OTHER == 0), len(sound))
     crop = slice(first := int(random.integers(len(sound) - CROP_FRAMES + 1)), first + CROP_FRAMES)
     rows = np.hstack([sound[crop], tracks[crop]], dtype=np.float32)
     rows[:, sound.shape[1] - BANDS : sound.shape[1]] += random.normal(0, 0.12, BANDS).cumsum() / 2
@@ -73,7 +73,9 @@ def main() -> None:
         for stretch in stretches_of(work, item, targets[item.name], words[item.origin or item.name])
     ]
     draw = partial(
-        example, [stretch for _, stretch in sourced], balanced([source for source, _ in sourced], [1] * len(sourced))
+        example,
+        [stretch for _, stretch in sourced],
+        sampling_chances([source for source, _ in sourced], [1] * len(sourced)),
     )
     torch.manual_seed(0)
     inputs = draw(np.random.default_rng(0))[0].shape[1]

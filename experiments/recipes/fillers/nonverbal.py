@@ -12,11 +12,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage, signal
 
+from fillerdet.audio.log_mel import FeatureSettings, band_edges, mel_power
 from fillerdet.audio.voice_activity import speech_in_frames
 from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, to_frames
 from fillerdet.core.labels import MAYBE, NONVERBAL, Span
 from fillerdet.core.masks import runs
-from fillerdet.crnn.features import FeatureSettings, band_edges, mel_power
 
 TAG = re.compile(r"\{[^}]*(breath|hale|laugh|smack|click|sniff|throat)[^}]*\}", re.IGNORECASE)
 LAUGH_TAG = re.compile(r"\{[^}]*(laugh|throat)", re.IGNORECASE)

@@ -16,8 +16,8 @@ from experiments.recipes.fillers.assemble import CORPUS, TEACHER
 from experiments.recipes.fillers.crnn import MODEL
 from experiments.recipes.fillers.work import UNLABELLED, Work, work_from_arguments
 from experiments.tables import read_rows, write_rows
-from fillerdet.core.stored import SETTINGS_FILE, WEIGHTS_FILE
-from fillerdet.training.teacher import SCORES_SUFFIX
+from fillerdet.runtime.stored import SETTINGS_FILE, WEIGHTS_FILE
+from fillerdet.training.fillers.teacher import SCORES_SUFFIX
 
 POLISHED = "polished"
 # The steps of each run, by the sources that the interviews are split into. A source counts by the root of its size.

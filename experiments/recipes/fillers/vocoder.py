@@ -13,7 +13,7 @@ from scipy import ndimage, signal
 
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
 from fillerdet.core.labels import LOOKALIKE, NONVERBAL
-from fillerdet.training.scene import log_uniform
+from fillerdet.training.fillers.augmentation.background import log_uniform
 
 STEP_SECONDS = 0.005
 STEPS_A_FRAME = 4

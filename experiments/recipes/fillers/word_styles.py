@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from fillerdet.candidates.sound import BANDS
 from fillerdet.core.clock import FRAME_SECONDS, to_frames
 from fillerdet.core.intervals import bounds
 from fillerdet.core.words import Word
+from fillerdet.methods.candidates.acoustic_features import BANDS
 
 LONGEST_TAIL_FRAMES = 35
 

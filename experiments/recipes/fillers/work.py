@@ -11,10 +11,10 @@ import numpy as np
 import soundfile
 
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
-from fillerdet.core.files import write_whole
 from fillerdet.core.labels import Span
-from fillerdet.training.scene import Scene
-from fillerdet.training.store import stored_clip
+from fillerdet.runtime.files import write_whole
+from fillerdet.training.fillers.augmentation.background import Scene
+from fillerdet.training.fillers.data.cache import stored_clip
 
 ORIGINALS, COPIES = "originals", "copies"
 # The teacher labels these. All others come with labels.

@@ -15,8 +15,8 @@ from experiments.cleaning.trees import read_trees
 from experiments.recipes.text.encoder import EncoderTagger
 from fillerdet.core.labels import UNSURE
 from fillerdet.corpus.text import TaggedText
-from fillerdet.text.mending import ends_sentence, mended
-from fillerdet.text.tags import KEEP
+from fillerdet.language.punctuation import ends_sentence, repunctuated
+from fillerdet.text.tagging.tags import KEEP
 from fillerdet.training.text.batches import auxiliary_of
 from fillerdet.training.text.module import TaggerModule
 from fillerdet.training.text.network import TaggerNetwork
@@ -55,7 +55,9 @@ def broken(texts: Iterable[TaggedText]) -> list[TaggedText]:
     for text in (text for text in texts if len(text.words) > 3 and set(text.tags) == {KEEP}):
         length = min(random.choice((1, 1, 2, 2, 2, 3, 4)), len(text.words) - 2)
         first = 0 if random.random() < 0.2 else random.randrange(len(text.words) - length)
-        words = [*filter(None, mended(text.words, [first <= at < first + length for at in range(len(text.words))]))]
+        words = [
+            *filter(None, repunctuated(text.words, [first <= at < first + length for at in range(len(text.words))]))
+        ]
         gaps = (np.arange(len(words)) == first).astype(int)
         made.append(with_classes(TaggedText(words, [UNSURE] * len(words)), GAP, gaps.tolist()))
     return made

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fillerdet.corpus.text import TaggedText
-from fillerdet.text.features import plain_word
-from fillerdet.text.glued import unglued
-from fillerdet.text.tags import KEEP
+from fillerdet.language.glued_words import unglued
+from fillerdet.language.vocabulary import plain_word
+from fillerdet.text.tagging.tags import KEEP
 
 BOOKS = ("austen", "bryant", "burgess", "carroll", "chesterton", "edgeworth")
 FEWEST_WORDS, MOST_WORDS = 4, 30

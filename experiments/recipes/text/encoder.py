@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
-from fillerdet.text.encoder import ENCODER_FILE, MOST_PIECES_A_WORD, PIECES_FILE, WordPieces
-from fillerdet.text.tagger import WINDOW_WORDS
-from fillerdet.training.graph import traced, with_8_bit_weights
+from fillerdet.text.tagging.encoder import ENCODER_FILE, MOST_PIECES_A_WORD, PIECES_FILE, WordPieces
+from fillerdet.text.tagging.tagger import WINDOW_WORDS
+from fillerdet.training.common.export import traced, with_8_bit_weights
 from fillerdet.training.text.network import TaggerNetwork
 
 DROPOUT = 0.1

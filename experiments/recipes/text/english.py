@@ -33,15 +33,15 @@ from experiments.recipes.text.fluent import hastily_typed, parallel_clauses, wit
 from experiments.recipes.text.stages import Stages
 from experiments.recipes.text.start import compact, starting_tagger
 from experiments.sentences.patterns import drawn
-from fillerdet.core.files import write_whole
 from fillerdet.core.labels import MARKER, MAYBE, REPAIR
 from fillerdet.corpus.text import TaggedText, read_text_corpus
-from fillerdet.text.encoder import TextEncoder
-from fillerdet.text.tagger import BUNDLED_TAGGERS, Tagger
-from fillerdet.text.tags import KEEP, TEXT_LABELS
+from fillerdet.runtime.files import write_whole
+from fillerdet.text.tagging.encoder import TextEncoder
+from fillerdet.text.tagging.tagger import BUNDLED_TAGGERS, Tagger
+from fillerdet.text.tagging.tags import KEEP, TEXT_LABELS
 from fillerdet.training.text.batches import Pool, run_together
+from fillerdet.training.text.fine_tuning import fluent_pool
 from fillerdet.training.text.module import load_tagger_network, save_tagger, with_scores
-from fillerdet.training.text.train import fluent_pool
 
 RATE, FIRST_STEPS, SECOND_STEPS, THIRD_STEPS = 8e-4, 2000, 4000, 600
 THRESHOLDS = dict.fromkeys(TEXT_LABELS, 0.6) | {REPAIR: 0.75, MARKER: 0.9}

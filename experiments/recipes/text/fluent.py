@@ -7,9 +7,10 @@ from random import Random
 
 from fillerdet.core.labels import FILLER_GROUP, REPEAT
 from fillerdet.corpus.text import TaggedText
-from fillerdet.text.features import Lexicon, plain_words
-from fillerdet.text.mending import parts_of, with_capital_of
-from fillerdet.text.tags import KEEP
+from fillerdet.language.punctuation import parts_of, with_capital_of
+from fillerdet.language.vocabulary import plain_words
+from fillerdet.text.tagging.features import Lexicon
+from fillerdet.text.tagging.tags import KEEP
 
 LONGEST_CLAUSE, SHARE_RESPELT, SMALL_WORDS = 9, 0.15, 60
 DASHES = ("-", "--", " -", " --", "...", "\u2014")

@@ -17,10 +17,10 @@ from experiments.recipes.text.start import compact, starting_tagger
 from experiments.sentences.patterns import drawn
 from fillerdet.core.labels import REPAIR, REPEAT
 from fillerdet.corpus.text import read_text_corpus
-from fillerdet.text.tagger import BUNDLED_TAGGERS, Tagger
+from fillerdet.text.tagging.tagger import BUNDLED_TAGGERS, Tagger
 from fillerdet.training.text.batches import Pool, run_together
+from fillerdet.training.text.fine_tuning import fluent_pool
 from fillerdet.training.text.module import load_tagger_network, save_tagger, with_scores
-from fillerdet.training.text.train import fluent_pool
 
 RATE, STEPS = 1e-3, 700
 SPLICED, SENTENCES, COMMANDS = 14_000, 12_000, 6000

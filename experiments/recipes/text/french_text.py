@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from fillerdet.corpus.text import read_text_corpus
-from fillerdet.editing.translating import Translator, sentences_in
+from fillerdet.text.translating import Translator, sentences_in
 
 TRANSLATOR = "google-t5/t5-small"
 SENTENCES = {"meeting": 5000, "call": 1500, "written": 5000, "question": 2000}

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from fillerdet.text.features import Lexicon
+from fillerdet.text.tagging.features import Lexicon
 from fillerdet.training.text.batches import Batches, Pool
 from fillerdet.training.text.module import TaggerModule
 

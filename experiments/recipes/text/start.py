@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from fillerdet.core.files import write_whole
-from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE
-from fillerdet.text.encoder import TextEncoder
-from fillerdet.text.features import Lexicon
-from fillerdet.text.tagger import VECTORS_FILE, WORDS_FILE
+from fillerdet.runtime.files import write_whole
+from fillerdet.runtime.stored import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE
+from fillerdet.text.tagging.encoder import TextEncoder
+from fillerdet.text.tagging.features import Lexicon
+from fillerdet.text.tagging.tagger import VECTORS_FILE, WORDS_FILE
 
 COMMIT, VECTOR_STEP = "3836d74", 14
 

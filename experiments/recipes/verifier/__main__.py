@@ -1,4 +1,4 @@
-"""Make the bundled verifier, from Whisper base and the bundled CRNN and listener. Run it again to resume.
+"""Make the bundled verifier, from Whisper base and the bundled CRNN and Whisper classifier. Run it again to resume.
 
 python -m experiments.recipes.verifier DATA WORK
 """

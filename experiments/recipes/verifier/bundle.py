@@ -8,16 +8,16 @@ from experiments.recipes.fillers.fusion import as_transcripts, fitted
 from experiments.recipes.fillers.work import ORIGINALS, Work
 from experiments.recipes.verifier.train import training_recording
 from experiments.tables import read_words
-from fillerdet.candidates.evidence import EvidenceGatherer
-from fillerdet.candidates.experts import FOLDER, GAPS
-from fillerdet.candidates.fusion import FUSION_FILE, FUSIONS
 from fillerdet.core.labels import LABELS
-from fillerdet.core.parallel import core_count
-from fillerdet.crnn.fusion import CRNN, VERIFIER
-from fillerdet.crnn.model import BUNDLED_MODEL, VERIFIER_FILES, Model
-from fillerdet.training.fusion import with_tuned_fusion
-from fillerdet.training.saving import save_model
-from fillerdet.training.tuning import with_cheapest_cut
+from fillerdet.methods.candidates.classifiers import FOLDER, GAPS
+from fillerdet.methods.candidates.evidence import EvidenceGatherer
+from fillerdet.methods.candidates.fusion import FUSION_FILE, FUSIONS
+from fillerdet.methods.crnn.fusion import CRNN, VERIFIER
+from fillerdet.methods.crnn.model import BUNDLED_MODEL, VERIFIER_FILES, Model
+from fillerdet.runtime.parallel import core_count
+from fillerdet.training.fillers.fusion import with_tuned_fusion
+from fillerdet.training.fillers.saving import save_model
+from fillerdet.training.fillers.tuning import with_cheapest_cut
 
 
 def bundle(work: Work, folder: Path) -> None:

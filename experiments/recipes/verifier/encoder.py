@@ -13,8 +13,8 @@ from torch.nn import functional
 from transformers import WhisperFeatureExtractor, WhisperModel
 
 from fillerdet.audio.levels import normalised_level
+from fillerdet.audio.log_mel import FeatureSettings, log_mel
 from fillerdet.core.clock import HOP_SAMPLES, SAMPLE_RATE
-from fillerdet.crnn.features import FeatureSettings, log_mel
 
 MOST_FRAMES = 256
 

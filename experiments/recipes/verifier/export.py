@@ -13,12 +13,12 @@ from torch import Tensor, nn
 from experiments.recipes.verifier.encoder import Encoder
 from experiments.recipes.verifier.train import VerifierModule
 from experiments.recipes.verifier.transcribe import RECOGNISER
-from fillerdet.core.stored import GRAPH_FILE, WEIGHTS_FILE
-from fillerdet.crnn.fusion import CRNN, VERIFIER, Fusion
-from fillerdet.crnn.model import BUNDLED_MODEL, VerifierSettings, read_settings
-from fillerdet.crnn.spans import SpanRule
-from fillerdet.training.graph import traced, with_8_bit_weights
-from fillerdet.training.saving import save_model, verifier_files
+from fillerdet.methods.crnn.fusion import CRNN, VERIFIER, Fusion
+from fillerdet.methods.crnn.model import BUNDLED_MODEL, VerifierSettings, read_settings
+from fillerdet.methods.crnn.spans import SpanRule
+from fillerdet.runtime.stored import GRAPH_FILE, WEIGHTS_FILE
+from fillerdet.training.common.export import traced, with_8_bit_weights
+from fillerdet.training.fillers.saving import save_model, verifier_files
 
 PROPOSAL_SCORE, CONTEXT_FRAMES = 0.02, 36
 

@@ -1,4 +1,4 @@
-"""The verifier's training labels: the corpus's own, the listener's, and Parakeet's verdict on the doubtful ones.
+"""The verifier's training labels: the corpus's own, the Whisper classifier's, and Parakeet's verdict on the doubtful ones.
 
 All of them are model-labelled.
 """
@@ -13,19 +13,19 @@ from experiments.recipes.fillers.encode import HEARD
 from experiments.recipes.fillers.work import ORIGINALS, UNLABELLED, Item, Work
 from experiments.recipes.verifier.transcribe import ENGLISH, Opinion, read_opinions
 from experiments.tables import read_words
-from fillerdet.candidates.experts import LISTENER
 from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE
 from fillerdet.core.intervals import Interval, difference, union
 from fillerdet.core.labels import FILLER_GROUP, FILLERS, LABELS, LOOKALIKE, UNSURE, Span
 from fillerdet.core.masks import intervals_of
 from fillerdet.core.words import Word
-from fillerdet.crnn.fusion import CRNN
-from fillerdet.crnn.spans import SpanRule, find_events
-from fillerdet.text.vocabulary import spelling
-from fillerdet.training.scene import log_uniform, resampled
+from fillerdet.language.vocabulary import spelling
+from fillerdet.methods.candidates.classifiers import WHISPER
+from fillerdet.methods.crnn.fusion import CRNN
+from fillerdet.methods.crnn.spans import SpanRule, find_events
+from fillerdet.training.fillers.augmentation.background import log_uniform, resampled
 
 LABELLED, TEACHER = "labelled", "teacher"
-# The listener's mean scores from which an event is a label, and from which it is at least in doubt.
+# The Whisper classifier's mean scores from which an event is a label, and from which it is at least in doubt.
 SURE, DOUBTFUL = 0.7, 0.2
 EDGE_SECONDS, LOOKALIKE_SCORE, TEACHER_FEATURES = 0.04, 0.03, 128
 # Parakeet's times come in steps of 80 ms.
@@ -36,7 +36,7 @@ SHORT_WORDS = {"a", "i", "oh", "o", "an", "am", "im", "of", "or", "are", "on", "
 VAGUE_WORDS = {"ah", "eh", "er", "em", "mm", "hm", "hmm", "m", ""}
 
 
-def listener_spans(scores: np.ndarray) -> Iterator[Span]:
+def teacher_spans(scores: np.ndarray) -> Iterator[Span]:
     for event in find_events(scores, LABELS, {FILLER_GROUP: SpanRule(DOUBTFUL, edge=0.4, min_seconds=0.06)}):
         yield Span(event.start, event.end, event.label if event.confidence >= SURE else UNSURE)
 
@@ -80,8 +80,8 @@ def muffled(work: Work, item: Item, random: np.random.Generator) -> Item:
 def labelled(work: Work, item: Item, words: list[Word]) -> Item:
     spans = item.spans
     if item.source in UNLABELLED:
-        scores = work.read_array(LISTENER, item.name).astype(np.float32)
-        spans = list(listener_spans(scores))
+        scores = work.read_array(WHISPER, item.name).astype(np.float32)
+        spans = list(teacher_spans(scores))
         if item.source not in ENGLISH:
             work.write_array(TEACHER, f"{item.name}.scores", scores[:, :2].clip(min=1e-4))
         # A recording's mean is its voice and microphone, which the student should ignore.

@@ -1,4 +1,4 @@
-"""Decode `train` and `dev`, and store the scores of the CRNN and of the listener, which is the first teacher."""
+"""Decode `train` and `dev`, and store the scores of the CRNN and of the Whisper classifier, which is the first teacher."""
 
 import shutil
 from collections.abc import Iterator
@@ -10,10 +10,10 @@ from experiments.recipes.fillers.encode import encode_all, features_of
 from experiments.recipes.fillers.work import ORIGINALS, UNLABELLED, Item, Work
 from experiments.tables import read_rows, read_spans
 from fillerdet.audio.media import MediaFile
-from fillerdet.candidates.experts import FOLDER, LISTENER, PROJECTION_FILE, expert_scores
-from fillerdet.core.parallel import core_count, threaded_map
-from fillerdet.crnn.fusion import CRNN
-from fillerdet.crnn.model import Model
+from fillerdet.methods.candidates.classifiers import FOLDER, PROJECTION_FILE, WHISPER, classifier_scores
+from fillerdet.methods.crnn.fusion import CRNN
+from fillerdet.methods.crnn.model import Model
+from fillerdet.runtime.parallel import core_count, threaded_map
 
 TABLES = ("corpus/recordings.csv", "voices/raw.csv", "voices/recordings.csv")
 
@@ -47,5 +47,5 @@ def prepare(work: Work) -> None:
     names = [item.name for item in work.read_items(ORIGINALS) if item.split == "train" and item.source in UNLABELLED]
     encode_all(work, names)
     for name in names:
-        if not work.array(LISTENER, name).exists():
-            work.write_array(LISTENER, name, expert_scores(LISTENER, features_of(work, name)))
+        if not work.array(WHISPER, name).exists():
+            work.write_array(WHISPER, name, classifier_scores(WHISPER, features_of(work, name)))

@@ -14,20 +14,20 @@ from experiments.recipes.fillers.prepare import split_backgrounds
 from experiments.recipes.fillers.work import Item, Work
 from experiments.recipes.verifier.encoder import Encoder, EncoderSettings
 from experiments.recipes.verifier.labels import LABELLED, TEACHER, TEACHER_FEATURES
+from fillerdet.audio.log_mel import FeatureSettings
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
 from fillerdet.core.labels import FILLERS
 from fillerdet.corpus.types import Recording
-from fillerdet.crnn.features import FeatureSettings
-from fillerdet.training.crops import Crops, TrainingRecording
-from fillerdet.training.hardware import quiet_trainer
+from fillerdet.training.common.hardware import quiet_trainer
+from fillerdet.training.common.settings import Augmentation
+from fillerdet.training.fillers.augmentation.background import Scene
+from fillerdet.training.fillers.data.cache import stored_clip
+from fillerdet.training.fillers.data.crops import Crops, TrainingRecording
+from fillerdet.training.fillers.module import EVENT_FRAME_WEIGHT
+from fillerdet.training.fillers.targets import OTHER, frame_targets, set_loss
+from fillerdet.training.fillers.teacher import Teacher
+from fillerdet.training.fillers.verifier import VerifierHead
 from fillerdet.training.material import BACKGROUND_KINDS
-from fillerdet.training.module import EVENT_FRAME_WEIGHT
-from fillerdet.training.scene import Scene
-from fillerdet.training.settings import Augmentation
-from fillerdet.training.store import stored_clip
-from fillerdet.training.targets import OTHER, frame_targets, set_loss
-from fillerdet.training.teacher import Teacher
-from fillerdet.training.verifier import VerifierHead
 
 AUGMENTATION = Augmentation(
     without_speech=0.02,
@@ -101,7 +101,7 @@ class VerifierModule(LightningModule):
         logits = self.head(encoded).float()
         weights = torch.where(targets & OTHER == 0, EVENT_FRAME_WEIGHT, 1.0)
         scores, heard = teacher.float().tensor_split([logits.shape[-1]], dim=-1)
-        # Where the listener's scores are known, they and the labels made from them count half each.
+        # Where the Whisper classifier's scores are known, they and the labels made from them count half each.
         loss = set_loss(logits, targets, weights * (1 - scores.sum(-1) / 2))
         loss = loss - (weights * (scores * logits.log_softmax(-1)).sum(-1)).mean() / 2
         # Predicting the larger encoder's features of the clean audio keeps what this one knows of speech sounds.

@@ -15,14 +15,14 @@ from transformers import AutoModelForTDT, AutoProcessor
 
 from experiments.recipes.fillers.work import ORIGINALS, Item, Work
 from fillerdet.audio.levels import normalised_level
-from fillerdet.candidates.experts import LISTENER
 from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, to_frames
-from fillerdet.core.files import write_whole
 from fillerdet.core.intervals import Interval, union
 from fillerdet.core.labels import FILLER_GROUP, LABELS, UNSURE
 from fillerdet.core.words import Word
-from fillerdet.crnn.fusion import CRNN
-from fillerdet.crnn.spans import SpanRule, find_events
+from fillerdet.methods.candidates.classifiers import WHISPER
+from fillerdet.methods.crnn.fusion import CRNN
+from fillerdet.methods.crnn.spans import SpanRule, find_events
+from fillerdet.runtime.files import write_whole
 
 RECOGNISER = {"name": "nvidia/parakeet-tdt-0.6b-v3", "revision": "541d1f99c6b0c3cd0b11a95167540bb8edefd82b"}
 ENGLISH = ("interview", "phone", "reader")
@@ -57,8 +57,8 @@ def recognised(excerpts: list[np.ndarray]) -> list[list[Word]]:
 
 
 def doubtful_places(work: Work, item: Item) -> list[Interval]:
-    """Return the spans labelled `unsure`, and the events of the CRNN or the listener that have no label."""
-    scores = [work.read_array(kind, item.name) for kind in (CRNN, LISTENER) if work.array(kind, item.name).exists()]
+    """Return the spans labelled `unsure`, and the events of the CRNN or the Whisper classifier that have no label."""
+    scores = [work.read_array(kind, item.name) for kind in (CRNN, WHISPER) if work.array(kind, item.name).exists()]
     events = [event for rows in scores for event in find_events(rows.astype("f"), LABELS, {FILLER_GROUP: PROPOSAL})]
     unlabelled = [event for event in events if not any(event.overlap(span) > 0 for span in item.spans)]
     return union([*unlabelled, *(span for span in item.spans if span.label == UNSURE)])

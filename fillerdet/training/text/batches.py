@@ -9,11 +9,12 @@ import numpy as np
 
 from fillerdet.core.labels import FRAGMENT, MARKER, MAYBE, REPAIR, REPEAT, UNSURE
 from fillerdet.corpus.text import REMOVED_TAG, TaggedText
-from fillerdet.text.features import CUT_OFF, Lexicon, plain_word
-from fillerdet.text.mending import ends_sentence
-from fillerdet.text.synthetic import Synthesizer
-from fillerdet.text.tags import KEEP, TEXT_LABELS
-from fillerdet.training.targets import ANYTHING
+from fillerdet.language.punctuation import ends_sentence
+from fillerdet.language.vocabulary import plain_word
+from fillerdet.text.tagging.features import CUT_OFF, Lexicon
+from fillerdet.text.tagging.tags import KEEP, TEXT_LABELS
+from fillerdet.training.fillers.targets import ANYTHING
+from fillerdet.training.text.synthetic import Synthesizer
 
 BATCH_WORDS, LONGEST_WORDS = 1200, 56
 SHARE_BARE, SHARE_WITHOUT_COMMAS, SHARE_WITHOUT_FILLERS, SHARE_OPEN = 0.4, 0.12, 0.15, 0.2

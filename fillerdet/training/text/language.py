@@ -9,20 +9,20 @@ import numpy as np
 import torch
 
 from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, REPEAT
-from fillerdet.core.progress import OnProgress
 from fillerdet.corpus.text import PlainTexts, TaggedText
-from fillerdet.text.features import Lexicon, plain_word
-from fillerdet.text.synthetic import Synthesizer
-from fillerdet.text.tagger import TaggerSettings
-from fillerdet.text.tags import KEEP, TEXT_LABELS
-from fillerdet.text.vocabulary import EVERYWHERE
-from fillerdet.training.settings import TrainingSettings
+from fillerdet.language.vocabulary import EVERYWHERE, plain_word
+from fillerdet.runtime.progress import OnProgress
+from fillerdet.text.tagging.features import Lexicon
+from fillerdet.text.tagging.tagger import TaggerSettings
+from fillerdet.text.tagging.tags import KEEP, TEXT_LABELS
+from fillerdet.training.common.settings import TrainingSettings
 from fillerdet.training.text import teacher
 from fillerdet.training.text.batches import LONGEST_WORDS, Batches, Pool, run_together
+from fillerdet.training.text.fine_tuning import fluent_pool
 from fillerdet.training.text.lexicon import build_lexicon
 from fillerdet.training.text.module import TaggerModule, network_scores, save_tagger, with_scores
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
-from fillerdet.training.text.train import fluent_pool
+from fillerdet.training.text.synthetic import Synthesizer
 
 ENCODER, TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "FacebookAI/xlm-roberta-base"
 LEARNING_RATE, STEPS, TEACHER_STEPS, TEACHER_PASSES = 3e-3, 1200, 500, 10

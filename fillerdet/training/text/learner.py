@@ -10,10 +10,10 @@ from pytorch_lightning import LightningModule
 from pytorch_lightning.callbacks import LambdaCallback
 from threadpoolctl import threadpool_limits
 
-from fillerdet.core.progress import OnProgress, ignore
+from fillerdet.runtime.progress import OnProgress, ignore
 from fillerdet.training.budget import Budget
-from fillerdet.training.hardware import quiet_trainer
-from fillerdet.training.muon import Muon
+from fillerdet.training.common.hardware import quiet_trainer
+from fillerdet.training.common.muon import Muon
 
 WEIGHT_DECAY = 0.05
 

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 from transformers import AutoModel
 
-from fillerdet.core.pretrained import loading, pretrained, pretrained_tokenizer
-from fillerdet.text.features import CUT_OFF, Lexicon, plain_word
+from fillerdet.language.vocabulary import plain_word
+from fillerdet.runtime.pretrained import loading, pretrained, pretrained_tokenizer
+from fillerdet.text.tagging.features import CUT_OFF, Lexicon
 from fillerdet.training.text.network import TaggerSize
 
 MOST_WORDS = 30_000

@@ -13,17 +13,17 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from fillerdet.core.cpu import has_fast_bfloat16
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.files import write_whole
-from fillerdet.core.stored import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE
 from fillerdet.corpus.text import TaggedText
-from fillerdet.text.encoder import ENCODER_FILE, PIECES_FILE
-from fillerdet.text.features import Lexicon
-from fillerdet.text.tagger import TAGGER_FORMAT, VECTORS_FILE, WORDS_FILE, TaggerSettings, scored
-from fillerdet.text.tags import KEEP, TEXT_LABELS
-from fillerdet.training.graph import exported_graph, graph_weights
-from fillerdet.training.targets import set_loss
+from fillerdet.runtime.cpu import has_fast_bfloat16
+from fillerdet.runtime.files import write_whole
+from fillerdet.runtime.stored import GRAPH_FILE, SETTINGS_FILE, WEIGHTS_FILE
+from fillerdet.text.tagging.encoder import ENCODER_FILE, PIECES_FILE
+from fillerdet.text.tagging.features import Lexicon
+from fillerdet.text.tagging.tagger import TAGGER_FORMAT, VECTORS_FILE, WORDS_FILE, TaggerSettings, scored
+from fillerdet.text.tagging.tags import KEEP, TEXT_LABELS
+from fillerdet.training.common.export import exported_graph, graph_weights
+from fillerdet.training.fillers.targets import set_loss
 from fillerdet.training.text.batches import BATCH_WORDS
 from fillerdet.training.text.learner import Learner
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize

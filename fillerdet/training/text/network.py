@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from fillerdet.text.features import FEATURE_COLUMNS, SUFFIX_BUCKETS
-from fillerdet.text.tags import TEXT_LABELS
+from fillerdet.text.tagging.features import FEATURE_COLUMNS, SUFFIX_BUCKETS
+from fillerdet.text.tagging.tags import TEXT_LABELS
 
 SUFFIX_CHANNELS, WORD_DROPOUT = 16, 0.08
 

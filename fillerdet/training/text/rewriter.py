@@ -14,17 +14,17 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from fillerdet.core.files import write_whole
-from fillerdet.core.pretrained import pretrained_seq2seq
-from fillerdet.core.progress import OnProgress
-from fillerdet.core.stored import SETTINGS_FILE
-from fillerdet.text.features import plain_words
-from fillerdet.text.rewriter import NETWORK_FOLDER, REWRITER_FORMAT, RewriterSettings
-from fillerdet.text.said import SaidWords, Speller, forms_of, identity, without_stops
-from fillerdet.training.hardware import uses_gpu
-from fillerdet.training.rewriter import Pair
-from fillerdet.training.settings import TrainingSettings
+from fillerdet.language.vocabulary import plain_words
+from fillerdet.runtime.files import write_whole
+from fillerdet.runtime.pretrained import pretrained_seq2seq
+from fillerdet.runtime.progress import OnProgress
+from fillerdet.runtime.stored import SETTINGS_FILE
+from fillerdet.text.rewriting.constrained_decoding import SaidWords, Speller, forms_of, identity, without_stops
+from fillerdet.text.rewriting.rewriter import NETWORK_FOLDER, REWRITER_FORMAT, RewriterSettings
+from fillerdet.training.common.hardware import uses_gpu
+from fillerdet.training.common.settings import TrainingSettings
 from fillerdet.training.text.learner import Learner
+from fillerdet.training.text.train_rewriter import Pair
 
 LEARNING_RATE, BATCH_PIECES, BATCHES_SORTED = 7e-4, 700, 40
 # The rate is for a network so wide. A wider one needs less.

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel
 
-from fillerdet.core.pretrained import loading, pretrained, pretrained_tokenizer
+from fillerdet.runtime.pretrained import loading, pretrained, pretrained_tokenizer
 from fillerdet.training.text.module import TaggerModule
 from fillerdet.training.text.network import TaggerNetwork
 

@@ -8,9 +8,9 @@ from random import Random
 
 from fillerdet.core.labels import FILLER_GROUP, MARKER, REPAIR
 from fillerdet.corpus.text import TaggedText
-from fillerdet.text.synthetic import HARD_TERMS, Tagged
-from fillerdet.text.tags import KEEP
-from fillerdet.text.vocabulary import fillers_of
+from fillerdet.language.vocabulary import fillers_of
+from fillerdet.text.tagging.tags import KEEP
+from fillerdet.training.text.synthetic import HARD_TERMS, Tagged
 
 HELD_OUT_EVERY = 5
 

@@ -6,10 +6,10 @@ from random import Random
 
 from fillerdet.core.labels import FILLER_GROUP, REPAIR
 from fillerdet.corpus.text import TaggedText
-from fillerdet.text.features import Lexicon
-from fillerdet.text.mending import parts_of
-from fillerdet.text.synthetic import Synthesizer, Tagged
-from fillerdet.text.tags import KEEP
+from fillerdet.language.punctuation import parts_of
+from fillerdet.text.tagging.features import Lexicon
+from fillerdet.text.tagging.tags import KEEP
+from fillerdet.training.text.synthetic import Synthesizer, Tagged
 
 COMMON_WORDS, SHARE_SWAPPED, SHARE_WITH_FILLER, SHARE_BROKEN_OFF, SHARE_MISBEGUN = 200, 0.3, 0.45, 0.3, 0.4
 TRIGGERS = set("scratch strike correction excuse pardon rather sorry wait meant mistake oops nope".split())

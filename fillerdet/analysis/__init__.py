@@ -1,1 +1,0 @@
-"""What a recording's events and pauses say of its speakers."""

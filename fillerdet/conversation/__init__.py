@@ -1,0 +1,1 @@
+"""Tracks that were recorded together: their microphones, bleed and speakers."""

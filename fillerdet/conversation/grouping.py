@@ -1,0 +1,87 @@
+"""Telling from their sound which recordings are tracks of one conversation."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from fillerdet.conversation.microphones import OVER_THE_FLOOR, STEP_SECONDS, speech_and_floor, step_levels
+from fillerdet.conversation.tracks import Track
+from fillerdet.core.masks import smoothed
+
+# More files than this, named at once, are a batch.
+MOST_TRACKS = 16
+SYLLABLE_STEPS, ACTIVE_DECIBELS = 7, 18
+# Tracks that overhear each other rise and fall together, syllable by syllable.
+BLEED_CORRELATION, BLEED_SIGNIFICANCE = 0.2, 7
+# Those that do not, take turns: they overlap far less than chance would have it.
+OVERLAP_OF_CHANCE, LEAST_CHANCE_SECONDS = 0.5, 2
+# Or they fill each other's gaps too well for luck: minus the correlation of their activity, times the share of the
+# chance overlap that they avoid, times the square root of the seconds that they have in common.
+TURN_SIGNIFICANCE = 2.2
+COPY_DECIBELS = 6
+SAME_LENGTH, QUIET_SHARE = 0.9, 0.15
+
+
+class Activity:
+    def __init__(self, track: Track) -> None:
+        assert track.levels is not None
+        steps = step_levels(track.levels.max(axis=0, keepdims=True))
+        (speech,), (floor,) = speech_and_floor(steps)
+        self.level = level = np.maximum(steps[0], floor)
+        self.syllables = level - smoothed(level, SYLLABLE_STEPS)
+        self.active = smoothed(level > max(speech - ACTIVE_DECIBELS, floor + OVER_THE_FLOOR), SYLLABLE_STEPS) > 0.4
+
+    def length_ratio(self, other: "Activity") -> float:
+        return min(len(self.active), len(other.active)) / max(len(self.active), len(other.active))
+
+    def is_copy(self, other: "Activity") -> bool:
+        """Between two microphones, the difference of level moves at even one word of the other speaker's."""
+        steps = max(0, min(len(self.level), len(other.level)) - 1)
+        differences = (self.level[:steps] - other.level[:steps])[self.active[:steps] | other.active[:steps]]
+        return not len(differences) or np.ptp(differences) < COPY_DECIBELS
+
+    def overhears(self, other: "Activity") -> bool:
+        ours = self.syllables[: len(other.syllables)]
+        theirs = other.syllables[: len(self.syllables)]
+        correlation = ours @ theirs / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1e-9)
+        return bool(correlation > max(BLEED_CORRELATION, BLEED_SIGNIFICANCE / len(ours) ** 0.5))
+
+    def takes_turns(self, other: "Activity") -> bool:
+        ours, theirs = self.active[: len(other.active)], other.active[: len(self.active)]
+        by_chance = ours.mean() * theirs.sum()
+        # Short recordings can miss each other by luck, but then they are seldom as long as each other.
+        needed = LEAST_CHANCE_SECONDS * (
+            1 if self.length_ratio(other) > 0.99 else 5 if self.length_ratio(other) > SAME_LENGTH else 15
+        )
+        if (overlap := (ours & theirs).sum()) >= OVERLAP_OF_CHANCE * by_chance:
+            return False
+        significance = -np.corrcoef(ours, theirs)[0, 1] * (1 - overlap / by_chance) * (len(ours) * STEP_SECONDS) ** 0.5
+        return bool(by_chance * STEP_SECONDS > needed or significance > TURN_SIGNIFICANCE)
+
+
+def grouped(tracks: Sequence[Track]) -> list[list[Track]]:
+    """In the order of each group's first track."""
+    if len(tracks) < 2:
+        return [list(tracks)] if tracks else []
+    activities, leaders = [Activity(track) for track in tracks], list(range(len(tracks)))
+
+    def join(first: int, second: int) -> None:
+        kept, gone = sorted((leaders[first], leaders[second]))
+        leaders[:] = [kept if leader == gone else leader for leader in leaders]
+
+    for (first, ours), (second, theirs) in combinations(enumerate(activities), 2):
+        if (ours.overhears(theirs) and not ours.is_copy(theirs)) or ours.takes_turns(theirs):
+            join(first, second)
+    # Someone who hardly speaks gives no evidence but their track's length.
+    for number, ours in enumerate(activities):
+        if leaders.count(leaders[number]) == 1 and ours.active.mean() < QUIET_SHARE:
+            ratio, nearest = max(
+                (ours.length_ratio(theirs), other) for other, theirs in enumerate(activities) if other != number
+            )
+            if ratio > SAME_LENGTH:
+                join(number, nearest)
+    return [
+        [track for track, own in zip(tracks, leaders, strict=True) if own == leader]
+        for leader in dict.fromkeys(leaders)
+    ]

@@ -1,0 +1,83 @@
+"""When each speaker of a conversation speaks."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from fillerdet.audio.voice_activity import STEP_SAMPLES, VAD_STEP_SECONDS, speech_probability
+from fillerdet.conversation.conversation import Conversation
+from fillerdet.conversation.microphones import STEP_SECONDS
+from fillerdet.core.intervals import Interval, intersection, union
+from fillerdet.core.masks import intervals_of
+from fillerdet.core.words import Word
+from fillerdet.runtime.parallel import core_count, threaded_map
+
+CHUNK_STEPS, WARM_UP_STEPS, LEVEL_STEPS = 2048, 32, 256
+LOUDEST_GAIN = 100
+SHORTEST_SECONDS = 0.09
+# A microphone's own sound, and a transcript's words, have gaps where the speech goes on.
+OWN_GAP_SECONDS = 0.3
+
+
+class SpeakerKey(NamedTuple):
+    track: int
+    name: str | None
+
+
+def voice_activity(conversation: Conversation) -> list[Interval]:
+    def probabilities(first: int) -> np.ndarray:
+        samples = conversation.mix(
+            (first - WARM_UP_STEPS) * VAD_STEP_SECONDS, min(first + CHUNK_STEPS, steps) * VAD_STEP_SECONDS
+        )
+        # The VAD misses very quiet speech.
+        blocks = (
+            block - block.mean() for block in np.array_split(samples, -(-len(samples) // (LEVEL_STEPS * STEP_SAMPLES)))
+        )
+        return speech_probability(block / max(2 * float(np.abs(block).max()), 1 / LOUDEST_GAIN) for block in blocks)[
+            WARM_UP_STEPS:
+        ]
+
+    steps = max(1, int(conversation.duration / VAD_STEP_SECONDS))
+    with threadpool_limits(1, "blas"):
+        heard = np.concatenate(list(threaded_map(probabilities, range(0, steps, CHUNK_STEPS), core_count())))
+    return [
+        interval for interval in intervals_of(heard > 0.5, VAD_STEP_SECONDS) if interval.duration > SHORTEST_SECONDS
+    ]
+
+
+def speech_by_speaker(conversation: Conversation) -> dict[SpeakerKey, list[Interval]]:
+    """Every track has an entry, with no name where its speakers are not known."""
+    voiced, found = voice_activity(conversation), {}
+    own = conversation.microphones.own_sound() if conversation.microphones and len(conversation.groups) > 1 else None
+    for track in range(len(conversation.tracks)):
+        microphones, turns = conversation.microphones_of(track), conversation.turns_of(track)
+        heard: dict[str | None, list[Interval]]
+        if own is None:
+            heard = {None: voiced if microphones or not conversation.groups else []}
+        else:
+            heard = {
+                conversation.speakers[number]: intersection(
+                    voiced, union(intervals_of(own[number], STEP_SECONDS), OWN_GAP_SECONDS)
+                )
+                for number in microphones
+            }
+        on_track = union(interval for intervals in heard.values() for interval in intervals)
+        for name in conversation.speakers_of(track) or [None]:
+            if turns:
+                speech = intersection(
+                    on_track, union((turn for turn in turns.turns if turn.label == name), OWN_GAP_SECONDS)
+                )
+            else:
+                speech = heard.get(name, on_track if len(conversation.speakers_of(track)) < 2 else [])
+            found[SpeakerKey(track, name)] = speech
+    return found
+
+
+def speakers_of_words(conversation: Conversation, track: int, words: Sequence[Word]) -> list[str | None]:
+    if turns := conversation.turns_of(track):
+        return turns.speakers_of(words)
+    if conversation.microphones and len(conversation.groups) > 1:
+        return [conversation.speakers[int(conversation.microphones.own_shares(word).argmax())] for word in words]
+    return [conversation.track_name(track)] * len(words)

@@ -1,0 +1,1 @@
+"""Deciding what to remove, mute or keep. Nothing here writes a file."""

@@ -1,0 +1,112 @@
+"""What the audio says about one event: its edges, and the music and voices around it."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from fillerdet.audio.channels import mixdown
+from fillerdet.audio.levels import HOP_SECONDS, to_hops
+from fillerdet.conversation.conversation import Conversation
+from fillerdet.core.events import ACCEPTED, Event
+from fillerdet.core.intervals import Interval
+from fillerdet.core.labels import REPEAT, WORD_LABELS
+from fillerdet.core.words import Word
+from fillerdet.cutting.plan.crosstalk import Crosstalk
+from fillerdet.cutting.plan.edits import CutOptions
+from fillerdet.cutting.plan.music import has_music
+from fillerdet.cutting.plan.surroundings import Surroundings
+from fillerdet.cutting.plan.word_cuts import between_takes, dip_edges, neighbours
+from fillerdet.language.vocabulary import spelling
+
+# A channel has bleed to mute if it rises this far over its noise floor, in dB.
+AUDIBLE_DECIBELS = 6
+# The levels that are searched for a word's edges reach this far on each side, in hops of 10 ms.
+WORD_CONTEXT_HOPS = 200
+
+
+class Site:
+    """An event that may be cut. Each measurement is made on first use, as most rules need none of them.
+
+    `words` are those of the track on which the event was found, ordered by their middles.
+    """
+
+    def __init__(
+        self, event: Event, is_protected: bool, options: CutOptions, crosstalk: Crosstalk, words: Sequence[Word]
+    ) -> None:
+        self.event, self.is_protected, self.options = event, is_protected, options
+        self.crosstalk, self.conversation, self.words = crosstalk, crosstalk.conversation, words
+        self.track = event.origin.found_on
+        self.track_channels = self.conversation.channels_of(self.track)
+        microphone = event.origin.microphone
+        group = self.track_channels if microphone is None else self.conversation.groups[microphone]
+        # The channels of the speaker's own microphone.
+        self.channels = [channel for channel in group if channel in self.track_channels] or group
+        self.is_accepted = event.status == ACCEPTED
+        self.is_insisted = self.is_accepted or options.force
+        # One cache for each site. Before Python 3.12, `cached_property` would make all threads share one lock.
+        self.splice, self.edges = cache(self.find_splice), cache(self.find_edges)
+        self.has_music, self.voices = cache(self.find_music), cache(self.find_voices)
+
+    def find_splice(self) -> Interval | None:
+        """Return the interval between matching points in the two takes of a repeat, if there is one."""
+        event, (_, again) = self.event, neighbours(self.words, self.event)
+        is_free = self.options.remove and not (event.start_is_final or event.end_is_final)
+        said = (event.text or "").split()
+        if not (event.label == REPEAT and is_free and again and said and spelling(again.text) == spelling(said[0])):
+            return None
+        splice = between_takes(
+            lambda *times: mixdown(self.conversation.samples(*times)[self.channels]), event, again.start
+        )
+        others = [other for other in self.conversation.events if other != event]
+        is_clear = splice and not any(splice.overlap(other) > 0 for other in (*others, *self.options.protected))
+        return splice if is_clear else None
+
+    def find_edges(self) -> Interval | None:
+        """Return the interval to cut, or None for words that have no quiet point at an edge."""
+        event = self.event
+        if event.label in WORD_LABELS:
+            return self.splice() or self.word_edges()
+        found = surroundings_in(self.conversation, self.track, self.channels, event).edges()
+        edges = Interval(
+            event.start if event.start_is_final else found.start, event.end if event.end_is_final else found.end
+        )
+        return edges if edges.duration > 0 else Interval(event.start, event.end)
+
+    def word_edges(self) -> Interval | None:
+        event = self.event
+        first = max(0, to_hops(event.start) - WORD_CONTEXT_HOPS)
+        level = self.conversation.levels[self.channels, first : to_hops(event.end) + WORD_CONTEXT_HOPS].max(axis=0)
+        nearby = [word.shifted(-first * HOP_SECONDS) for word in neighbours(self.words, event) if word]
+        if edges := dip_edges(level, event.shifted(-first * HOP_SECONDS), nearby):
+            return edges.shifted(first * HOP_SECONDS)
+        # A reviewer who accepted it has heard the cut.
+        return Interval(event.start, event.end) if self.is_insisted else None
+
+    def find_music(self) -> bool:
+        """Return whether the speaker's own channels have music."""
+        return has_music(self.conversation, self.channels, self.event.middle)
+
+    def find_voices(self) -> list[int]:
+        """Return the channels on which someone else is heard during the cut."""
+        forced = self.track_channels if self.options.force else []
+        # Stereo music differs between the channels as a second voice would.
+        musical = self.channels if self.has_music() else []
+        voices = self.crosstalk.other_voices(self.channels[0], self.edges() or self.event)
+        return [channel for channel in voices if channel not in (*forced, *musical)]
+
+    def tracks_with_bleed(self, edges: Interval) -> set[int]:
+        """Return the indices of the event's own track, and of the tracks in which it is audible."""
+        conversation, hops = self.conversation, slice(to_hops(edges.start), to_hops(edges.end))
+        if not conversation.microphones:
+            return {self.track}
+        peaks = conversation.levels[:, hops].max(axis=1, initial=-np.inf)
+        audible = np.flatnonzero(peaks > conversation.microphones.floor + AUDIBLE_DECIBELS)
+        return {self.track, *(conversation.track_of[channel] for channel in audible)}
+
+
+def surroundings_in(
+    conversation: Conversation, track: int, channels: Sequence[int], interval: Interval
+) -> Surroundings:
+    levels = [conversation.levels[channel] for channel in channels]
+    return Surroundings(levels, conversation.tracks[track].media.duration, interval.start, interval.end)

@@ -1,0 +1,85 @@
+"""Finding where to cut words. A recogniser's times are too rough for it, so the sound decides."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from fillerdet.audio.levels import HOP_SECONDS, SILENT_DECIBELS, to_hops
+from fillerdet.audio.log_mel import FeatureSettings, log_mel
+from fillerdet.core.events import Event
+from fillerdet.core.intervals import Interval, bounds
+from fillerdet.core.masks import smoothed
+from fillerdet.core.words import Word
+
+# How far a word's true edge may lie outside and inside its stated one. Recognisers that mark tokens end words early.
+BEFORE_SECONDS, AFTER_SECONDS, INSIDE_SECONDS = 0.2, 0.35, 0.05
+# Decibels that an edge must lie under the words on both its sides.
+CLEAN_DIP, PEAK_SECONDS = 13, 0.25
+SHIFT_HOPS, MATCH_HOPS = 10, 4
+# The mean difference of log-mel features up to which two takes sound alike.
+ALIKE = 0.3
+
+
+def neighbours(words: Sequence[Word], event: Interval) -> tuple[Word | None, Word | None]:
+    """The last word before `event`, and the first after it. `words` are in order."""
+    first, stop = (bisect_left(words, edge, key=lambda word: word.middle) for edge in bounds(event))
+    return words[first - 1] if first else None, words[stop] if stop < len(words) else None
+
+
+def dip_in(level: np.ndarray, window: Interval, prefers_late: bool) -> float | None:
+    """The quietest moment, and of several as quiet the one nearest to what is cut. None where no dip is deep enough."""
+    first = min(max(0, to_hops(window.start)), len(level) - 1)
+    levels = level[first : max(first, to_hops(window.end)) + 1]
+    quiet = np.flatnonzero(levels <= levels.min() + 4)
+    at, reach = first + int(quiet[-1 if prefers_late else 0]), to_hops(PEAK_SECONDS)
+    loudest = level[max(0, at - 4 * reach) : at + 4 * reach].max()
+    sides = [side.max(initial=SILENT_DECIBELS) for side in (level[max(0, at - reach) : at], level[at : at + reach])]
+    return (
+        (at + 0.5) * HOP_SECONDS if level[at] < min(sides) - CLEAN_DIP or level[at] < loudest - 2 * CLEAN_DIP else None
+    )
+
+
+def dip_edges(level: np.ndarray, event: Event, words: Sequence[Word]) -> Interval | None:
+    before, after = neighbours(words, event)
+    earliest = max(event.start - BEFORE_SECONDS, min(before.end, event.start) - 0.02 if before else 0)
+    latest = min(event.end + AFTER_SECONDS, max(after.start, event.end) + 0.02 if after else math.inf)
+    inside = min(INSIDE_SECONDS, event.duration / 3)
+    start = (
+        event.start
+        if event.start_is_final
+        else dip_in(level, Interval(earliest, event.start + inside), prefers_late=True)
+    )
+    end = event.end if event.end_is_final else dip_in(level, Interval(event.end - inside, latest), prefers_late=False)
+    return Interval(start, end) if start is not None and end is not None and end - start > event.duration / 2 else None
+
+
+def between_takes(samples_of: Callable[[float, float], np.ndarray], event: Interval, again: float) -> Interval | None:
+    """From a point in a repeat's first take to the same point in the second, which starts near `again`.
+
+    The words stay whole wherever that point is, so it needs no silence.
+    """
+    start, settings = event.start - 3, FeatureSettings()
+    features = log_mel(samples_of(start, again + event.duration + 0.5), settings).clip(min=-0.3)
+    first = to_hops(event.start - start)
+    length = max(2 * MATCH_HOPS, min(to_hops(event.duration), 30))
+    period = to_hops(again - event.start)
+    take = features[first - MATCH_HOPS : first + length + MATCH_HOPS]
+    shifts = [
+        shift
+        for shift in range(period - SHIFT_HOPS, period + SHIFT_HOPS + 1)
+        if shift >= length / 2 and shift > MATCH_HOPS
+    ]
+    if not shifts:
+        return None
+    distances = np.array(
+        [np.abs(features[first - MATCH_HOPS + shift :][: len(take)] - take).mean(axis=1) for shift in shifts]
+    )
+    best = int(distances[:, MATCH_HOPS:-MATCH_HOPS].mean(axis=1).argmin())
+    local = smoothed(distances[best], 2 * MATCH_HOPS)[MATCH_HOPS:-MATCH_HOPS]
+    # A join is heard least where it is quiet.
+    at = int((local + 0.05 * take[MATCH_HOPS:-MATCH_HOPS].max(axis=1)).argmin())
+    if local[at] > ALIKE or distances[best, MATCH_HOPS:-MATCH_HOPS].mean() > 1.6 * ALIKE:
+        return None
+    return Interval(start + (first + at) * HOP_SECONDS, start + (first + at + shifts[best]) * HOP_SECONDS)

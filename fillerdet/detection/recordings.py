@@ -1,0 +1,149 @@
+"""The one way that commands get recordings' events: given or detected, with a review's decisions on top."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from fillerdet.audio.finding import as_paths, is_pipe, recordings_in
+from fillerdet.conversation.conversation import Conversation
+from fillerdet.conversation.fingerprint import check_review_fits
+from fillerdet.conversation.grouping import MOST_TRACKS, grouped
+from fillerdet.conversation.tracks import Track
+from fillerdet.core.errors import FillerdetError, OnError, reraise
+from fillerdet.core.events import ACCEPTED, REJECTED, Event
+from fillerdet.core.labels import WORD_LABELS, group_of
+from fillerdet.detection.batch import Work, tracks_of
+from fillerdet.detection.detector import Detector
+from fillerdet.detection.given import GivenEvents
+from fillerdet.detection.reading import Keep, OnSeconds, find_nothing
+from fillerdet.detection.workers import Workers
+from fillerdet.formats.stored.review import read_review, review_path
+from fillerdet.results.detection import Detection
+from fillerdet.runtime.files import StrPath
+from fillerdet.runtime.parallel import core_count, threaded_map
+from fillerdet.runtime.progress import OnNote, OnProgress, ignore
+
+
+class Recordings:
+    """The files that `names` stand for.
+
+    `conversation` settles whether they are tracks of one; else their sound does. If the `output` folder lies
+    inside a folder that is named, what it holds is left out.
+    """
+
+    def __init__(
+        self,
+        names: StrPath | Iterable[StrPath],
+        detector: Detector,
+        *,
+        events: StrPath | Detection | Iterable[StrPath | Detection] = (),
+        conversation: bool | None = None,
+        follow_reviews: bool = True,
+        keep: Keep = Keep.AUDIO,
+        output: StrPath | None = None,
+        on_note: OnNote = ignore,
+        on_error: OnError = reraise,
+    ) -> None:
+        names = as_paths(names)
+        self.paths = recordings_in(names, on_error, output)
+        self.detector, self.on_note, self.on_error = detector, on_note, on_error
+        self.has_folder = any(map(os.path.isdir, names))
+        is_batch = self.has_folder or not 1 < len(self.paths) <= MOST_TRACKS
+        self.together = False if conversation is None and is_batch else conversation
+        self.keep = keep if self.together is False else max(keep, Keep.LEVELS)
+        given = [events] if isinstance(events, str | os.PathLike | Detection) else list(events)
+        self.given = GivenEvents(given, self.paths) if given else None
+        self.follow_reviews = follow_reviews and not given
+        detector.recordings = self.paths
+        if not given:
+            detector.prepare(self.paths)
+
+    @property
+    def inputs(self) -> list[StrPath]:
+        """Every file that may be read."""
+        return [
+            *self.paths,
+            *map(review_path, self.paths),
+            *self.detector.inputs,
+            *(self.given.files if self.given else ()),
+        ]
+
+    def check_are_files(self, command: str) -> None:
+        for path in filter(is_pipe, self.paths):
+            raise FillerdetError(f"{path}: {command} takes files, as it reads each more than once")
+
+    def track(self, path: str, threads: int | None = None, on_progress: OnSeconds | None = None) -> Track:
+        options: dict[str, Any] = {"keep": self.keep, "threads": threads, "on_progress": on_progress}
+        review = read_review(file) if self.follow_reviews and os.path.exists(file := review_path(path)) else None
+        track = self.detector.track(path, **options, find=find_nothing if self.given else None)
+        if self.given:
+            track = self.given.applied(track, (*self.detector.method.settings.labels, *WORD_LABELS), self.on_note)
+            return replace(track, events=[*filter(self.is_wanted, track.events)])
+        if review:
+            check_review_fits(review_path(path), review, track)
+            if review.decisions:
+                self.on_note(f"Following the decisions in {review_path(path)}")
+                return replace(track, events=[*track.events, *filter(self.is_wanted, review.decisions)], review=review)
+        return track
+
+    def is_wanted(self, event: Event) -> bool:
+        """A rejection always holds. What a person accepted counts whatever its label, unless labels were named."""
+        if event.status == REJECTED or (event.status == ACCEPTED and not self.detector.labels_were_named):
+            return True
+        return event.label in self.detector.labels or event.label in map(group_of, self.detector.labels)
+
+    def conversations(
+        self, on_progress: OnProgress = ignore, jobs: int | None = None, only: Collection[str] | None = None
+    ) -> Iterator[Conversation]:
+        """Each is closed when the next is asked for. A file that cannot be read goes to `on_error`.
+
+        `only` are the paths that are needed, where the rest may be skipped.
+        """
+        paths = self.paths if only is None or (only and self.together is not False) else list(only)
+        with ExitStack() as resources:
+            work: Work = self.track
+            if self.is_worth_processes(paths, jobs):
+                work = resources.enter_context(closing(Workers(self.detector, self.keep)))
+            ahead = 0 if self.keep is Keep.AUDIO else 16  # Kept sound takes disk.
+            tracks = resources.enter_context(closing(tracks_of(paths, work, jobs, ahead, on_progress, self.on_error)))
+            for group in self.groups(tracks):
+                with closing(Conversation(group)) as conversation:
+                    yield conversation
+
+    def detections(self, on_progress: OnProgress = ignore, jobs: int | None = None) -> list[Detection]:
+        """In the order of the paths."""
+        found = {
+            detection.path: detection
+            for group in self.conversations(on_progress, jobs)
+            for detection in group.detections()
+        }
+        return [found[path] for path in self.paths if path in found]
+
+    def is_worth_processes(self, paths: Sequence[str], jobs: int | None) -> bool:
+        is_plain = self.keep < Keep.AUDIO and not (
+            self.given or self.follow_reviews or self.detector.method.needs_one_process
+        )
+        # A name under /dev is of a file that only this process has open.
+        is_shared = not any(is_pipe(path) or path.startswith("/dev/") for path in paths)
+        return is_plain and is_shared and min(len(paths), jobs or len(paths), core_count()) > 1
+
+    def grouped_paths(self, paths: Sequence[str]) -> list[list[str]]:
+        """Each conversation's, without finding their events."""
+        if self.together is not None:
+            return [list(paths)] if self.together else [[path] for path in paths]
+        read = partial(self.detector.track, keep=Keep.LEVELS, find=find_nothing)
+        return [[track.path for track in group] for group in self.groups(threaded_map(read, paths, core_count()))]
+
+    def groups(self, tracks: Iterable[Track]) -> Iterable[list[Track]]:
+        if self.together is False:
+            return ([track] for track in tracks)
+        groups = filter(None, [list(tracks)]) if self.together else grouped(list(tracks))
+        for group in (groups := list(groups)):
+            if len(group) > 1 and not self.together:
+                self.on_note(
+                    f"By their sound, these are tracks of one conversation: {', '.join(track.path for track in group)}"
+                )
+        return groups

@@ -1,1 +1,0 @@
-"""Cutting fillers out of recordings. docs/cut.md gives the method."""

@@ -1,0 +1,1 @@
+"""Counts, rates and pauses for each speaker. See docs/speakers.md."""

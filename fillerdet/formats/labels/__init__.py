@@ -1,0 +1,1 @@
+"""Label files: Audacity, Praat, ELAN, RTTM and CTM, and how their labels map to classes."""

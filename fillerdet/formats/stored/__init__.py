@@ -1,0 +1,1 @@
+"""Our own versioned files: results, reviews and ratings. Every later release must read them."""

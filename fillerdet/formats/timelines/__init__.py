@@ -1,0 +1,1 @@
+"""Markers and edited timelines for audio and video editors."""

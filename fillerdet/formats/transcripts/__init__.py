@@ -1,0 +1,1 @@
+"""Reading word times and speaker turns, and writing transcripts and subtitles."""

@@ -1,0 +1,45 @@
+"""SRT and WebVTT: each event's label as a cue."""
+
+import html
+import re
+from collections.abc import Iterable
+
+from fillerdet.core.intervals import Interval
+from fillerdet.formats.escaping import clock_time, one_line
+from fillerdet.formats.labels.marks import label_with_speaker
+from fillerdet.results.detection import Detection
+
+WORD_JOINER = "\u2060"
+
+
+def srt_of(cues: Iterable[tuple[Interval, str]]) -> str:
+    return "".join(
+        f"{number}\n{clock_time(time.start, ',')} --> {clock_time(time.end, ',')}\n{without_tags(text)}\n\n"
+        for number, (time, text) in enumerate(cues, start=1)
+    )
+
+
+def write_srt(detection: Detection) -> str:
+    return srt_of((event, label_with_speaker(event.label, event)) for event in detection.events)
+
+
+def without_tags(label: str) -> str:
+    """SRT has no escapes. An invisible character after < or { keeps a player from seeing a tag."""
+    return re.sub(r"[<{\\]|--(?=>)", rf"\g<0>{WORD_JOINER}", one_line(label))
+
+
+def vtt_text(text: str, speaker: str | None) -> str:
+    return (f"<v {html.escape(one_line(speaker), quote=False)}>" if speaker else "") + html.escape(
+        one_line(text), quote=False
+    )
+
+
+def vtt_of(cues: Iterable[tuple[Interval, str, str | None]]) -> str:
+    return "WEBVTT\n\n" + "".join(
+        f"{clock_time(time.start)} --> {clock_time(time.end)}\n{vtt_text(text, speaker)}\n\n"
+        for time, text, speaker in cues
+    )
+
+
+def write_vtt(detection: Detection) -> str:
+    return vtt_of((event, event.label, event.speaker) for event in detection.events)

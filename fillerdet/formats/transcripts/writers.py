@@ -1,0 +1,94 @@
+"""Timed words as text, subtitles, JSON or a TextGrid."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from fillerdet.core.intervals import Interval
+from fillerdet.core.labels import Span
+from fillerdet.core.words import Word
+from fillerdet.formats.escaping import one_line
+from fillerdet.formats.labels.textgrid import TextGrid, interval_tier, textgrid_text
+from fillerdet.formats.transcripts.subtitles import srt_of, vtt_of
+from fillerdet.language.punctuation import ends_sentence
+
+TRANSCRIPT_FORMATS = {"text": ".txt", "srt": ".srt", "vtt": ".vtt", "json": ".json", "textgrid": ".TextGrid"}
+LONGEST_CUE_LETTERS, LONGEST_CUE_SECONDS, BREAK_SECONDS = 76, 6, 0.9
+
+
+def segments_of(words: Sequence[Word], longest_letters: float = LONGEST_CUE_LETTERS) -> list[list[Word]]:
+    segments: list[list[Word]] = []
+    for word in words:
+        latest = segments[-1] if segments else []
+        is_full = (
+            longest_letters < math.inf
+            and latest
+            and (
+                len(joined_text([*latest, word])) > longest_letters or word.end - latest[0].start > LONGEST_CUE_SECONDS
+            )
+        )
+        if (
+            not latest
+            or is_full
+            or word.speaker != latest[-1].speaker
+            or ends_sentence(latest[-1].text)
+            or word.start - latest[-1].end > BREAK_SECONDS
+        ):
+            segments.append([])
+        segments[-1].append(word)
+    return segments
+
+
+def joined_text(words: Iterable[Word]) -> str:
+    return " ".join(one_line(word.text) for word in words)
+
+
+def write_transcript(words: Sequence[Word], duration: float, format: str) -> str:
+    segments = segments_of(words, math.inf if format == "text" else LONGEST_CUE_LETTERS)
+    cues = [
+        Word(said[0].start, max(word.end for word in said), joined_text(said), said[0].speaker) for said in segments
+    ]
+    if format == "text":
+        return "".join(f"{one_line(cue.speaker)}: {cue.text}\n" if cue.speaker else f"{cue.text}\n" for cue in cues)
+    if format == "srt":
+        return srt_of((cue, f"{cue.speaker}: {cue.text}" if cue.speaker else cue.text) for cue in cues)
+    if format == "vtt":
+        return vtt_of((cue, cue.text, cue.speaker) for cue in cues)
+    if format == "json":
+        # As Whisper writes it, which most programs read.
+        def entry(word: Word, name: str) -> dict[str, Any]:
+            return {"start": round(word.start, 3), "end": round(word.end, 3), name: f" {word.text}"} | (
+                {"speaker": word.speaker} if word.speaker else {}
+            )
+
+        stored = [
+            entry(cue, "text") | {"words": [entry(word, "word") for word in said]}
+            for cue, said in zip(cues, segments, strict=True)
+        ]
+        return json.dumps({"text": f" {joined_text(words)}", "segments": stored}, ensure_ascii=False, indent=2) + "\n"
+    tiers, extent = [], Interval(0, max([duration, *(word.end for word in words)]))
+    for speaker in dict.fromkeys(word.speaker for word in words) or [None]:
+        own = [word for word in words if word.speaker == speaker]
+        name = f"{speaker} - words" if speaker else "words"
+        tiers.append(interval_tier(name, tiling_spans(own), extent))
+    return textgrid_text(TextGrid(extent, tiers))
+
+
+def tiling_spans(words: Sequence[Word]) -> list[Span]:
+    """A word that was stretched over a filler gives way to it. One that has no time left joins its neighbour."""
+    spans: list[Span] = []
+    for word in words:
+        edge = word.start
+        if spans and word.start < spans[-1].end:
+            edge = max(
+                spans[-1].middle, min(word.start if word.duration < spans[-1].duration else spans[-1].end, word.middle)
+            )
+        if word.end <= edge and spans:
+            spans[-1] = replace(spans[-1], label=f"{spans[-1].label} {word.text}")
+        else:
+            spans[-1:] = [replace(span, end=min(span.end, edge)) for span in spans[-1:]]
+            spans.append(Span(round(edge, 6), round(max(word.end, edge + 0.001), 6), word.text))
+            spans[-2:-1] = [replace(span, end=round(span.end, 6)) for span in spans[-2:-1]]
+    return spans

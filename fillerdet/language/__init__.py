@@ -1,0 +1,1 @@
+"""Facts about written language: identification, the spelling of fillers, and punctuation."""

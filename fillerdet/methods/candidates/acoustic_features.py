@@ -1,0 +1,19 @@
+"""A coarse picture of the sound, and where Silero hears a voice in it."""
+
+import numpy as np
+
+from fillerdet.audio.log_mel import FeatureSettings, log_mel
+from fillerdet.audio.voice_activity import speech_in_frames
+from fillerdet.core.clock import HOPS_PER_FRAME
+
+BANDS = 8
+VOICE_COLUMN = 0
+
+
+def acoustic_features(samples: np.ndarray) -> np.ndarray:
+    """For each frame, at the usual level: the chance of a voice, how fast the spectrum changes, and its outline."""
+    mel = log_mel(samples, FeatureSettings())
+    mel = mel.reshape(-1, HOPS_PER_FRAME, mel.shape[1]).mean(axis=1)
+    change = np.abs(np.diff(mel.clip(min=-0.5), axis=0, prepend=mel[:1])).mean(axis=1)
+    envelope = mel.reshape(len(mel), BANDS, -1).mean(axis=2)
+    return np.column_stack([speech_in_frames(samples, len(mel)), 5 * change, envelope]).astype(np.float32)

@@ -1,0 +1,106 @@
+"""One pass over the audio, which gathers all that the candidate path weighs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fillerdet.audio.channels import mixdown, originals
+from fillerdet.audio.levels import normalised_level
+from fillerdet.audio.voice_activity import speech_in_frames
+from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS, to_frames
+from fillerdet.core.labels import LABELS
+from fillerdet.core.words import Word
+from fillerdet.methods.candidates.acoustic_features import VOICE_COLUMN, acoustic_features
+from fillerdet.methods.candidates.classifiers import WHISPER, centred, classifier_scores, read_projection
+from fillerdet.methods.crnn.model import Model
+from fillerdet.methods.crnn.windows import Window, WindowSettings, split_windows
+from fillerdet.methods.verifier.method import both_stages
+from fillerdet.runtime.parallel import threaded_map
+
+if TYPE_CHECKING:
+    from fillerdet.methods.candidates.encoder import Encoder
+    from fillerdet.methods.candidates.recogniser import Recogniser
+
+# Two of the encoder's pieces. With its context it fits Whisper's 30 s.
+CORE_FRAMES, CONTEXT_FRAMES = 1100, to_frames(1.5)
+SOME_VOICE = 0.3
+SHORTEST_TO_RECOGNISE_FRAMES = 10
+
+
+@dataclass
+class Evidence:
+    """Each array has a row a frame. `whisper` and `verifier` are None where they did not run."""
+
+    sound: np.ndarray
+    crnn: np.ndarray
+    whisper: np.ndarray | None
+    words: list[Word]
+    verifier: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class EvidenceGatherer:
+    model: Model
+    recogniser: "Recogniser | None" = None
+    encoder: "Encoder | None" = None
+
+    @property
+    def verifies(self) -> bool:
+        """The Whisper classifier has a larger encoder of the verifier's kind, and takes its place."""
+        return bool(self.model.settings.verifier) and not self.encoder
+
+    def gather(self, blocks: Iterable[np.ndarray], threads: int) -> Evidence:
+        own = self.model.settings.windows
+        history = max(CONTEXT_FRAMES, own.history_frames)
+        lookahead = max(CONTEXT_FRAMES, own.lookahead_frames)
+        windows = split_windows(blocks, WindowSettings(history, CORE_FRAMES, lookahead))
+        parts = list(threaded_map(self.hear, windows, threads))
+        words = [
+            word.shifted(number * CORE_FRAMES * FRAME_SECONDS)
+            for number, part in enumerate(parts)
+            for word in part.words
+        ]
+        return Evidence(
+            np.concatenate([part.sound for part in parts]),
+            np.concatenate([part.crnn for part in parts]),
+            np.concatenate([part.whisper for part in parts]) if self.encoder else None,
+            [replace(word, start=max(0, word.start)) for word in words],
+            np.concatenate([part.verifier for part in parts]) if self.verifies else None,
+        )
+
+    def hear(self, window: Window) -> Evidence:
+        """Of the window's core, with times from its start."""
+        core = slice(*window.core.indices(-(-window.samples.shape[1] // FRAME_SAMPLES))[:2])
+        channels = speaking_channels(window.samples)
+        samples = normalised_level(mixdown(channels))
+        sound = acoustic_features(samples)[core]
+        stages = [
+            both_stages(self.model, channel, core) if self.verifies else (self.model.score(channel),)
+            for channel in channels
+        ]
+        scores = [np.stack(stage)[:, core] * samples.any() for stage in zip(*stages, strict=True)]
+        surest_channel = scores[0].sum(axis=2).argmax(axis=0)
+        crnn, *verifier = (stage[surest_channel, np.arange(len(sound))] for stage in scores)
+        evidence = Evidence(sound, crnn, np.zeros((len(sound), len(LABELS)), np.float32), [], *verifier)
+        if max(sound[:, VOICE_COLUMN].max(), crnn.max()) > SOME_VOICE:
+            if self.encoder:
+                heard = centred(self.encoder.projected(samples, core, read_projection()))
+                evidence.whisper = classifier_scores(WHISPER, sound, heard)
+            if self.recogniser and len(samples) >= SHORTEST_TO_RECOGNISE_FRAMES * FRAME_SAMPLES:
+                lead = min(core.start, CONTEXT_FRAMES)
+                said = self.recogniser(samples[(core.start - lead) * FRAME_SAMPLES :])
+                moved = (word.shifted(-lead * FRAME_SECONDS) for word in said)
+                evidence.words = [word for word in moved if 0 <= word.middle < len(sound) * FRAME_SECONDS]
+        return evidence
+
+
+def speaking_channels(samples: np.ndarray) -> np.ndarray:
+    """Without copies, and without those that would only add noise to what the recogniser hears."""
+    distinct = samples[sorted({channel for channel in originals(samples) if channel is not None}) or [0]]
+    if len(distinct) == 1:
+        return distinct
+    frames = -(-samples.shape[1] // FRAME_SAMPLES)
+    voices = np.array([speech_in_frames(normalised_level(channel), frames).max() for channel in distinct])
+    return distinct[voices >= voices.max() / 2]

@@ -1,0 +1,44 @@
+"""The classifiers of the candidate path, and the bundled weights of each combination of them."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from fillerdet.core.words import Word
+from fillerdet.methods.candidates.classifiers import FOLDER, GAPS, WHISPER, classifier_scores
+from fillerdet.methods.candidates.evidence import Evidence
+from fillerdet.methods.candidates.gaps import word_features
+from fillerdet.methods.crnn.fusion import CRNN, VERIFIER, Fusion, filler_columns, stored_fusion
+
+FUSION_FILE = "fusion.json"
+# By whether there are words, and which encoder hears the sound.
+FUSIONS = {
+    (True, WHISPER): "with whisper",
+    (True, VERIFIER): "with verifier",
+    (True, None): "without whisper",
+    (False, WHISPER): "without words",
+}
+
+
+def opinions(evidence: Evidence, words: Sequence[Word], labels: Sequence[str]) -> dict[str, np.ndarray]:
+    """Each expert's scores, of which the first two columns are uh and um. `labels` are the CRNN's."""
+    scores = {
+        CRNN: evidence.crnn[:, filler_columns(labels)],
+        GAPS: classifier_scores(GAPS, evidence.sound, word_features(words, len(evidence.sound))),
+        WHISPER: evidence.whisper,
+        VERIFIER: evidence.verifier,
+    }
+    return {name: rows for name, rows in scores.items() if rows is not None}
+
+
+def fused_scores(
+    fusion: Fusion, opinions: dict[str, np.ndarray], evidence: Evidence, labels: Sequence[str]
+) -> np.ndarray:
+    return fusion.scores(opinions, evidence.crnn, labels, coarse=[GAPS])
+
+
+@cache
+def bundled_fusion(has_words: bool, encoder: str | None) -> Fusion:
+    return stored_fusion(json.loads((FOLDER / FUSION_FILE).read_bytes())[FUSIONS[has_words, encoder]])

@@ -1,0 +1,1 @@
+"""Measuring prosody, and rating hesitation from it. See docs/hesitation.md."""

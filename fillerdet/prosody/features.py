@@ -1,0 +1,189 @@
+"""One speaker's chunks, vowels and pauses, and the features of a stretch. docs/hesitation.md defines them."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from fillerdet.core.clock import FRAME_SECONDS
+from fillerdet.core.intervals import Interval, total_duration, union
+from fillerdet.core.masks import intervals_of, runs, smoothed, trailing_max
+from fillerdet.prosody.contours import Contours
+
+# By the cause that a rating names for them.
+FEATURE_GROUPS = {
+    "length": ("seconds",),
+    "fillers": ("fillers", "filler_seconds", "filler_share"),
+    "pauses": (
+        "pause_share",
+        "pauses_per_syllable",
+        "longest_pause",
+        "gap_share",
+        "pause_before",
+        "pause_after",
+        "pauses",
+        "pause_seconds",
+    ),
+    "pace": ("articulation_rate", "speech_rate", "syllable_spread", "spectral_change", "slow_seconds", "steady_share"),
+    "vowel length": (
+        "mean_vowel",
+        "longest_vowel",
+        "last_vowel",
+        "vowel_rhythm",
+        "held_share",
+        "held_seconds",
+        "voiced_share",
+    ),
+    "pitch": ("pitch", "pitch_range", "last_pitch_fall"),
+    "loudness": ("loudness", "loudness_range"),
+    "voice quality": ("harmonicity",),
+}
+MEASURES = tuple(name for names in FEATURE_GROUPS.values() for name in names)
+# Each as it was measured, as the speaker usually has it, and as the difference of the two.
+FEATURES = tuple(prefix + name for prefix in ("", "usual_", "relative_") for name in MEASURES)
+MEASURE_OF = dict(zip(FEATURES, 3 * MEASURES, strict=True))
+
+PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.2, 2
+# Speech lies within so many decibels of the loudest nearby, and over the floor unless that is very near.
+SPEECH_DEPTH, OVER_THE_FLOOR, LEAST_DEPTH, NEARBY_FRAMES, FLOOR_FRAMES = 30, 7, 16, 75, 500
+VOICED, SYLLABLE_DIP, VOWEL_DEPTH, HELD_SECONDS = 0.55, 2, 6, 0.2
+# A word or two say little of a pace, so each stretch counts as if this much plain speech were part of it.
+PLAIN_SECONDS, PLAIN_SYLLABLES, PLAIN_VOWEL, PLAIN_CHANGE = 0.7, 3, 0.12, 4
+FLUENT_SYLLABLES, STEADY = 4.5, 2
+
+
+def to_frames(interval: Interval) -> slice:
+    return slice(max(0, round(interval.start / FRAME_SECONDS)), max(0, round(interval.end / FRAME_SECONDS)))
+
+
+def audible(level: np.ndarray) -> np.ndarray:
+    loudest = trailing_max(np.pad(smoothed(level, 3), (0, NEARBY_FRAMES), "edge"), 2 * NEARBY_FRAMES)[NEARBY_FRAMES:]
+    blocks = np.pad(level, (0, -len(level) % FLOOR_FRAMES), "symmetric").reshape(-1, FLOOR_FRAMES)
+    floor = np.percentile(blocks, 8, axis=1).repeat(FLOOR_FRAMES)[: len(level)]
+    return level > np.maximum(loudest - SPEECH_DEPTH, np.minimum(floor + OVER_THE_FLOOR, loudest - LEAST_DEPTH))
+
+
+def vowels_in(level: np.ndarray, voiced: np.ndarray) -> list[Interval]:
+    """The loud part of each voiced peak that a dip parts from the next, after de Jong and Wempe (2009)."""
+    vowels, values = [], level.tolist()
+    for first, stop in runs(voiced):
+        edges, peak, dip = [first], first, first
+        for frame in range(first + 1, stop):
+            if min(values[peak], values[frame]) > values[dip] + SYLLABLE_DIP:
+                edges.append(dip)
+                peak = dip = frame
+            elif values[frame] > values[peak]:
+                peak = dip = frame
+            elif values[frame] < values[dip]:
+                dip = frame
+        for start, end in pairwise([*edges, stop]):
+            least = max(values[start:end]) - VOWEL_DEPTH
+            loud = [frame for frame in range(start, end) if values[frame] > least]
+            vowels += [Interval(loud[0] * FRAME_SECONDS, (loud[-1] + 1) * FRAME_SECONDS)] if end - start > 2 else []
+    return vowels
+
+
+def inside(ordered: Sequence[Interval], stretch: Interval) -> Sequence[Interval]:
+    first, stop = (bisect_left(ordered, edge, key=lambda part: part.middle) for edge in (stretch.start, stretch.end))
+    return ordered[first:stop]
+
+
+def spread(values: np.ndarray) -> float:
+    """From the lowest tenth to the highest."""
+    ordered = np.sort(values)
+    return float(ordered[-1 - len(ordered) // 10] - ordered[len(ordered) // 10])
+
+
+class Prosody:
+    """`speech` is where the voice detector hears this speaker. Its edges are too rough to find short pauses by."""
+
+    def __init__(self, contours: Contours, speech: Iterable[Interval], fillers: Iterable[Interval]) -> None:
+        self.contours, self.fillers = contours, union(fillers)
+        self.sounding = np.zeros(len(contours.level), bool)
+        for interval in speech:
+            self.sounding[to_frames(interval.widened(0.06))] = True
+        self.sounding &= audible(contours.level)
+        for filler in self.fillers:
+            self.sounding[to_frames(filler)] = True
+        self.voiced = self.sounding & (smoothed(contours.periodicity, 2) > VOICED)
+        self.vowels = vowels_in(contours.vowel_level, self.voiced)
+        phrases = union(intervals_of(self.sounding, FRAME_SECONDS), PAUSE_SECONDS + 1e-6)
+        self.chunks = [phrase for phrase in phrases if inside(self.vowels, phrase) or inside(self.fillers, phrase)]
+
+    def features(self, stretch: Interval) -> dict[str, float] | None:
+        """Of the speech in it, without the silence at its ends. None where there is none."""
+        first = bisect_left(self.chunks, stretch.start + 1e-6, key=lambda chunk: chunk.end)
+        stop = bisect_left(self.chunks, stretch.end - 1e-6, key=lambda chunk: chunk.start)
+        if first >= stop:
+            return None
+        spoken = Interval(max(stretch.start, self.chunks[first].start), min(stretch.end, self.chunks[stop - 1].end))
+        if not self.sounding[to_frames(spoken)].any():
+            return None
+        pauses = [later.start - earlier.end for earlier, later in pairwise(self.chunks[first:stop])]
+        ends_before = self.chunks[first - 1].end if first else 0
+        starts_after = self.chunks[stop].start if stop < len(self.chunks) else len(self.sounding) * FRAME_SECONDS
+        fillers, vowels = inside(self.fillers, spoken), inside(self.vowels, spoken)
+        seconds, syllables = spoken.duration + PLAIN_SECONDS, len(vowels) + PLAIN_SYLLABLES
+        silent = float((~self.sounding[to_frames(spoken)]).sum()) * FRAME_SECONDS
+        return {
+            "seconds": spoken.duration,
+            "fillers": len(fillers),
+            "filler_seconds": total_duration(fillers),
+            "filler_share": total_duration(fillers) / seconds,
+            "pauses": len(pauses),
+            "pause_seconds": sum(pauses),
+            "slow_seconds": max(0, spoken.duration - len(vowels) / FLUENT_SYLLABLES - 0.3),
+            "pause_share": sum(pauses) / seconds,
+            "pauses_per_syllable": len(pauses) / syllables,
+            "longest_pause": min(LONGEST_PAUSE_SECONDS, max(pauses, default=0)),
+            "gap_share": max(0, silent - sum(pauses)) / seconds,
+            "pause_before": min(LONGEST_PAUSE_SECONDS, self.chunks[first].start - ends_before),
+            "pause_after": min(LONGEST_PAUSE_SECONDS, starts_after - self.chunks[stop - 1].end),
+            "articulation_rate": syllables / (seconds - sum(pauses)),
+            "speech_rate": syllables / seconds,
+            **vowel_features(vowels, seconds - sum(pauses)),
+            **self.voice_features(spoken, vowels[-1] if vowels else spoken),
+        }
+
+    def voice_features(self, spoken: Interval, last_vowel: Interval) -> dict[str, float]:
+        frames, last = to_frames(spoken), to_frames(last_vowel)
+        sounding = self.sounding[frames]
+        voiced = self.voiced[frames] if self.voiced[frames].any() else sounding
+        level, _, pitch, periodicity, change = (contour[frames] for contour in self.contours)
+        semitones, plain_frames = 12 * np.log2(pitch[voiced] / 100), PLAIN_SECONDS / FRAME_SECONDS
+        typical = float(np.median(semitones))
+        harmonic = float(periodicity[voiced].mean().clip(0.01, 0.999))
+        return {
+            "spectral_change": (change[sounding].sum() + PLAIN_CHANGE * plain_frames) / (sounding.sum() + plain_frames),
+            "steady_share": ((change[sounding] < STEADY).sum() + 0.2 * plain_frames) / (sounding.sum() + plain_frames),
+            "voiced_share": (voiced.sum() + 0.75 * plain_frames) / (sounding.sum() + plain_frames),
+            "pitch": typical,
+            "pitch_range": spread(semitones),
+            "last_pitch_fall": np.clip(typical - 12 * np.log2(np.median(self.contours.pitch[last]) / 100), -8, 8),
+            "loudness": level[voiced].mean(),
+            "loudness_range": spread(level[voiced]),
+            "harmonicity": 10 * np.log10(harmonic / (1 - harmonic)),
+        }
+
+
+def vowel_features(vowels: Sequence[Interval], seconds: float) -> dict[str, float]:
+    lengths, count = [vowel.duration for vowel in vowels], len(vowels) + PLAIN_SYLLABLES
+    held = sum(max(0, length - HELD_SECONDS) for length in lengths)
+    beats = np.log([later.start - earlier.start for earlier, later in pairwise(vowels)] or [1])
+    return {
+        "syllable_spread": (((beats - beats.mean()) ** 2).sum() / count + PLAIN_SYLLABLES / count / 5) ** 0.5,
+        "mean_vowel": (sum(lengths) + PLAIN_SYLLABLES * PLAIN_VOWEL) / count,
+        "longest_vowel": max(lengths, default=0),
+        "last_vowel": lengths[-1] if lengths else 0,
+        "vowel_rhythm": (sum(2 * abs(a - b) / (a + b) for a, b in pairwise(lengths)) + PLAIN_SYLLABLES / 2) / count,
+        "held_share": held / seconds,
+        "held_seconds": held,
+    }
+
+
+def with_relative(measures: Sequence[dict[str, float]]) -> np.ndarray:
+    """Rows of FEATURES, for all of one speaker's stretches. Their mean, by length, is the speaker's habit."""
+    rows = np.array([[row[name] for name in MEASURES] for row in measures], float).reshape(-1, len(MEASURES))
+    habit = np.average(rows, axis=0, weights=rows[:, MEASURES.index("seconds")] ** 0.5) if len(rows) else rows
+    return np.hstack([rows, np.broadcast_to(habit, rows.shape), rows - habit])

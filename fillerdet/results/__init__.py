@@ -1,0 +1,1 @@
+"""The result of detection, `Detection`, and its plot."""

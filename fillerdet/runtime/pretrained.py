@@ -1,0 +1,74 @@
+"""Loading a transformers model by name or from a folder."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+import transformers
+from safetensors import SafetensorError
+
+from fillerdet.core.errors import FillerdetError
+from fillerdet.runtime.cpu import has_fast_bfloat16
+
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+# The bundled classifier was trained on exactly these weights.
+REVISIONS = {"openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d"}
+
+Loaded = TypeVar("Loaded")
+
+
+@contextmanager
+def loading(name: str, option: str) -> Iterator[None]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError, SafetensorError) as error:
+        cause = str(error).strip().splitlines()[0]
+        if Path(name).is_dir() or not isinstance(error, OSError):
+            raise FillerdetError(f"{option} {name}: not a model that this can use ({cause})") from error
+        raise FillerdetError(
+            f"{option} {name}: no such folder, and it did not download. "
+            f"With a connection, run: hf download {name} --local-dir FOLDER; then give {option} FOLDER"
+        ) from error
+
+
+def pretrained(load: Callable[..., Loaded], name: str, **options: Any) -> Loaded:
+    """Once a model has been downloaded, no connection is made."""
+    options |= {"revision": REVISIONS[name]} if name in REVISIONS else {}
+    try:
+        return load(name, local_files_only=True, **options)
+    except OSError:
+        return load(name, **options)
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Whole windows run side by side, which keeps cores busier than splitting one."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def pretrained_tokenizer(name: str) -> Any:
+    """With only a model's settings in the cache, transformers makes up an empty tokenizer and says nothing."""
+    tokenizer = pretrained(transformers.AutoTokenizer.from_pretrained, name)
+    return tokenizer if len(tokenizer) > 200 else transformers.AutoTokenizer.from_pretrained(name)
+
+
+def pretrained_seq2seq(name: str, option: str, **options: Any) -> tuple[Any, Any]:
+    """The model and its tokenizer."""
+    with loading(name, option):
+        model = pretrained(transformers.AutoModelForSeq2SeqLM.from_pretrained, name, **options)
+        return model, pretrained_tokenizer(name)
+
+
+def ready(model: Any) -> Any:
+    """For inference, where and as it runs fastest."""
+    return model.to(DEVICE, torch.bfloat16 if DEVICE == "cpu" and has_fast_bfloat16() else torch.float32).eval()

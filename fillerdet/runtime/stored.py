@@ -1,0 +1,42 @@
+"""The header of each JSON format that we store, which later releases must still read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fillerdet.core.errors import FillerdetError
+from fillerdet.runtime.files import parsed_json, read_text
+
+
+@dataclass(frozen=True)
+class StoredFormat:
+    kind: str
+    version: int
+
+    @property
+    def header(self) -> dict[str, Any]:
+        return {"format": f"fillerdet-{self.kind}", "version": self.version}
+
+    def names(self, stored: Any) -> bool:
+        return isinstance(stored, dict) and stored.get("format") == self.header["format"]
+
+    @contextmanager
+    def reading(self, path: Path) -> Iterator[dict[str, Any]]:
+        """The file's content. Whatever the block then misses in it is the file's fault."""
+        stored = parsed_json(read_text(path), path)
+        if not self.names(stored):
+            raise FillerdetError(f"{path}: not a fillerdet {self.kind}")
+        try:
+            if stored["version"] > self.version:
+                raise FillerdetError(f"{path}: this {self.kind} needs a newer fillerdet")
+            yield stored
+        except KeyError as error:
+            raise FillerdetError(f"{path}: not a whole {self.kind}, as the field {error} is missing") from error
+        except (TypeError, ValueError, AttributeError, OverflowError, ZeroDivisionError) as error:
+            raise FillerdetError(f"{path}: not a whole {self.kind} ({error})") from error
+
+
+# The files of every saved model: a graph to run, weights to fine-tune from, and settings.
+GRAPH_FILE, WEIGHTS_FILE, SETTINGS_FILE = "model.onnx", "weights.safetensors", "model.json"

@@ -1,0 +1,1 @@
+"""Cleaning text with a sequence-to-sequence model, which can also reorder words."""

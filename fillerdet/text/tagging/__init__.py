@@ -1,0 +1,1 @@
+"""Labelling each word as fluent or disfluent, and grouping the labels into edits."""

@@ -1,0 +1,44 @@
+"""What training checks first and gives back, for any task."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fillerdet.core.errors import FillerdetError
+from fillerdet.methods.crnn.model import MODEL_FILES
+from fillerdet.runtime.extras import require_extra
+from fillerdet.runtime.files import check_not_input
+from fillerdet.runtime.stored import SETTINGS_FILE
+from fillerdet.training.common.settings import TrainingSettings
+
+
+class Gain(NamedTuple):
+    """Held-out F1, with the 200 ms collar for sounds. `before` is None for a model from nothing."""
+
+    events: int
+    before: float | None
+    after: float
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    """`folder` is None where nothing was saved: in a dry run, and in all but one of several processes.
+
+    For hesitation, `figures` are those of `evaluate`, in place of `gains`.
+    """
+
+    summary: str
+    folder: Path | None = None
+    gains: dict[str, Gain] = field(default_factory=dict)
+    figures: dict[str, Any] = field(default_factory=dict)
+
+
+def check_holds_no_model(folder: Path, overwrite: bool) -> None:
+    if not overwrite and any((folder / name).exists() for name in MODEL_FILES):
+        raise FillerdetError(f"{folder}: holds a model; choose another folder, or add --overwrite to replace it")
+
+
+def check_can_train(run: TrainingSettings) -> None:
+    require_extra("train", "torch", "pytorch_lightning", "scipy", "safetensors", "onnx", "matplotlib")
+    check_not_input(run.output / SETTINGS_FILE, [run.start / SETTINGS_FILE] if run.start else [])
+    check_holds_no_model(run.output, run.overwrite)

@@ -1,0 +1,1 @@
+"""Data augmentation for the filler detector."""

@@ -1,0 +1,1 @@
+"""Loading a labelled corpus as batches of training crops and validation windows."""
