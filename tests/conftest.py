@@ -1,6 +1,8 @@
+import os
 import signal
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,8 @@ import soundfile
 from hypothesis import settings
 
 import fillerdet
+from fillerdet.cli import commands
+from tests.voices import write_toy_corpus
 
 settings.register_profile("seeded", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -15,7 +19,24 @@ settings.load_profile("seeded")
 # A background job ignores Ctrl-C, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# The tests run side by side, so the threads of torch and of BLAS would only wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
 SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Real speech and a browser take seconds a test, so they count as slow."""
+    for item in items:
+        if {"real_corpus", "page"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session")
+def toy_corpus(tmp_path_factory):
+    return write_toy_corpus(tmp_path_factory.mktemp("toy"))
 
 
 @pytest.fixture(scope="session")
@@ -46,12 +67,22 @@ def command():
 
 
 @pytest.fixture
-def run(command, tmp_path):
-    """Runs the command in an empty folder, and checks its exit status."""
+def run(command, tmp_path, capfd):
+    """Run the command in an empty folder, and check its exit status.
+
+    It runs in this process, which saves its start-up time. With any option of `subprocess.run`, it gets its own.
+    """
 
     def run(*arguments, status=0, **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": tmp_path} | options
-        done = subprocess.run([*command, *map(str, arguments)], encoding="utf-8", check=False, **options)
+        arguments = [*map(str, arguments)]
+        if options:
+            options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": tmp_path} | options
+            done = subprocess.run([*command, *arguments], encoding="utf-8", check=False, **options)
+        else:
+            capfd.readouterr()
+            with chdir(tmp_path), pytest.raises(SystemExit) as ended:
+                commands(arguments, prog_name="fillerdet")
+            done = subprocess.CompletedProcess(arguments, ended.value.code, *capfd.readouterr())
         assert "Traceback" not in done.stderr
         assert done.returncode == status, done.stderr
         return done

@@ -18,7 +18,7 @@ from fillerdet.prosody.features import FEATURES
 from fillerdet.text.tagging.features import Lexicon
 from fillerdet.text.tagging.tagger import Tagger
 from fillerdet.training.common.export import LabelScores
-from fillerdet.training.start import starting_point
+from fillerdet.training.fillers.module import FillerModule
 from fillerdet.training.text.module import load_tagger_network, network_scores
 
 STORED = Path(__file__).parent / "stored"
@@ -64,7 +64,7 @@ def test_model_version_1_scores_as_it_did_and_can_be_fine_tuned():
     chirp = np.sin(np.arange(4000) ** 2 / 9000).astype(np.float32)
     model, expected = Model(STORED / "model-1"), np.loadtxt(STORED / "model-1-scores.txt")
     assert model.score(chirp) == pytest.approx(expected, abs=1e-4)
-    network = LabelScores(starting_point(STORED / "model-1", ["uh"]).network).eval()
+    network = LabelScores(FillerModule.from_pretrained(STORED / "model-1").network).eval()
     features = torch.from_numpy(log_mel(chirp, model.settings.features))[None]
     assert network(features)[0].detach().numpy() == pytest.approx(expected, abs=1e-4)
 
@@ -84,7 +84,7 @@ def test_model_version_3_scores_with_its_verifier_and_can_be_fine_tuned():
     scores = detect(chirp, 16_000, model=STORED / "model-3", scores=True).scores.values
     assert scores == pytest.approx(np.loadtxt(STORED / "model-3-scores.txt"), abs=0.02)
     assert Model(STORED / "model-3").settings.verifier.fusion.rule.cut_threshold == 0.7
-    assert starting_point(STORED / "model-3", ["uh"]).verifier.head.enter.in_features == 6
+    assert FillerModule.from_pretrained(STORED / "model-3").verifier.head.enter.in_features == 6
 
 
 def test_result_version_1_with_words():

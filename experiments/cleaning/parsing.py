@@ -14,7 +14,7 @@ from experiments.cleaning.task import Labelled, Method, Passages, Task, megabyte
 from experiments.cleaning.trees import DISCOURSE, REPARANDUM, ROOT, Tree, read_trees, with_disfluencies
 from fillerdet.language.vocabulary import plain_word
 from fillerdet.text.tagging.features import CUT_OFF, Lexicon
-from fillerdet.training.text.learner import Learner
+from fillerdet.training.common.scheduling import ScheduledModule
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
 from fillerdet.training.text.synthetic import Synthesizer
 
@@ -23,7 +23,7 @@ SHARE_SYNTHETIC = {"en": 0.7, "fr": 0.25}
 RATE, BATCH_WORDS, LONGEST_WORDS, ARC_CHANNELS, FURTHEST = 4e-3, 800, 50, 128, 12
 
 
-class Parser(Learner):
+class Parser(ScheduledModule):
     """It reads words as the tagger does. A word that is its own head is the root."""
 
     def __init__(self, lexicon: Lexicon, relations: Sequence[str]) -> None:

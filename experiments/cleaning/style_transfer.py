@@ -17,7 +17,7 @@ from experiments.cleaning.task import Labelled, Method, Passages, Task, megabyte
 from fillerdet.language.vocabulary import plain_word, plain_words
 from fillerdet.text.rewriting.constrained_decoding import places_of
 from fillerdet.text.tagging.features import Lexicon
-from fillerdet.training.text.learner import Learner
+from fillerdet.training.common.scheduling import ScheduledModule
 from fillerdet.training.text.train_rewriter import Pair, pairs_in
 
 FLUENT, DISFLUENT = 0, 1
@@ -27,7 +27,7 @@ RATE, BATCH_WORDS, LONGEST_WORDS, PAIRS = 3e-3, 350, 26, 500
 STEPS, FIRST_STEPS = {"en": 2400, "fr": 1000}, 200
 
 
-class StyleTransfer(Learner):
+class StyleTransfer(ScheduledModule):
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__()
         self.lexicon, self.random = lexicon, Random(0)

@@ -19,7 +19,7 @@ from fillerdet.training.text.module import TaggerModule, save_tagger, with_score
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
 
 SMALL = TaggerSize(learned_words=1200, word_channels=16, channels=72, recurrent_channels=48, dropout=0.03)
-SMALL_WORDS, SMALL_STEPS, RATE = 4000, 2000, 6e-3
+SMALL_WORDS, SMALL_STEPS, PRACTICE_TEXTS, RATE = 4000, 2000, 10_000, 6e-3
 
 
 def saved(folder: Path) -> Method:
@@ -69,7 +69,7 @@ def shrunk(task: Task) -> Method:
     lexicon = Lexicon(large.lexicon.words[:SMALL_WORDS], large.lexicon.vectors[:SMALL_WORDS], large.lexicon.fillers)
     more = unlabelled_lines(task.text)["meetings"][::2] if task.language == "en" else translated(task)
     fluent = [text.words for text in fluent_pool(real, 1).texts]
-    passages = [*filter(None, more), *practice_passages(fluent, 10_000, large.lexicon, task.language)]
+    passages = [*filter(None, more), *practice_passages(fluent, PRACTICE_TEXTS, large.lexicon, task.language)]
     taught = with_scores(passages, large.scores(passages))
     pools = [Pool(task.texts("train", source), 0.4 / len(SOURCES[task.language])) for source in SOURCES[task.language]]
     network = TaggerNetwork(SMALL)

@@ -7,6 +7,7 @@ The tracks, noises and rooms that `split_backgrounds` holds out are kept for `ex
 """
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,10 +17,13 @@ from scipy import signal
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, IterableDataset
 
+from experiments.recipes.fillers.classifier import triangular_schedule
 from experiments.recipes.fillers.work import Work, work_from_arguments
 from experiments.recipes.verifier.train import AUGMENTATION, training_crops
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
 from fillerdet.cutting.plan.music import GRAPH, REACH_SECONDS, music_features
+from fillerdet.runtime.files import write_whole
+from fillerdet.training.common.export import traced
 from fillerdet.training.common.hardware import quiet_trainer
 from fillerdet.training.common.muon import Muon
 from fillerdet.training.fillers.augmentation.background import coloured_noise, excerpt, log_uniform, mixed, resampled
@@ -130,13 +134,13 @@ class Mixtures(IterableDataset[tuple[np.ndarray, np.ndarray]]):
         return self.in_room(samples) if random.random() < 0.55 else samples
 
     def in_room(self, samples: np.ndarray) -> np.ndarray:
-        samples = self.crops.scene.reverberated(self.random, samples)
+        samples = self.crops.backgrounds.reverberated(self.random, samples)
         return with_room_modes(self.random, samples) if self.random.random() < 0.35 else samples
 
     def new_noise(self) -> np.ndarray:
         random = self.random
         if random.random() < 0.35:
-            noise = excerpt(random, self.crops.scene.noise, LENGTH)
+            noise = excerpt(random, self.crops.backgrounds.noise, LENGTH)
         else:
             noise = (coloured_noise, hum, resonances, knocks, knocks)[random.integers(5)](random, LENGTH)
         return self.in_room(noise) if random.random() < 0.5 else noise
@@ -146,9 +150,9 @@ class Mixtures(IterableDataset[tuple[np.ndarray, np.ndarray]]):
         while True:
             if random.random() < 0.28:
                 bed = (notes if random.random() < 0.6 else drums)(random, LENGTH)
-                bed = self.crops.scene.reverberated(random, bed) if random.random() < 0.5 else bed
+                bed = self.crops.backgrounds.reverberated(random, bed) if random.random() < 0.5 else bed
             else:
-                bed = excerpt(random, self.crops.scene.music, LENGTH)
+                bed = excerpt(random, self.crops.backgrounds.music, LENGTH)
             if (levels := bed.reshape(8, -1).std(axis=1)).min() > levels.max() / 30:
                 return bed
 
@@ -211,13 +215,10 @@ class MusicClassifier(LightningModule):
         return self.logit(features).sigmoid()
 
     def training_step(self, batch: tuple[Tensor, Tensor]) -> Tensor:
-        share = self.global_step / STEPS
-        for group in self.trainer.optimizers[0].param_groups:
-            group["lr"] = LEARNING_RATE * min(20 * share, 1 - share)
         return nn.functional.binary_cross_entropy_with_logits(self.logit(batch[0]).float(), batch[1])
 
-    def configure_optimizers(self) -> Muon:
-        return Muon(self.parameters(), lr=0, weight_decay=0.05)
+    def configure_optimizers(self) -> Any:
+        return triangular_schedule(Muon(self.parameters(), LEARNING_RATE, 0.05), self.trainer.max_steps)
 
 
 def main() -> None:
@@ -225,15 +226,8 @@ def main() -> None:
     torch.manual_seed(0)
     classifier = MusicClassifier()
     quiet_trainer(STEPS).fit(classifier, DataLoader(mixtures, batch_size=None))
-    torch.onnx.export(
-        nn.Sequential(classifier).eval(),
-        (torch.from_numpy(next(iter(mixtures))[0][:1]),),
-        GRAPH,
-        input_names=["features"],
-        dynamic_axes={"features": {1: "steps"}},
-        opset_version=17,
-        dynamo=False,
-    )
+    example = torch.from_numpy(next(iter(mixtures))[0][:1])
+    write_whole(GRAPH, traced(nn.Sequential(classifier), {"features": example}, output_axes=1))
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ Folder = click.Path(exists=True, file_okay=False)
 @click.option(
     "--rewrite", is_flag=True, help="Of text. Fine-tune a model that can also move words: t5-small, or that of --from."
 )
-@click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True, metavar="N")
+@click.option("--seed", type=click.IntRange(0, 2**32), metavar="N", help="The random seed. By default 0.")
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto")
 @click.option(
     "--devices",

@@ -1,35 +1,33 @@
 """Training a model on a user's corpus, and saying what that gained. Only the run itself imports torch."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.labels import checked_task, group_of
-from fillerdet.corpus.reader import listed, open_corpus
-from fillerdet.corpus.split import with_splits
-from fillerdet.corpus.summary import summarise
+from fillerdet.core.labels import checked_task
+from fillerdet.corpus.reader import listed
 from fillerdet.corpus.text import read_text_corpus
-from fillerdet.corpus.types import Recording
-from fillerdet.detection.detector import Detector
-from fillerdet.evaluation.mistakes import members
-from fillerdet.evaluation.results import evaluate_recordings, total
-from fillerdet.evaluation.scoring import f1
 from fillerdet.language.identification import language_code
-from fillerdet.methods.crnn.model import BUNDLED_MODEL, Model
+from fillerdet.methods.crnn.model import BUNDLED_MODEL
 from fillerdet.runtime.files import StrPath
 from fillerdet.runtime.progress import OnNote, OnProgress, ignore
 from fillerdet.text.choosing import has_tagger
 from fillerdet.text.tagging.tagger import BUNDLED_TAGGERS
-from fillerdet.training.common.result import Gain, TrainingResult, check_can_train
+from fillerdet.training.common.result import TrainingResult
 from fillerdet.training.common.settings import TrainingSettings
+from fillerdet.training.fillers.train import train_fillers
 from fillerdet.training.hesitation.train import train_hesitation
 from fillerdet.training.text.train_rewriter import train_rewriter
 from fillerdet.training.text.train_tagger import train_tagger
 
 FINE_TUNING_MINUTES, FROM_NOTHING_MINUTES, TEXT_MINUTES = 10, 60, 2
+TASKS_OF_OPTION = {
+    **dict.fromkeys(("start", "max_minutes", "max_steps", "seed"), ("fillers", "text")),
+    **dict.fromkeys(("retrain", "background", "teacher"), ("fillers",)),
+    **dict.fromkeys(("rewrite", "language", "fillers", "encoder"), ("text",)),
+}
 
 
 def train(
@@ -63,68 +61,44 @@ def train(
     """
     if unknown := settings.keys() - {field.name for field in fields(TrainingSettings)}:
         raise FillerdetError(f"there is no option named {min(unknown)}")
-    if checked_task(task) != "text" and rewrite:
-        raise FillerdetError("--rewrite needs --task text")
+    settings = {name: value for name, value in settings.items() if value is not None}
+    fillers = listed(fillers)
+    given = {"start": start, "max_minutes": max_minutes, "language": language, "fillers": fillers}
+    check_options(checked_task(task), {**given, "rewrite": rewrite, **settings})
     if task == "hesitation":
         overwrite = bool(settings.get("overwrite"))
         return train_hesitation(corpus, Path(output), listed(tiers), overwrite, dry_run, on_progress, on_note)
     if rewrite:
+        if start is not None and not starting_folder(start, None):
+            raise FillerdetError("--rewrite fine-tunes a pretrained model, so it cannot start --from none")
         run = TrainingSettings(
             Path(output), starting_folder(start, None), max_minutes or FINE_TUNING_MINUTES, **settings
         )
         return train_rewriter(corpus, run, language, dry_run, on_progress, on_note)
     if task == "text":
         code = language_code(language)
-        # Fine-tuning needs labels, so with none a named language begins anew.
+        # Fine-tuning needs labels, so without any a named language starts from random weights.
         is_new = not has_tagger(code) or bool(language and not read_text_corpus(corpus, may_be_empty=True))
         first = starting_folder(start, None if is_new else BUNDLED_TAGGERS / code)
         minutes = max_minutes or (TEXT_MINUTES if first else FINE_TUNING_MINUTES)
         run = TrainingSettings(Path(output), first, minutes, **settings)
-        return train_tagger(corpus, run, language, listed(fillers), dry_run, on_progress, on_note)
-    folder = starting_folder(start, BUNDLED_MODEL)
-    settings |= {name: Path(settings[name]) for name in ("background", "teacher") if settings.get(name)}
-    run = TrainingSettings(
-        Path(output), folder, max_minutes or (FINE_TUNING_MINUTES if folder else FROM_NOTHING_MINUTES), **settings
-    )
-    before = Model(folder) if folder else None
-    if not dry_run:
-        check_can_train(run)
-    # Lightning starts a copy of the program for each further device.
-    tell = on_note if os.environ.get("LOCAL_RANK", "0") == "0" else ignore
-    read = with_splits(
-        open_corpus(corpus, mapping, (*listed(classes), *(before.settings.labels if before else ())), tiers)
-    )
-    tell((summary := summarise(read)) + "\n")
-    if dry_run:
-        return TrainingResult(summary)
+        return train_tagger(corpus, run, language, fillers, dry_run, on_progress, on_note)
+    first = starting_folder(start, BUNDLED_MODEL)
+    minutes = max_minutes or (FINE_TUNING_MINUTES if first else FROM_NOTHING_MINUTES)
+    run = TrainingSettings(Path(output), first, minutes, **settings)
+    reading = {"mapping": mapping, "classes": listed(classes), "tiers": tiers}
+    return train_fillers(corpus, run, reading, dry_run, on_progress, on_note)
 
-    from fillerdet.training.fillers.fit import fit, is_main_process
 
-    held_out = fit(read, run, on_progress, tell)
-    if not is_main_process():
-        return TrainingResult(summary)
-    groups = list(dict.fromkeys(map(group_of, read.labels)))
-    scores = [
-        held_out_scores(held_out, groups, model, on_progress) if model else {} for model in (before, Model(run.output))
-    ]
-    gains = {
-        group: Gain(events, scores[0].get(group, (0, None))[1], after) for group, (events, after) in scores[1].items()
-    }
-    return TrainingResult(summary, run.output, gains)
+def check_options(task: str, options: Mapping[str, Any]) -> None:
+    """Refuse an option that was given, but that the task could only ignore."""
+    for name, tasks in TASKS_OF_OPTION.items():
+        value = options.get(name)
+        if task not in tasks and value is not None and value is not False and value != []:
+            option = "--from" if name == "start" else f"--{name.replace('_', '-')}"
+            why = ", which fits its regressors anew in seconds, and always alike" if task == "hesitation" else ""
+            raise FillerdetError(f"{option} needs --task {' or '.join(tasks)}; it does not apply to {task}{why}")
 
 
 def starting_folder(start: StrPath | None, bundled: Path | None) -> Path | None:
     return bundled if start is None else None if str(start).lower() == "none" else Path(start)
-
-
-def held_out_scores(
-    recordings: Sequence[Recording], groups: Sequence[str], model: Model, on_progress: OnProgress
-) -> dict[str, tuple[int, float]]:
-    detector = Detector("all", 0, model)
-    thresholds = {group: rule.threshold for group, rule in detector.method.settings.rules.items()}
-    evaluated = evaluate_recordings(recordings, detector, thresholds, on_progress)
-    totals = {group: total(evaluated, members(group, model.settings.labels) or [group]) for group in groups}
-    return {
-        group: (counts["reference"], round(f1(counts["right 200ms"], counts["false 200ms"], counts["reference"]), 3))
-        for group, counts in totals.items()
-    }

@@ -16,13 +16,13 @@ from fillerdet.methods.crnn.model import BUNDLED_MODEL
 from fillerdet.runtime.files import ASSETS
 from fillerdet.training.common.export import LabelScores, exported
 from fillerdet.training.common.settings import Augmentation
-from fillerdet.training.fillers.augmentation.background import Scene
-from fillerdet.training.fillers.data.cache import Clip, stored_clip
+from fillerdet.training.fillers.augmentation.background import Backgrounds
+from fillerdet.training.fillers.data.cache import Clip, cached_clip
 from fillerdet.training.fillers.data.crops import Crops, TrainingRecording
 from fillerdet.training.fillers.data.held_out import HeldOutWindows
-from fillerdet.training.fillers.saving import crnn_files, load_network, save_model
-from fillerdet.training.fillers.teacher import Teacher
-from fillerdet.training.start import starting_point
+from fillerdet.training.fillers.data.teacher import Teacher
+from fillerdet.training.fillers.module import FillerModule
+from fillerdet.training.fillers.saving import load_network, network_files, save_model
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def test_the_exported_graph_scores_as_torch_does(model, network, speech, tmp_pat
     assert session.run(None, {"features": features[None]})[0][0] == pytest.approx(expected, abs=1e-4)
     features_of_speech = log_mel(speech, model.settings.features)
     save_model(
-        crnn_files(network, model.settings, [features_of_speech]), replace(model.settings, verifier=None), tmp_path
+        network_files(network, model.settings, [features_of_speech]), replace(model.settings, verifier=None), tmp_path
     )
     for quantised in (model, Model(tmp_path)):
         errors = np.abs(quantised.score(samples) - expected)
@@ -54,10 +54,10 @@ def test_the_exported_graph_scores_as_torch_does(model, network, speech, tmp_pat
 
 def test_training_and_detection_compute_the_same_features(model, speech, tmp_path):
     settings = model.settings
-    samples = speech[:160_000].astype(np.float16).astype(np.float32)  # As training stores them.
+    samples = speech[:160_000]
     soundfile.write(path := tmp_path / "a.wav", samples, 16_000, "FLOAT")
-    take = TrainingRecording(Recording(path, 10, ()), stored_clip(path, tmp_path), np.ones(500, np.int32))
-    crop = Crops([take], settings.labels, settings.features, Scene(), Teacher(None, [], 3), Augmentation()).piece(
+    take = TrainingRecording(Recording(path, 10, ()), cached_clip(path, tmp_path), np.ones(500, np.int32))
+    crop = Crops([take], settings.labels, settings.features, Backgrounds(), Teacher(None, [], 3), Augmentation()).piece(
         take, 0, 500
     )
     (window,) = HeldOutWindows([take], settings)
@@ -75,7 +75,8 @@ def test_the_network_looks_no_further_ahead_than_its_windows(model, network):
 
 
 def test_a_new_class_leaves_the_old_scores(model, network, speech):
-    start = starting_point(BUNDLED_MODEL, ["um", "like"])
+    start = FillerModule.from_pretrained()
+    start.add_labels(["um", "like"])
     assert start.settings.labels == (*model.settings.labels, "like")
     features = torch.from_numpy(log_mel(speech, model.settings.features))[None]
     assert torch.allclose(
@@ -91,7 +92,9 @@ def test_a_lookalike_is_visited_more_often_than_other_speech(model, tmp_path):
     take = TrainingRecording(
         Recording(tmp_path, 2000, (Span(1000, 1000.3, "lookalike"),)), Clip(tmp_path, 0), np.ones(100_000, "i")
     )
-    crops = Crops([take], model.settings.labels, model.settings.features, Scene(), Teacher(None, [], 3), Augmentation())
+    crops = Crops(
+        [take], model.settings.labels, model.settings.features, Backgrounds(), Teacher(None, [], 3), Augmentation()
+    )
     random = np.random.default_rng(0)
     firsts = np.array([crops.place(random, 250)[1] for _ in range(1000)])
     assert np.mean(np.abs(firsts - 49_900) < 150) == pytest.approx(0.2, abs=0.04)

@@ -7,6 +7,8 @@ import pytest
 
 from fillerdet import FillerdetError, LiveCleaner, clean, evaluate, train
 
+pytestmark = pytest.mark.slow
+
 SAID, MEANT = "How many goats are in the yard, no, ducks?", "How many ducks are in the yard?"
 
 

@@ -9,12 +9,13 @@ from fillerdet.audio.log_mel import FeatureSettings
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.labels import LABELS, Span
 from fillerdet.corpus.types import Recording
+from fillerdet.training.common.losses import allowed_classes, retention_loss, set_loss
 from fillerdet.training.common.settings import Augmentation
-from fillerdet.training.fillers.augmentation.background import Scene
+from fillerdet.training.fillers.augmentation.background import Backgrounds
 from fillerdet.training.fillers.data import crops
-from fillerdet.training.fillers.data.cache import stored_clip
-from fillerdet.training.fillers.targets import allowed_classes, frame_targets, retention_loss, set_loss
-from fillerdet.training.fillers.teacher import Teacher
+from fillerdet.training.fillers.data.cache import cached_clip
+from fillerdet.training.fillers.data.teacher import Teacher
+from fillerdet.training.fillers.targets import frame_targets
 
 
 def test_each_frame_allows_what_the_labels_leave_open():
@@ -38,17 +39,19 @@ def test_fine_tuning_keeps_a_class_that_the_corpus_never_marks():
 
 
 def test_targets_follow_the_sound_through_changes_of_speed_and_tempo(tmp_path, monkeypatch):
-    monkeypatch.setattr(Scene, "around", lambda _, random, speech: speech)
+    monkeypatch.setattr(Backgrounds, "around", lambda _, random, speech: speech)
     monkeypatch.setattr(crops, "recoloured", lambda random, power, settings: power)
     time = np.arange(20 * 16_000) / 16_000
     soundfile.write(path := tmp_path / "a.wav", 0.5 * np.sin(2 * np.pi * 500 * time) * (time % 1 < 0.4), 16_000)
     spans = tuple(Span(second, second + 0.4, "uh") for second in range(20))
     take = crops.TrainingRecording(
-        Recording(path, 20, spans), stored_clip(path, tmp_path), frame_targets(spans, 1000, LABELS, [])
+        Recording(path, 20, spans), cached_clip(path, tmp_path), frame_targets(spans, 1000, LABELS, [])
     )
     agreement = []
     for crop in islice(
-        crops.Crops([take], LABELS, FeatureSettings(), Scene(), Teacher(None, [], 3), Augmentation(without_speech=0)),
+        crops.Crops(
+            [take], LABELS, FeatureSettings(), Backgrounds(), Teacher(None, [], 3), Augmentation(without_speech=0)
+        ),
         60,
     ):
         agreement.append(np.mean((crop.signal[::2].max(axis=1) > 1.3) == (crop.targets == 2)))

@@ -1,11 +1,15 @@
 from itertools import product
 from random import Random
 
+import pytest
+
 from fillerdet import clean, evaluate, train
 from fillerdet.language.vocabulary import spelling
 from fillerdet.text.tagging.tagger import BUNDLED_TAGGERS, read_lexicon
 from fillerdet.training.text.language import TAUGHT_THRESHOLDS
 from fillerdet.training.text.synthetic import Synthesizer
+
+pytestmark = pytest.mark.slow
 
 
 def test_fine_tuning_learns_a_marker_of_the_users_own(tmp_path):

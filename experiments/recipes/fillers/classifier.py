@@ -1,6 +1,7 @@
 """The small frame classifier that the Whisper classifier and the gap classifier both are, and its training."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,9 +12,9 @@ from torch.utils.data import DataLoader, IterableDataset
 
 from fillerdet.core.labels import LABELS
 from fillerdet.training.common.hardware import quiet_trainer
+from fillerdet.training.common.losses import set_loss
 from fillerdet.training.common.muon import Muon
 from fillerdet.training.fillers.network import Residual, as_image, as_sequence
-from fillerdet.training.fillers.targets import set_loss
 
 BATCH_CROPS, CROP_FRAMES, LEARNING_RATE = 32, 200, 4e-3
 
@@ -30,6 +31,12 @@ class Examples(IterableDataset[Example]):
             yield self.draw(random)
 
 
+def triangular_schedule(optimiser: torch.optim.Optimizer, steps: int) -> dict[str, Any]:
+    """Raise the learning rate over the first twentieth of the steps, and then lower it linearly to zero."""
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(20 * step / steps, 1 - step / steps))
+    return {"optimizer": optimiser, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+
 class Classifier(LightningModule):
     def __init__(self, inputs: int, channels: int, dilations: Sequence[int], dropout: float) -> None:
         super().__init__()
@@ -42,13 +49,10 @@ class Classifier(LightningModule):
 
     def training_step(self, batch: tuple[Tensor, Tensor]) -> Tensor:
         features, targets = batch
-        share = self.global_step / self.trainer.max_steps
-        for group in self.trainer.optimizers[0].param_groups:
-            group["lr"] = LEARNING_RATE * min(20 * share, 1 - share)
         return set_loss(self(features), targets, torch.ones_like(targets))
 
-    def configure_optimizers(self) -> Muon:
-        return Muon(self.parameters(), lr=0, weight_decay=0.1)
+    def configure_optimizers(self) -> Any:
+        return triangular_schedule(Muon(self.parameters(), LEARNING_RATE, 0.1), self.trainer.max_steps)
 
     def learn(self, draw: Callable[[Generator], Example], steps: int) -> "Classifier":
         quiet_trainer(steps).fit(self, DataLoader(Examples(draw, torch.initial_seed()), BATCH_CROPS))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
+import librosa
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
@@ -23,7 +24,7 @@ from experiments.tables import read_words
 from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, to_frames
 from fillerdet.core.labels import FILLERS, NONVERBAL, Span
 from fillerdet.core.masks import runs
-from fillerdet.training.fillers.augmentation.background import Scene, log_uniform, resampled
+from fillerdet.training.fillers.augmentation.background import Backgrounds, log_uniform, resampled
 
 GRAFTED, ALONE, SLOWED, HURRIED, DEGRADED = "grafted", "alone", "slowed", "hurried", "degraded"
 # How many copies of each kind each source gives.
@@ -71,7 +72,8 @@ class Host:
 
     def room_tone(self, random: Generator, frames: int) -> np.ndarray:
         quietest = self.samples.reshape(-1, FRAME_SAMPLES)[np.argsort(self.level)[:15]]
-        spectrum = np.sqrt((np.abs(np.fft.rfft(quietest * np.hanning(FRAME_SAMPLES))) ** 2).mean(axis=0))
+        spectra = librosa.stft(quietest.ravel(), n_fft=FRAME_SAMPLES, hop_length=FRAME_SAMPLES, center=False)
+        spectrum = np.sqrt((np.abs(spectra) ** 2).mean(axis=1))
         noise = signal.fftconvolve(
             random.normal(size=frames * FRAME_SAMPLES), np.fft.fftshift(np.fft.irfft(spectrum)), "same"
         )
@@ -233,9 +235,9 @@ def at_speed(piece: Piece, speed: float) -> Piece:
     return Piece(resampled(piece.samples, speed, frames * FRAME_SAMPLES), origins)
 
 
-def degraded(random: Generator, piece: Piece, scene: Scene) -> Piece:
-    samples = scene.around(
-        random, scene.reverberated(random, piece.samples) if random.random() < 0.3 else piece.samples
+def degraded(random: Generator, piece: Piece, backgrounds: Backgrounds) -> Piece:
+    samples = backgrounds.around(
+        random, backgrounds.reverberated(random, piece.samples) if random.random() < 0.3 else piece.samples
     )
     if random.random() < 0.3:
         band = random.uniform(150, 400), random.uniform(3000, 3800)
@@ -261,7 +263,7 @@ def main() -> None:
     random, copies = np.random.default_rng(0), []
     items = [item for item in work.read_items(ORIGINALS) if item.split == "train"]
     grafter = Grafter(work, items, random)
-    scene = work.scene()
+    backgrounds = work.backgrounds()
     for kind, counts in COUNTS.items():
         for source, count in counts.items():
             for number in range(count):
@@ -273,7 +275,7 @@ def main() -> None:
                     piece, spans = joined([*hurried(random, host)] if kind == HURRIED else whole)
                     piece = at_speed(piece, log_uniform(random, *((0.55, 0.9) if kind == SLOWED else (0.82, 1.25))))
                 if kind in (DEGRADED, HURRIED) or (kind == GRAFTED and random.random() < 0.3):
-                    piece = degraded(random, piece, scene)
+                    piece = degraded(random, piece, backgrounds)
                 name = f"{kind}-{source}-{number}"
                 work.write_audio(name, piece.samples)
                 copies.append(Item(name, "train", kind, spans, host.item.name, piece.frames.tolist()))

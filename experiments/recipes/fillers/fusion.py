@@ -29,8 +29,9 @@ from fillerdet.methods.crnn.fusion import CRNN, Fusion
 from fillerdet.methods.crnn.model import BUNDLED_MODEL, MODEL_FILES, Model
 from fillerdet.methods.crnn.spans import SpanRule
 from fillerdet.runtime.stored import SETTINGS_FILE
+from fillerdet.training.common.losses import OTHER
 from fillerdet.training.fillers.fusion import refitted
-from fillerdet.training.fillers.targets import OTHER, frame_targets
+from fillerdet.training.fillers.targets import frame_targets
 from fillerdet.training.fillers.tuning import Scored, outcomes, tuned_rule
 
 STYLES_OF_EACH, MOST_FALSE_AN_HOUR = 3, 2

@@ -22,8 +22,8 @@ from fillerdet.methods.candidates.acoustic_features import BANDS
 from fillerdet.methods.candidates.gaps import word_features
 from fillerdet.runtime.files import write_whole
 from fillerdet.training.common.export import exported
+from fillerdet.training.common.losses import OTHER
 from fillerdet.training.fillers.data.crops import sampling_chances
-from fillerdet.training.fillers.targets import OTHER
 
 GRAPH_FILE = "gaps.onnx"
 CHANNELS, DILATIONS, STEPS = 48, (1, 2, 4, 8, 16, 4, 1), 1200

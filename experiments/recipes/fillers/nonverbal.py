@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+import librosa
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft, ndimage, signal
+from scipy import ndimage, signal
 
 from fillerdet.audio.log_mel import FeatureSettings, band_edges, mel_power
 from fillerdet.audio.voice_activity import speech_in_frames
@@ -51,8 +51,9 @@ def periodicity(samples: np.ndarray, frames: int) -> np.ndarray:
     size = 2 * FRAME_SAMPLES
     band = signal.sosfilt(signal.butter(2, (120, 1500), "bandpass", fs=SAMPLE_RATE, output="sos"), samples)
     padded = np.pad(band.astype(np.float32), (FRAME_SAMPLES // 2, size))
-    slices = sliding_window_view(padded, size)[::FRAME_SAMPLES][:frames]
-    correlation = fft.irfft(np.abs(fft.rfft(slices, 1024)) ** 2)
+    correlation = librosa.autocorrelate(
+        librosa.util.frame(padded, frame_length=size, hop_length=FRAME_SAMPLES, axis=0)[:frames]
+    )
     lags = np.arange(SAMPLE_RATE // 400, SAMPLE_RATE // 65)
     return (correlation[:, lags] / (1 - lags / size)).max(axis=1) / (correlation[:, 0] + 1e-12)
 

@@ -9,15 +9,18 @@ import shutil
 from pathlib import Path
 from zlib import crc32
 
-import safetensors.torch
+from torch.optim.swa_utils import AveragedModel
 
 import fillerdet
 from experiments.recipes.fillers.assemble import CORPUS, TEACHER
 from experiments.recipes.fillers.crnn import MODEL
 from experiments.recipes.fillers.work import UNLABELLED, Work, work_from_arguments
 from experiments.tables import read_rows, write_rows
+from fillerdet.methods.crnn.model import read_settings
+from fillerdet.runtime.files import write_whole
 from fillerdet.runtime.stored import SETTINGS_FILE, WEIGHTS_FILE
-from fillerdet.training.fillers.teacher import SCORES_SUFFIX
+from fillerdet.training.fillers.data.teacher import SCORES_SUFFIX
+from fillerdet.training.fillers.saving import load_network, weights_of
 
 POLISHED = "polished"
 # The steps of each run, by the sources that the interviews are split into. A source counts by the root of its size.
@@ -60,9 +63,11 @@ def main() -> None:
         for parts, steps in RUNS.items()
     )
     average = shutil.copytree(second, work.folder / "average", dirs_exist_ok=True)
-    ours, theirs = (safetensors.torch.load_file(folder / WEIGHTS_FILE) for folder in (first, second))
-    weights = {name: ((tensor + theirs[name]) / 2).to(tensor.dtype) for name, tensor in ours.items()}
-    safetensors.torch.save_file(weights, average / WEIGHTS_FILE)
+    networks = [load_network(folder, read_settings(folder)) for folder in (first, second)]
+    averaged = AveragedModel(networks[0], use_buffers=True)
+    for network in networks:
+        averaged.update_parameters(network)
+    write_whole(average / WEIGHTS_FILE, weights_of(averaged.module))
     polished(work, average, POLISHED, max(RUNS), SETTLING_STEPS, SETTLING_RATE)
 
 

@@ -13,8 +13,8 @@ import soundfile
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
 from fillerdet.core.labels import Span
 from fillerdet.runtime.files import write_whole
-from fillerdet.training.fillers.augmentation.background import Scene
-from fillerdet.training.fillers.data.cache import stored_clip
+from fillerdet.training.fillers.augmentation.background import Backgrounds
+from fillerdet.training.fillers.data.cache import cached_clip
 
 ORIGINALS, COPIES = "originals", "copies"
 # The teacher labels these. All others come with labels.
@@ -64,9 +64,9 @@ class Work:
         np.save(content, rows.astype(np.float16))
         write_whole(self.array(kind, name), content.getvalue())
 
-    def scene(self) -> Scene:
+    def backgrounds(self) -> Backgrounds:
         folders = (sorted((self.folder / "background" / kind).iterdir()) for kind in ("noise", "music", "rooms"))
-        return Scene(*([stored_clip(path, self.folder / "decoded") for path in paths] for paths in folders))
+        return Backgrounds(*([cached_clip(path, self.folder / "decoded") for path in paths] for paths in folders))
 
     def has_items(self, stage: str) -> bool:
         return (self.folder / f"{stage}.json").exists()

@@ -19,15 +19,15 @@ from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
 from fillerdet.core.labels import FILLERS
 from fillerdet.corpus.types import Recording
 from fillerdet.training.common.hardware import quiet_trainer
+from fillerdet.training.common.losses import OTHER, feature_distillation_loss, score_distillation_loss, set_loss
 from fillerdet.training.common.settings import Augmentation
-from fillerdet.training.fillers.augmentation.background import Scene
-from fillerdet.training.fillers.data.cache import stored_clip
+from fillerdet.training.fillers.augmentation.background import BACKGROUND_KINDS, Backgrounds
+from fillerdet.training.fillers.data.cache import cached_clip
 from fillerdet.training.fillers.data.crops import Crops, TrainingRecording
+from fillerdet.training.fillers.data.teacher import Teacher
 from fillerdet.training.fillers.module import EVENT_FRAME_WEIGHT
-from fillerdet.training.fillers.targets import OTHER, frame_targets, set_loss
-from fillerdet.training.fillers.teacher import Teacher
+from fillerdet.training.fillers.targets import frame_targets
 from fillerdet.training.fillers.verifier import VerifierHead
-from fillerdet.training.material import BACKGROUND_KINDS
 
 AUGMENTATION = Augmentation(
     without_speech=0.02,
@@ -57,17 +57,17 @@ class Settings:
 
 
 def training_recording(work: Work, item: Item) -> TrainingRecording:
-    clip = stored_clip(work.audio(item.name), work.folder / DECODED)
+    clip = cached_clip(work.audio(item.name), work.folder / DECODED)
     labelled = Recording(work.audio(item.name), clip.samples / SAMPLE_RATE, tuple(item.spans), source=item.source)
     return TrainingRecording(labelled, clip, frame_targets(item.spans, clip.samples // FRAME_SAMPLES, FILLERS, ()))
 
 
 def training_crops(work: Work, augmentation: Augmentation) -> Crops:
     recordings = [training_recording(work, item) for item in work.read_items(LABELLED)]
-    backgrounds = (split_backgrounds(work.data / "corpus", kind)[0] for kind in BACKGROUND_KINDS)
-    scene = Scene(*([stored_clip(path, work.folder / DECODED) for path in paths] for paths in backgrounds))
+    files = (split_backgrounds(work.data / "corpus", kind)[0] for kind in BACKGROUND_KINDS)
+    backgrounds = Backgrounds(*([cached_clip(path, work.folder / DECODED) for path in paths] for paths in files))
     teacher = Teacher(work.folder / TEACHER, [recording.labelled.path.stem for recording in recordings], len(FILLERS))
-    return Crops(recordings, FILLERS, FeatureSettings(), scene, teacher, augmentation)
+    return Crops(recordings, FILLERS, FeatureSettings(), backgrounds, teacher, augmentation)
 
 
 class VerifierModule(LightningModule):
@@ -103,10 +103,9 @@ class VerifierModule(LightningModule):
         scores, heard = teacher.float().tensor_split([logits.shape[-1]], dim=-1)
         # Where the Whisper classifier's scores are known, they and the labels made from them count half each.
         loss = set_loss(logits, targets, weights * (1 - scores.sum(-1) / 2))
-        loss = loss - (weights * (scores * logits.log_softmax(-1)).sum(-1)).mean() / 2
+        loss = loss + score_distillation_loss(logits, scores, weights) / 2
         # Predicting the larger encoder's features of the clean audio keeps what this one knows of speech sounds.
-        errors = (self.imitate(encoded).float() - heard).square().mean(dim=-1)
-        return loss + self.settings.feature_weight * (errors * (heard[..., 0] != 0)).mean()
+        return loss + self.settings.feature_weight * feature_distillation_loss(self.imitate(encoded), heard)
 
 
 def trained(work: Work, settings: Settings, folder: Path) -> VerifierModule:

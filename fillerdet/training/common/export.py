@@ -48,7 +48,7 @@ def graph_weights(path: Path) -> dict[str, Tensor]:
     return {name.removeprefix("network."): values for name, values in weights.items() if name.startswith("network.")}
 
 
-def traced(network: nn.Module, example: dict[str, Tensor], keep_weights: bool = False) -> bytes:
+def traced(network: nn.Module, example: dict[str, Tensor], keep_weights: bool = False, output_axes: int = 2) -> bytes:
     """Export a network whose inputs and output have any number of steps.
 
     With `keep_weights`, they keep their names and shapes, and onnxruntime rearranges them as it loads the graph.
@@ -63,7 +63,8 @@ def traced(network: nn.Module, example: dict[str, Tensor], keep_weights: bool = 
             graph,  # type: ignore[arg-type]
             input_names=list(example),
             output_names=["scores"],
-            dynamic_axes={name: {0: "batch", 1: "steps"} for name in example} | {"scores": {0: "batch", 1: "frames"}},
+            dynamic_axes={name: {0: "batch", 1: "steps"} for name in example}
+            | {"scores": dict(enumerate(("batch", "frames")[:output_axes]))},
             opset_version=17,
             do_constant_folding=not keep_weights,
             dynamo=False,

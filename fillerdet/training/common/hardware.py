@@ -3,10 +3,15 @@
 import ctypes
 import logging
 import platform
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 import torch
 from pytorch_lightning import Trainer
+from threadpoolctl import threadpool_limits
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.runtime.cpu import has_fast_bfloat16
@@ -15,6 +20,7 @@ from fillerdet.training.common.settings import TrainingSettings
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 MOST_WORKERS = 12
+ENDLESS_MINUTES = 1e9
 
 
 def uses_gpu(settings: TrainingSettings) -> bool:
@@ -62,9 +68,22 @@ def trainer_settings(settings: TrainingSettings) -> dict[str, Any]:
     }
 
 
+def time_limit(minutes: float) -> timedelta:
+    """Convert minutes, which may be infinite, to Lightning's `max_time`."""
+    return timedelta(minutes=min(minutes, ENDLESS_MINUTES))
+
+
 def quieten_lightning() -> None:
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
+
+
+@contextmanager
+def quiet_training() -> Iterator[None]:
+    """Hide the libraries' warnings, and keep NumPy's BLAS threads from competing with torch's."""
+    with warnings.catch_warnings(), threadpool_limits(1, "blas"):
+        warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric|torchmetrics|torch")
+        yield
 
 
 def quiet_trainer(steps: int, on_gpu: bool = False, checkpoints: bool = False, **options: Any) -> Trainer:

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.methods.crnn.model import MODEL_FILES
-from fillerdet.runtime.extras import require_extra
 from fillerdet.runtime.files import check_not_input
 from fillerdet.runtime.stored import SETTINGS_FILE
-from fillerdet.training.common.settings import TrainingSettings
+from fillerdet.training.common.settings import TrainingSettings, require_train_extra
 
 
 class Gain(NamedTuple):
@@ -39,6 +38,6 @@ def check_holds_no_model(folder: Path, overwrite: bool) -> None:
 
 
 def check_can_train(run: TrainingSettings) -> None:
-    require_extra("train", "torch", "pytorch_lightning", "scipy", "safetensors", "onnx", "matplotlib")
+    require_train_extra()
     check_not_input(run.output / SETTINGS_FILE, [run.start / SETTINGS_FILE] if run.start else [])
     check_holds_no_model(run.output, run.overwrite)

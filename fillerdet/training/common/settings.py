@@ -1,14 +1,27 @@
 """What a training run is asked to do."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from fillerdet.runtime.extras import require_extra
 
 RUN_FOLDER = "unfinished-run"
 
 
 @dataclass(frozen=True)
 class Augmentation:
-    """The share of crops that is drawn or changed in each way, and the limits of those changes."""
+    """How training crops are drawn and augmented. Each value is a probability per crop, unless its name has a unit.
+
+    without_speech: the crop is only noise or music.
+    at_an_event, at_a_lookalike: it is placed over a labelled event, or over a hard negative.
+    set_apart: a filler or a few syllables are surrounded with silence.
+    softened: fillers and some words are made quieter.
+    retimed: fillers and vowels are stretched or shortened, and the pauses around them are removed.
+    with_other_vowels: the formants of fillers and of some vowels are shifted.
+    with_another_talker: a second voice is mixed in, `talker_decibels` under the first.
+    shortest_event_frames: retiming shortens no event below so many frames of 20 ms.
+    """
 
     without_speech: float = 0.04
     at_an_event: float = 0.3
@@ -25,11 +38,13 @@ class Augmentation:
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    """`start` is the model to fine-tune, or with `retrain` only to begin from.
+    """The options of one `train` run.
 
-    `teacher` holds a larger model's features and scores, which count by `feature_weight` and `score_weight`.
-    The learning rate is by default a high one from nothing, and a low one in fine-tuning.
-    `encoder` is the pretrained model that gives a new language's tagger its word vectors and its teacher.
+    start: the folder of the model to fine-tune, or None to train from random weights.
+    retrain: use `start` only as the first weights, without the safeguards of fine-tuning.
+    teacher: a folder with a larger model's features and scores. `feature_weight` and `score_weight` scale their losses.
+    learning_rate: the peak rate. By default it is high from random weights, and low in fine-tuning.
+    encoder: the pretrained model that gives a new language's tagger its word vectors and its teacher.
     """
 
     output: Path
@@ -56,3 +71,13 @@ class TrainingSettings:
     def run_folder(self) -> Path:
         """Checkpoint and decoded audio. It goes once the model is saved."""
         return self.output / RUN_FOLDER
+
+
+def require_train_extra() -> None:
+    modules = "torch pytorch_lightning torchmetrics librosa soundfile scipy safetensors onnx matplotlib"
+    require_extra("train", *modules.split())
+
+
+def is_first_process() -> bool:
+    """Return whether this is the first process of a run. Lightning starts the program again for each further device."""
+    return all(os.environ.get(name, "0") == "0" for name in ("LOCAL_RANK", "NODE_RANK"))

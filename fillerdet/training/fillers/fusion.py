@@ -13,8 +13,9 @@ from fillerdet.methods.crnn.model import Model, ModelSettings
 from fillerdet.methods.crnn.windows import split_windows
 from fillerdet.methods.verifier.method import both_stages, opinions
 from fillerdet.runtime.parallel import core_count, threaded_map
+from fillerdet.training.common.losses import OTHER
 from fillerdet.training.fillers.data.crops import TrainingRecording
-from fillerdet.training.fillers.targets import OTHER, frame_targets
+from fillerdet.training.fillers.targets import frame_targets
 from fillerdet.training.fillers.tuning import tuned_rule, with_cheapest_cut
 
 # How firmly fine-tuning holds the weights near those of the model that it started from. A filler has some 20 frames.

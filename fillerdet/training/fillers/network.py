@@ -8,6 +8,8 @@ from torch import Tensor, nn
 from fillerdet.core.clock import HOPS_PER_FRAME
 
 STEM_LOOKAHEAD_FRAMES = 3
+# Events are rare, so a new class starts with this low a logit.
+NEW_CLASS_LOGIT = -4.0
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,19 @@ class CRNN(nn.Module):
         self.widen = nn.Linear(architecture.recurrent_channels, width)
         self.late = nn.Sequential(*(Residual(width, dilation) for dilation in architecture.late_dilations))
         self.classify = nn.Linear(width, classes)
+        nn.init.zeros_(self.classify.weight)
+        nn.init.zeros_(self.classify.bias)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def add_classes(self, count: int) -> None:
+        """Add outputs, which start as unlikely and leave the other classes' probabilities almost as they were."""
+        known = self.classify.out_features
+        # A new class splits off from the background class, which its sounds belonged to until now.
+        rows = [*range(known), *[0] * count]
+        weight, bias = (values.detach()[rows] for values in (self.classify.weight, self.classify.bias))
+        bias[known:] += NEW_CLASS_LOGIT
+        self.classify.weight, self.classify.bias = nn.Parameter(weight), nn.Parameter(bias)
+        self.classify.out_features = len(rows)
 
     def encode(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Hidden states after the LSTM and at the top, each (batch, frames, channels)."""

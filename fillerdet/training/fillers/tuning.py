@@ -12,7 +12,9 @@ from fillerdet.core.labels import FILLER_GROUP, group_of
 from fillerdet.corpus.types import Recording
 from fillerdet.evaluation.scoring import Comparison, right_and_false
 from fillerdet.methods.crnn.calibration import Calibration, cues, fitted_weights
+from fillerdet.methods.crnn.model import ModelSettings
 from fillerdet.methods.crnn.spans import SpanRule, find_events
+from fillerdet.training.fillers.data.held_out import event_count
 
 THRESHOLDS = np.arange(30, 96) / 100
 # A higher edge scores as well, but drops the soft end of an "um", which a cut then leaves in.
@@ -20,6 +22,8 @@ EDGES = (0.5, 0.35)
 MIN_SECONDS = (0.1, 0.06)
 # The F1 of neighbouring thresholds is averaged, so that one lucky event does not choose.
 SMOOTHING = 15
+# A threshold that was chosen on fewer events would be luck.
+FEWEST_EVENTS_TO_TUNE = 50
 CUT_PRECISION = 0.97
 # What a wrong cut costs, in fillers left in. A lost word counts as three, and we take half of the wrong cuts to lose
 # one. The others take the tail of a drawl, or a murmur between words.
@@ -94,3 +98,12 @@ def with_cheapest_cut(scored: Scored, labels: Sequence[str], rule: SpanRule) -> 
     right, false = outcomes(scored, labels, FILLER_GROUP, rule, "overlap")[0].counts()
     cheapest, _ = best_threshold(right - WRONG_CUT_COST * false)
     return replace(rule, cut_threshold=max(rule.threshold, cheapest, LEAST_VERIFIED_CUT))
+
+
+def with_tuned_rules(settings: ModelSettings, scored: Scored) -> ModelSettings:
+    """Return the settings with a new rule for each label group that has enough held-out events."""
+    rules = dict(settings.rules)
+    for group, rule in settings.rules.items():
+        if event_count((recording for recording, _ in scored), group) >= FEWEST_EVENTS_TO_TUNE:
+            rules[group] = tuned_rule(scored, settings.labels, group, rule)
+    return replace(settings, rules=rules)

@@ -10,9 +10,10 @@ from fillerdet.core.clock import HOPS_PER_FRAME
 from fillerdet.core.labels import FILLERS
 from fillerdet.methods.crnn.model import ENCODER_FILE, HEAD_WEIGHTS_FILE, Model
 from fillerdet.methods.verifier.excerpts import LONGEST_CORE_FRAMES
+from fillerdet.training.common.losses import OTHER, retention_loss, set_loss
 from fillerdet.training.fillers.network import Residual, as_image, as_sequence
 from fillerdet.training.fillers.saving import with_weights
-from fillerdet.training.fillers.targets import OTHER, class_bit, retention_loss, set_loss
+from fillerdet.training.fillers.targets import class_bit
 
 FILLER_BITS = sum(class_bit(label, FILLERS) for label in FILLERS)
 # The encoder is far slower than the CRNN, so it hears only so many crops of each batch.

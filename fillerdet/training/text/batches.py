@@ -13,7 +13,7 @@ from fillerdet.language.punctuation import ends_sentence
 from fillerdet.language.vocabulary import plain_word
 from fillerdet.text.tagging.features import CUT_OFF, Lexicon
 from fillerdet.text.tagging.tags import KEEP, TEXT_LABELS
-from fillerdet.training.fillers.targets import ANYTHING
+from fillerdet.training.common.losses import ANYTHING
 from fillerdet.training.text.synthetic import Synthesizer
 
 BATCH_WORDS, LONGEST_WORDS = 1200, 56

@@ -23,13 +23,13 @@ from fillerdet.text.tagging.features import Lexicon
 from fillerdet.text.tagging.tagger import TAGGER_FORMAT, VECTORS_FILE, WORDS_FILE, TaggerSettings, scored
 from fillerdet.text.tagging.tags import KEEP, TEXT_LABELS
 from fillerdet.training.common.export import exported_graph, graph_weights
-from fillerdet.training.fillers.targets import set_loss
+from fillerdet.training.common.losses import score_distillation_loss, set_loss
+from fillerdet.training.common.scheduling import ScheduledModule
 from fillerdet.training.text.batches import BATCH_WORDS
-from fillerdet.training.text.learner import Learner
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
 
 
-class TaggerModule(Learner):
+class TaggerModule(ScheduledModule):
     batch_words = BATCH_WORDS
 
     def __init__(self, network: TaggerNetwork) -> None:
@@ -48,7 +48,7 @@ class TaggerModule(Learner):
         # Where a teacher gave scores, they are the target.
         total = scores.sum(dim=-1, keepdim=True)
         taught = torch.cat([(1 - total).clamp(min=0) * (total > 0), scores], dim=-1)
-        return set_loss(logits, targets, total[..., 0] == 0) - (taught * logits.log_softmax(-1)).sum(-1).mean()
+        return set_loss(logits, targets, total[..., 0] == 0) + score_distillation_loss(logits, taught)
 
 
 def network_scores(network: TaggerNetwork, lexicon: Lexicon, passages: Sequence[Sequence[str]]) -> list[np.ndarray]:

@@ -22,8 +22,8 @@ from fillerdet.runtime.stored import SETTINGS_FILE
 from fillerdet.text.rewriting.constrained_decoding import SaidWords, Speller, forms_of, identity, without_stops
 from fillerdet.text.rewriting.rewriter import NETWORK_FOLDER, REWRITER_FORMAT, RewriterSettings
 from fillerdet.training.common.hardware import uses_gpu
+from fillerdet.training.common.scheduling import ScheduledModule
 from fillerdet.training.common.settings import TrainingSettings
-from fillerdet.training.text.learner import Learner
 from fillerdet.training.text.train_rewriter import Pair
 
 LEARNING_RATE, BATCH_PIECES, BATCHES_SORTED = 7e-4, 700, 40
@@ -87,7 +87,7 @@ def batches_of(examples: Iterator[Example], random: Random) -> Iterator[dict[str
             }
 
 
-class RewriterModule(Learner):
+class RewriterModule(ScheduledModule):
     def __init__(self, network: Any) -> None:
         super().__init__()
         self.network = network
@@ -95,8 +95,10 @@ class RewriterModule(Learner):
         for table in (network.get_input_embeddings(), network.get_output_embeddings()):
             table.requires_grad_(False)
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        return torch.optim.AdamW([weight for weight in self.parameters() if weight.requires_grad], lr=0, fused=True)
+    def optimiser(self) -> torch.optim.Optimizer:
+        return torch.optim.AdamW(
+            [weight for weight in self.parameters() if weight.requires_grad], self.learning_rate, fused=True
+        )
 
     def logits_of(self, batch: dict[str, Tensor]) -> Tensor:
         return self.network(

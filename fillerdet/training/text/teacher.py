@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import accumulate, chain
+from typing import Any
 
 import numpy as np
 import torch
@@ -56,13 +57,13 @@ class TeacherModule(TaggerModule):
 
     batch_words, encoder_share = 500, 0.06
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        groups = [
+    def optimiser(self) -> torch.optim.Optimizer:
+        head, encoder = (
             [weight for name, weight in self.named_parameters() if name.startswith("network.encoder") == is_encoder]
             for is_encoder in (False, True)
+        )
+        groups: list[dict[str, Any]] = [
+            {"params": head},
+            {"params": encoder, "lr": self.encoder_share * self.learning_rate},
         ]
-        return torch.optim.AdamW([{"params": weights} for weights in groups], lr=0, fused=True)
-
-    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
-        super().on_before_optimizer_step(optimizer)
-        optimizer.param_groups[1]["lr"] = self.encoder_share * optimizer.param_groups[0]["lr"]
+        return torch.optim.AdamW(groups, self.learning_rate, fused=True)

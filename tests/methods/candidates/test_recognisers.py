@@ -12,6 +12,8 @@ from fillerdet.evaluation.scoring import Comparison, figures
 from fillerdet.language.vocabulary import spelling
 from tests.checks import assert_same_fillers
 
+pytestmark = pytest.mark.slow
+
 SMALL_CTC = "facebook/wav2vec2-base-960h"
 
 

@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-import soxr
+from librosa import resample
+from librosa.util import fix_length
 from numpy.random import Generator
-from scipy import fft, signal
+from scipy import signal
 
+from fillerdet.audio.finding import media_under
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.training.fillers.data.cache import Clip
 
+BACKGROUND_KINDS = ("noise", "music", "rooms")
 LONGEST_ECHO_SAMPLES = SAMPLE_RATE * 3 // 4
 
 
@@ -28,9 +32,9 @@ def mixed(speech: np.ndarray, sound: np.ndarray, decibels_under: float) -> np.nd
 
 def resampled(samples: np.ndarray, speed: float, length: int) -> np.ndarray:
     """Played `speed` times as fast, then cut or padded to `length`."""
-    if speed != 1:
-        samples = soxr.resample(samples, SAMPLE_RATE * speed, SAMPLE_RATE, "LQ")
-    return np.pad(samples[:length], (0, max(0, length - len(samples))))
+    if speed != 1 and len(samples):
+        samples = resample(samples, orig_sr=SAMPLE_RATE * speed, target_sr=SAMPLE_RATE, res_type="soxr_lq")
+    return fix_length(samples, size=length)
 
 
 def excerpt(random: Generator, clips: Sequence[Clip], length: int) -> np.ndarray:
@@ -64,7 +68,7 @@ def bang(random: Generator, length: int) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Scene:
+class Backgrounds:
     """The sounds to draw on. Without any, noise and rooms are synthesized."""
 
     noise: Sequence[Clip] = ()
@@ -106,6 +110,10 @@ class Scene:
         else:
             decay = np.arange(LONGEST_ECHO_SAMPLES, dtype=np.float32) / SAMPLE_RATE / random.uniform(0.15, 0.9)
             response = coloured_noise(random, LONGEST_ECHO_SAMPLES) * 10 ** (-3 * decay)
-        size = fft.next_fast_len(len(speech) + len(response), real=True)
-        wet = fft.irfft(fft.rfft(speech, size) * fft.rfft(response, size), size)[: len(speech)]
+        wet = signal.fftconvolve(speech, response)[: len(speech)]
         return wet if random.random() < 0.45 else mixed(speech, wet, random.uniform(-3, 12))
+
+
+def background_files(folder: Path) -> list[list[Path]]:
+    """Return the audio files in the subfolders `noise`, `music` and `rooms`, which may be missing."""
+    return [media_under(folder / kind) if (folder / kind).is_dir() else [] for kind in BACKGROUND_KINDS]

@@ -8,20 +8,21 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from numpy.random import Generator
-from torch.utils.data import IterableDataset, get_worker_info
+from torch.utils.data import Dataset, IterableDataset, get_worker_info
 
 from fillerdet.audio.log_mel import FeatureSettings, mel_power, normalise
 from fillerdet.core.clock import FRAME_SAMPLES, HOP_SAMPLES, HOPS_PER_FRAME, to_frames
 from fillerdet.core.labels import LOOKALIKE, NONVERBAL
 from fillerdet.core.masks import runs
 from fillerdet.corpus.types import Recording
+from fillerdet.training.common.losses import ANYTHING, OTHER
 from fillerdet.training.common.settings import Augmentation
-from fillerdet.training.fillers.augmentation.background import Scene, log_uniform, mixed, resampled
+from fillerdet.training.fillers.augmentation.background import Backgrounds, log_uniform, mixed, resampled
 from fillerdet.training.fillers.augmentation.prosody import retimed, set_apart, softened, with_other_vowels
 from fillerdet.training.fillers.augmentation.timbre import recoloured, with_masked_bands
 from fillerdet.training.fillers.data.cache import Clip
-from fillerdet.training.fillers.targets import ANYTHING, OTHER, class_bit
-from fillerdet.training.fillers.teacher import Teacher
+from fillerdet.training.fillers.data.teacher import Teacher
+from fillerdet.training.fillers.targets import class_bit
 
 WAITING_CROPS = 200
 
@@ -82,12 +83,12 @@ class Crops(IterableDataset[Crop]):
         recordings: Sequence[TrainingRecording],
         labels: Sequence[str],
         features: FeatureSettings,
-        scene: Scene,
+        backgrounds: Backgrounds,
         teacher: Teacher,
         shares: Augmentation,
     ) -> None:
-        self.recordings, self.features, self.scene = recordings, features, scene
-        self.teacher, self.shares = teacher, shares
+        self.recordings, self.features, self.backgrounds = recordings, features, backgrounds
+        self.labels, self.teacher, self.shares = labels, teacher, shares
         self.frames = to_frames(shares.crop_seconds)
         self.seed: tuple[int, ...] = (0,)
         # Breaths are common enough, and too vague to matter if another sound hides or adds one.
@@ -107,24 +108,24 @@ class Crops(IterableDataset[Crop]):
         random = np.random.default_rng([*self.seed, worker.id if worker else 0])
         waiting: list[Crop] = []
         while True:
-            # Working on samples costs as much as the network's own step, so each scene is used twice.
-            waiting.append(self.in_scene(random))
+            # Working on samples costs as much as the network's own step, so each mixture is used twice.
+            waiting.append(self.with_background(random))
             yield self.finished(random, waiting[-1])
             if len(waiting) > WAITING_CROPS:
                 yield self.finished(random, waiting.pop(int(random.integers(len(waiting)))))
 
-    def in_scene(self, random: Generator) -> Crop:
+    def with_background(self, random: Generator) -> Crop:
         """Its signal is mel power."""
         # Resampling moves pitch and formants; reading it with another hop then sets the tempo apart.
         speed = log_uniform(random, 0.8, 1.25) if random.random() < 0.8 else 1
         hop = 2 * round(HOP_SAMPLES * log_uniform(random, 0.75, 1.3) / speed / 2)
         if random.random() < self.shares.without_speech:
-            samples = self.scene.without_speech(random, self.frames * HOPS_PER_FRAME * hop)
+            samples = self.backgrounds.without_speech(random, self.frames * HOPS_PER_FRAME * hop)
             targets = np.full(self.frames, OTHER, np.int32)
             teacher = self.teacher.unknown(self.frames)
         else:
             samples, targets, teacher = self.speech(random, speed, hop)
-            samples = self.scene.around(random, samples)
+            samples = self.backgrounds.around(random, samples)
         return Crop(mel_power(samples, self.features, hop), targets, teacher)
 
     def finished(self, random: Generator, crop: Crop) -> Crop:
@@ -189,3 +190,18 @@ class Crops(IterableDataset[Crop]):
         origin = first + ((np.arange(frames) + 0.5) * speed * hop / HOP_SAMPLES).astype(int)
         targets = np.where(origin < len(recording.targets), recording.targets.take(origin, mode="clip"), OTHER)
         return Crop(samples, targets.astype(np.int32), self.teacher.rows(recording.labelled.path.stem, origin))
+
+
+class CropEpochs(Dataset[Crop]):
+    """The endless crops as epochs of `length`. Each worker goes on with its own stream, whatever index is asked for."""
+
+    def __init__(self, crops: Crops, length: int) -> None:
+        self.crops, self.length = crops, length
+        self.stream: Iterator[Crop] | None = None
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, index: int) -> Crop:
+        self.stream = self.stream or iter(self.crops)
+        return next(self.stream)
