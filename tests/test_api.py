@@ -1,4 +1,5 @@
 import io
+import json
 import pickle
 import pydoc
 import shutil
@@ -6,6 +7,7 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
+import pandas
 import pytest
 import soundfile
 from click.testing import CliRunner
@@ -15,7 +17,6 @@ from fillerdet import SAMPLE, LiveDetector, Model, detect
 from fillerdet.cli import commands
 from fillerdet.core.errors import FillerdetError
 from fillerdet.methods.crnn.model import BUNDLED_MODEL
-from tests.voices import write_toy_corpus
 
 matplotlib.use("agg")
 
@@ -53,6 +54,25 @@ def test_a_cut_gives_its_edits_and_a_map_of_times(tmp_path, clean):
     )
 
 
+def test_frame_scores_and_the_confusion_matrix_are_rows_for_pandas(toy_corpus, speech):
+    scores = detect(speech, 16_000, scores=True).scores
+    table = pandas.DataFrame(scores.to_records())
+    assert (list(table), table.time[1]) == (["time", "uh", "um", "nonverbal"], 0.03)
+    assert np.array_equal(table.um, scores.values[:, 1])
+    confusion = fillerdet.evaluate(toy_corpus, method="crnn")["confusion"]
+    counts = pandas.DataFrame(confusion.to_records()).pivot(index="reference", columns="found", values="count")
+    assert counts.to_dict("index") == json.loads(json.dumps(confusion))
+    assert counts.loc[["uh", "um"]].sum(axis=1).tolist() == [12, 12]
+
+
+def test_an_event_unpacks_and_lists_only_its_documented_fields(clean):
+    start, end, label, confidence, *words_and_speaker = clean[0]
+    assert (fillerdet.Event(start, end, label, confidence), words_and_speaker) == (clean[0], [None] * 4)
+    assert list(detect(SAMPLE).to_records()[0]) == (
+        "file start end label confidence before after speaker text duration".split()
+    )
+
+
 def test_scores_records_and_the_plot(speech, clean):
     detection = detect(speech, 16_000, scores=True)
     times, values = detection.scores.times, detection.scores.values
@@ -68,15 +88,6 @@ def test_a_model_is_pickled_without_its_folder(tmp_path, clean, speech):
     pickled = pickle.dumps(Model(folder))
     shutil.rmtree(folder)
     assert detect(speech, 16_000, model=pickle.loads(pickled)).events == clean
-
-
-def test_train_and_evaluate_hold_out_the_same_recordings(tmp_path):
-    corpus, notes = write_toy_corpus(tmp_path / "toy"), []
-    result = fillerdet.train(corpus, tmp_path / "model", max_steps=1, batch_size=2, workers=0)
-    report = fillerdet.evaluate(corpus, model=result.folder, on_note=notes.append)
-    assert report["classes"]["filler"]["events"] == result.gains["filler"].events == 6
-    fillerdet.evaluate(corpus, model=result.folder, split="all", on_note=notes.append)
-    assert "did not train on: 1 recordings" in notes[1] and "trained on 3 of them" in notes[-1]
 
 
 def test_its_names_show():

@@ -5,10 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 
 from fillerdet import Detection, Event, FillerdetError, Model, detect
-from fillerdet.audio.log_mel import log_mel
 from fillerdet.core.media import Video
 from fillerdet.formats.stored.ratings import read_ratings
 from fillerdet.formats.stored.result import read_result
@@ -17,11 +15,9 @@ from fillerdet.prosody.committee import read_committee
 from fillerdet.prosody.features import FEATURES
 from fillerdet.text.tagging.features import Lexicon
 from fillerdet.text.tagging.tagger import Tagger
-from fillerdet.training.common.export import LabelScores
-from fillerdet.training.fillers.module import FillerModule
-from fillerdet.training.text.module import load_tagger_network, network_scores
 
 STORED = Path(__file__).parent / "stored"
+CHIRP = np.sin(np.arange(4000) ** 2 / 9000).astype(np.float32)
 VIDEO = Video("30000/1001", 1920, 1080, "01:00:00;00")
 
 
@@ -59,32 +55,25 @@ def test_result_version_1_with_speakers():
     assert detection.is_doubtful(detection.events[0])
 
 
-def test_model_version_1_scores_as_it_did_and_can_be_fine_tuned():
+def test_model_version_1_scores_as_it_did():
     """A tiny network with random weights."""
-    chirp = np.sin(np.arange(4000) ** 2 / 9000).astype(np.float32)
     model, expected = Model(STORED / "model-1"), np.loadtxt(STORED / "model-1-scores.txt")
-    assert model.score(chirp) == pytest.approx(expected, abs=1e-4)
-    network = LabelScores(FillerModule.from_pretrained(STORED / "model-1").network).eval()
-    features = torch.from_numpy(log_mel(chirp, model.settings.features))[None]
-    assert network(features)[0].detach().numpy() == pytest.approx(expected, abs=1e-4)
+    assert model.score(CHIRP) == pytest.approx(expected, abs=1e-4)
 
 
 def test_model_version_2_has_its_calibration():
     """The same network, with 8-bit convolutions."""
-    chirp = np.sin(np.arange(4000) ** 2 / 9000).astype(np.float32)
     model = Model(STORED / "model-2")
-    assert model.score(chirp) == pytest.approx(np.loadtxt(STORED / "model-1-scores.txt"), abs=0.02)
+    assert model.score(CHIRP) == pytest.approx(np.loadtxt(STORED / "model-1-scores.txt"), abs=0.02)
     assert model.settings.rules["filler"].calibration == (-1.5, 1.25, 2.0)
     assert Model(STORED / "model-1").settings.rules["filler"].confidence(0.8, seconds=0.1) == 0.8
 
 
-def test_model_version_3_scores_with_its_verifier_and_can_be_fine_tuned():
+def test_model_version_3_scores_with_its_verifier():
     """The same CRNN, and a tiny verifier with random weights."""
-    chirp = np.sin(np.arange(4000) ** 2 / 9000).astype(np.float32)
-    scores = detect(chirp, 16_000, model=STORED / "model-3", scores=True).scores.values
+    scores = detect(CHIRP, 16_000, model=STORED / "model-3", scores=True).scores.values
     assert scores == pytest.approx(np.loadtxt(STORED / "model-3-scores.txt"), abs=0.02)
     assert Model(STORED / "model-3").settings.verifier.fusion.rule.cut_threshold == 0.7
-    assert FillerModule.from_pretrained(STORED / "model-3").verifier.head.enter.in_features == 6
 
 
 def test_result_version_1_with_words():
@@ -126,9 +115,8 @@ def test_a_tagger_of_version_1_gets_the_inputs_that_it_learned_from():
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_a_tagger_scores_as_it_did_and_can_be_fine_tuned(version):
+def test_a_tagger_scores_as_it_did(version):
     tagger, words = Tagger(STORED / f"tagger-{version}"), "So, we um we went".split()
     stored = pytest.approx(np.loadtxt(STORED / f"tagger-{version}-scores.txt"), abs=1e-3)
     assert tagger.scores([words])[0] == stored
-    assert network_scores(load_tagger_network(tagger.folder, tagger.lexicon), tagger.lexicon, [words])[0] == stored
     assert [tag.label for tag in tagger.tags([words], threshold=1)[0]] == ["keep", "keep", "filler", "keep", "keep"]

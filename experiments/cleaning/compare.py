@@ -56,8 +56,9 @@ def figures_of(method: Method, task: Task, split: str) -> dict[str, float]:
                 for own, text in zip(found, texts, strict=True)
             ]
             for name, own in {source: pairs, "reworded": [pair for pair in pairs if pair[2]]}.items():
-                made, wanted, _ = zip(*own, strict=True)
-                figures[name] = round(sacrebleu.corpus_bleu(made, [wanted]).score, 1)
+                if own:
+                    made, wanted, _ = zip(*own, strict=True)
+                    figures[name] = round(sacrebleu.corpus_bleu(made, [wanted]).score, 1)
         else:
             scored = text_figures(texts, [[Tag(label, 1) for label in own.labels] for own in found])
             figures[source] = scored["lost/1000" if source == "written" else "edited f1"]

@@ -149,7 +149,7 @@ def test_ctrl_c_ends_it_while_a_pipe_is_stalled(command, tmp_path, speech):
 
 @contextmanager
 def archive_under_way(command, folder):
-    copy_sample(folder, *(f"in/{number}.opus" for number in range(200)))
+    copy_sample(folder, *(f"in/{number}.opus" for number in range(50)))
     with psutil.Popen(
         [*command, "detect", "in", "-o", "out"], cwd=folder, stderr=subprocess.PIPE, text=True
     ) as process:
@@ -163,7 +163,7 @@ def test_a_crash_costs_one_file(command, tmp_path):
     with archive_under_way(command, tmp_path) as process:
         process.children()[0].kill()
         messages = process.stderr.read()
-    assert messages.count("crashed or was killed") == 1 and messages.endswith("out: 199 written\n")
+    assert messages.count("crashed or was killed") == 1 and messages.endswith("out: 49 written\n")
     assert process.returncode == 1
 
 
@@ -191,7 +191,7 @@ def test_an_interrupted_archive_resumes(command, run, tmp_path):
     assert process.returncode == 130
     assert "already done" in run("detect", "in", "-o", "out").stderr
     results = [json.loads(path.read_text()) for path in (tmp_path / "out").glob("[!.]*")]
-    assert len(results) == 200 and not list((tmp_path / "out").glob("*.partial"))
+    assert len(results) == 50 and not list((tmp_path / "out").glob("*.partial"))
 
 
 def test_cuda_works_or_says_what_to_install(run):

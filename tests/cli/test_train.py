@@ -11,7 +11,7 @@ import pytest
 import torch
 from safetensors.numpy import load_file
 
-from fillerdet import SAMPLE, Model, detect, train
+from fillerdet import SAMPLE, Model, detect, evaluate, train
 from fillerdet.methods.crnn.model import BUNDLED_MODEL
 from tests.checks import assert_same_fillers
 from tests.voices import RATE, talk, write_toy_corpus
@@ -137,3 +137,12 @@ def test_fine_tuning_adapts_the_verifiers_head_and_keeps_its_encoder(tmp_path):
     heads = [load_file(model.folder / "verifier.safetensors")["enter.weight"] for model in (before, after)]
     assert 0 < np.abs(heads[1] - heads[0]).max() < 0.01
     assert after.settings.verifier.fusion.weights != before.settings.verifier.fusion.weights
+
+
+def test_train_and_evaluate_hold_out_the_same_recordings(toy_corpus, tmp_path):
+    corpus, notes = toy_corpus, []
+    result = train(corpus, tmp_path / "model", max_steps=1, batch_size=2, workers=0)
+    report = evaluate(corpus, model=result.folder, on_note=notes.append)
+    assert report["classes"]["filler"]["events"] == result.gains["filler"].events == 6
+    evaluate(corpus, model=result.folder, split="all", on_note=notes.append)
+    assert "did not train on: 1 recordings" in notes[1] and "trained on 3 of them" in notes[-1]

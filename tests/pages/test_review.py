@@ -11,7 +11,7 @@ import soundfile
 from playwright.sync_api import expect
 
 import fillerdet
-from fillerdet import detect
+from fillerdet import detect, train
 from fillerdet.core.intervals import bounds
 from fillerdet.corpus.reader import read_corpus
 from fillerdet.formats.stored.review import read_review, review_path
@@ -156,7 +156,7 @@ def test_exports_and_the_cut_follow_the_decisions(page, serve, recording, speech
     assert download.value.path().read_text().count("\tum\n") == 2
 
 
-def test_reviewed_recordings_are_a_corpus(page, serve, recording, clean, run, tmp_path):
+def test_reviewed_recordings_are_a_corpus(page, serve, recording, clean, tmp_path):
     second = shutil.copy(recording, tmp_path / "second.wav")
     opened(page, serve(recording, second, "--separate")[1])
     press(page, "a", "x")
@@ -167,7 +167,7 @@ def test_reviewed_recordings_are_a_corpus(page, serve, recording, clean, run, tm
     spans = next(listed.spans for listed in corpus.recordings if listed.path == recording)
     assert [span.label for span in spans] == ["unsure", "um", "unsure", "maybe:nonverbal", "unsure"]
     assert (spans[3].start, spans[3].end, corpus.labels) == (clean[1].start, clean[1].end, ("uh", "um"))
-    assert "before" in run("train", ".", "-o", "model", "--max-steps", 1).stdout
+    assert train(tmp_path, tmp_path / "model", max_steps=1, batch_size=2, workers=0).gains["filler"].before is not None
 
 
 def status_of(url, body=None, **headers):

@@ -16,7 +16,7 @@ def test_fine_tuning_learns_a_marker_of_the_users_own(tmp_path):
     parts = product(["We took", "They sold", "I saw", "She wants"], ["the red", "a small", "my old"], ["car", "boat"])
     rows = [f"{who} basically {which} {what}.\t{who} {which} {what}.\n" for who, which, what in parts]
     (tmp_path / "pairs.tsv").write_text("verbatim\tclean\n" + "".join(rows))
-    result = train(tmp_path / "pairs.tsv", tmp_path / "model", task="text")
+    result = train(tmp_path / "pairs.tsv", tmp_path / "model", task="text", max_steps=30)
     assert result.gains["any"].after > result.gains["any"].before
     assert clean("He found basically the big house.", model=tmp_path / "model") == "He found the big house."
     figures = evaluate(tmp_path / "pairs.tsv", task="text", model=tmp_path / "model")["sources"]["pairs"]
@@ -49,7 +49,7 @@ def test_a_new_language_learns_repeats_from_fluent_text_alone(tmp_path):
         task="text",
         language="es",
         encoder="sentence-transformers/all-MiniLM-L6-v2",
-        max_steps=300,
+        max_steps=150,
     )
     assert (
         clean("Hoy vimos, eh, una una casa en la ciudad.", model=tmp_path / "model")
@@ -57,7 +57,10 @@ def test_a_new_language_learns_repeats_from_fluent_text_alone(tmp_path):
     )
 
 
-def test_a_teacher_learns_from_labels_in_the_language_and_in_another(tmp_path):
+def test_a_teacher_learns_from_labels_in_the_language_and_in_another(tmp_path, monkeypatch):
+    # So small a corpus is learned in a fraction of the usual steps.
+    monkeypatch.setattr("fillerdet.training.text.language.STEPS", 180)
+    monkeypatch.setattr("fillerdet.training.text.language.TEACHER_STEPS", 30)
     parts = product(
         ["Hier", "Puis", "Ensuite"], ["on achète", "je vois", "il vend"], ["une maison", "un bateau", "le vélo"]
     )

@@ -1,6 +1,7 @@
 """Real pretrained models, which the first run downloads."""
 
 import csv
+import os
 
 import numpy as np
 import pytest
@@ -25,9 +26,11 @@ def test_a_recogniser_finds_the_fillers_and_their_neighbours(recogniser, speech,
     assert [spelling(event.after) for event in events[:2]] == ["wetried", "itsounded"]
 
 
-def test_a_missing_model_gives_the_command_that_fetches_it(run, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    assert "hf download no/model" in run("detect", SAMPLE, "--recogniser", "no/model", status=1).stderr
+def test_a_missing_model_gives_the_command_that_fetches_it(run):
+    assert (
+        "hf download no/model"
+        in run("detect", SAMPLE, "--recogniser", "no/model", status=1, env=os.environ | {"HF_HUB_OFFLINE": "1"}).stderr
+    )
 
 
 def test_another_whisper_cannot_listen():
