@@ -1,4 +1,4 @@
-"""The source corpus's own tables, some of which `fillerdet train` has no use for."""
+"""Reading and writing the source corpus's tables, including those that `fillerdet train` does not use."""
 
 import csv
 from collections import defaultdict
@@ -15,7 +15,7 @@ def read_rows(path: Path) -> list[dict[str, str]]:
 
 
 def read_spans(path: Path) -> dict[str, list[Span]]:
-    """By file. The last column is the label, word or text."""
+    """Return the spans of each file. The table's last column is the label, word or text."""
     spans = defaultdict(list)
     for row in read_rows(path):
         file, start, end, text = row.values()
@@ -24,7 +24,7 @@ def read_spans(path: Path) -> dict[str, list[Span]]:
 
 
 def read_words(corpus: Path) -> dict[str, list[Word]]:
-    """By the recording's stem, which its prepared copy keeps. Read speech has none."""
+    """Return the words of each recording, by its file's stem. Read speech has none."""
     by_file = read_spans(corpus / "words.csv")
     return defaultdict(list, {Path(file).stem: [Word(*span) for span in spans] for file, spans in by_file.items()})
 

@@ -1,4 +1,4 @@
-"""What each part of the CRNN's recipe gains, from short runs that each leave one out.
+"""Measure what each part of the CRNN's recipe gains, by short runs that each leave one part out.
 
     python -m experiments.benchmarks.ablations DATA WORK
 

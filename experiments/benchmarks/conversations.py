@@ -1,4 +1,4 @@
-"""What `cut` and `stats` make of conversations on two microphones, with overlaps, bleed and unequal gains.
+"""Measure `cut` and `stats` on two-microphone conversations with overlaps, bleed and unequal gains.
 
     python -m experiments.benchmarks.conversations CORPUS --split test
 
@@ -71,7 +71,7 @@ def clean_tracks(random: Generator, voices: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def recorded(tracks: np.ndarray, room: np.ndarray, bleed: float | None, gain: float) -> np.ndarray:
-    """The bleed comes 5 ms late, half of it straight and half through the room."""
+    """Simulate two microphones. The bleed is delayed by 5 ms; half of it is direct, and half is reverberated."""
     heard = tracks.copy()
     for speaker, other in ((0, 1), (1, 0)) if bleed else ():
         echo = signal.oaconvolve(tracks[other], room[np.abs(room).argmax() :])[: tracks.shape[1]]

@@ -1,4 +1,4 @@
-"""What `fillerdet cut` leaves of the interviews: fillers, words and clicks.
+"""Count the fillers, lost words and clicks in the interviews after `fillerdet cut`.
 
     python -m experiments.benchmarks.cutting CORPUS WORK --split test
 
@@ -30,7 +30,7 @@ CLICK_DECIBELS = 6
 
 
 def windows(samples: np.ndarray, seconds: int) -> Iterator[np.ndarray]:
-    """Each ends at the quietest moment of its last six seconds."""
+    """Split the samples into windows, each of which ends at the quietest moment of its last six seconds."""
     level = ndimage.uniform_filter1d(np.abs(samples), SAMPLE_RATE // 4)
     start = 0
     while start < len(samples):
@@ -45,7 +45,7 @@ def windows(samples: np.ndarray, seconds: int) -> Iterator[np.ndarray]:
 
 
 def words_in(audio: Path, seconds: int) -> list[str]:
-    """Without fillers. Kept beside the audio, as it takes minutes."""
+    """Return the recognised words, without fillers. They are cached beside the audio, as recognition takes minutes."""
     kept = audio.with_suffix(f".words-{seconds}.json")
     if not kept.exists() or kept.stat().st_mtime < audio.stat().st_mtime:
         pieces = windows(soundfile.read(audio, dtype="float32")[0], seconds)
@@ -62,7 +62,7 @@ def lost(words: list[str], again: list[str]) -> int:
 
 
 def clicks(samples: np.ndarray, joins: list[float]) -> int:
-    """Joins where the treble within 2 ms stands over the most that it reaches in the 60 ms around."""
+    """Count the joins where the treble within 2 ms is louder than its peak in the 60 ms around."""
     treble = np.abs(signal.sosfiltfilt(signal.butter(4, 3000, "highpass", fs=SAMPLE_RATE, output="sos"), samples))
     near, far = SAMPLE_RATE // 500, SAMPLE_RATE * 3 // 100
     places = [at for at in (round(join * SAMPLE_RATE) for join in joins) if far <= at <= len(samples) - far]

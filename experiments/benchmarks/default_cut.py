@@ -1,4 +1,4 @@
-"""What a default cut takes out, as a listener meets it.
+"""Measure the share of fillers that a default cut removes, and the share of its cuts that are right.
 
     python -m experiments.benchmarks.default_cut CORPUS... --split test [--method crnn]
 

@@ -1,4 +1,4 @@
-"""Whether the bundled committee carries over to other speech, and what a choice of chunks saves in rating.
+"""Measure how the bundled committee does on other speech, and how many ratings active learning saves.
 
     python -m experiments.benchmarks.hesitation DATA --split test [--curve]
 
@@ -47,7 +47,7 @@ def vocoded(samples: np.ndarray, vowel_factor: float = 1, pitch_power: float = 1
 
 
 def ratings_of(phrases: Sequence[np.ndarray]) -> np.ndarray:
-    """As one recording, with a span for each."""
+    """Rate the phrases as one recording, with a span for each phrase."""
     ends = np.cumsum([len(phrase) + SAMPLE_RATE // 2 for phrase in phrases]) / SAMPLE_RATE
     with TemporaryDirectory() as scratch:
         audio, spans = Path(scratch, "a.wav"), Path(scratch, "a.csv")
@@ -59,7 +59,7 @@ def ratings_of(phrases: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def changes_for(filler: np.ndarray) -> dict[str, tuple[Change, Change]]:
-    """Each with what it is compared with."""
+    """Return each change to the audio, paired with the baseline that it is compared with."""
     telephone = signal.butter(4, (300, 3400), "bandpass", fs=SAMPLE_RATE, output="sos")
     hiss = np.random.default_rng(0).normal(size=20 * SAMPLE_RATE)
     return {
@@ -106,7 +106,7 @@ def carry_over(corpus: Path, recordings: Sequence[Recording]) -> None:
 
 
 def learning_curve(table: Path, split: str) -> None:
-    """One simulated rater gives the raters' mean. The committee starts from nothing."""
+    """Simulate a rater who gives the real raters' mean, and track the error of a committee that starts untrained."""
     rated = [on_our_scale(item) for item in read_rated_corpus(table, (), ignore) if item.split in (TRAIN, split)]
     kept, rows = with_features(rated, ignore, ignore)
     trains = np.array([item.split == TRAIN for item in kept])

@@ -1,4 +1,4 @@
-"""Peak memory while training on 145 hours, made of hard links to a smaller corpus. Linux only.
+"""Measure peak memory while training on 145 hours, made of hard links to a smaller corpus. Linux only.
 
 python -m experiments.benchmarks.large_corpus CORPUS WORK
 """
@@ -18,7 +18,7 @@ HOURS = 145
 
 
 def resident_megabytes(process: int) -> float:
-    """With its children. Pages that they share count for each."""
+    """Return the resident memory of a process and its children, in MB. Shared pages count once for each process."""
     with suppress(OSError, StopIteration):
         own = next(line for line in Path(f"/proc/{process}/status").read_text().splitlines() if "VmRSS" in line)
         children = Path(f"/proc/{process}/task/{process}/children").read_text().split()

@@ -1,4 +1,4 @@
-"""Each method's accuracy, speed and memory, beside two peers, on the same files. Needs GNU time.
+"""Measure each method's accuracy, speed and memory, beside two other tools on the same files. Needs GNU time.
 
     python -m experiments.benchmarks.methods CORPUS WORK --split test [--only '*GAS0004*'] [--erm 'erm --model FOLDER']
 
@@ -28,7 +28,7 @@ CANDIDATES = "--method candidates"
 OPTIONS = {
     "verifier": "",
     "crnn": "--method crnn",
-    "listener": f"{CANDIDATES} --recogniser none",
+    "whisper-classifier": f"{CANDIDATES} --recogniser none",
     "candidates": CANDIDATES,
     "parakeet-words": f"{CANDIDATES} --listener none",
     "wav2vec2-words": f"{CANDIDATES} --listener none --recogniser facebook/wav2vec2-base-960h",
@@ -48,7 +48,7 @@ def from_csv(command: Sequence[str]) -> tuple[Found, Run]:
 
 
 def from_erm(command: str, paths: Sequence[str], work: Path) -> tuple[Found, Run]:
-    """All its cuts count as fillers."""
+    """Run `erm`, and return each cut that it proposes as a filler."""
     found, runs = {}, []
     for path in map(Path, paths):
         copy = shutil.copyfile(path, work / path.name)  # erm writes beside its input.

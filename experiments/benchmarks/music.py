@@ -1,4 +1,4 @@
-"""How many fillers `cut` takes through a music bed, and how many it keeps for music where there is none.
+"""Count the fillers that `cut` removes through a music bed, and those that it keeps for music where there is none.
 
     python -m experiments.benchmarks.music CORPUS --split test
 

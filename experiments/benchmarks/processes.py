@@ -1,4 +1,4 @@
-"""Measuring a whole process. Needs GNU time."""
+"""Measuring the time and memory of a whole process. Needs GNU time."""
 
 import subprocess
 import time

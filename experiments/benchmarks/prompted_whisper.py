@@ -1,4 +1,4 @@
-"""A peer: Whisper, prompted to write fillers, with its own times for them. Prints fillerdet's CSV.
+"""A baseline: Whisper, prompted to write fillers, with its own word times. Prints fillerdet's CSV.
 
 python -m experiments.benchmarks.prompted_whisper AUDIO... [--words DIR]
 """

@@ -1,4 +1,4 @@
-"""F1 on spontaneous speech under music and in rooms that training never used, in poor files, and live.
+"""Measure F1 on spontaneous speech with unseen music and rooms, in degraded files, and live.
 
 python -m experiments.benchmarks.robustness CORPUS --split test [--method candidates --changes clean music room MP3]
 """
@@ -56,7 +56,7 @@ def stored(rate: int, **settings: object) -> Change:
 
 
 def with_bangs(speech: np.ndarray, number: int) -> np.ndarray:
-    """40 dB over the speech's peak, every 20 seconds."""
+    """Add a bang every 20 seconds, 40 dB over the speech's peak."""
     since = np.arange(len(speech)) % (20 * SAMPLE_RATE)
     return speech + 30 * np.abs(speech).max() * np.random.default_rng(number).normal(size=len(speech)) * np.exp(
         -since / 400
@@ -81,7 +81,7 @@ def changes(corpus: Path) -> dict[str, Change]:
 
 
 def live_events(speech: np.ndarray, model: Model) -> Iterator[tuple[Event, float]]:
-    """Each event, and how long after its end it came."""
+    """Return each live event, with its delay in seconds after its end."""
     live = LiveDetector(SAMPLE_RATE, model=model)
     for at in range(0, len(speech), LIVE_BLOCK_SAMPLES):
         block = speech[at : at + LIVE_BLOCK_SAMPLES]

@@ -1,4 +1,4 @@
-"""Time and memory of whole processes, beside FFmpeg only decoding. Needs ffmpeg and GNU time.
+"""Measure time and memory of whole processes, beside FFmpeg only decoding. Needs ffmpeg and GNU time.
 
 python -m experiments.benchmarks.speed CORPUS WORK [--erm 'erm --model FOLDER']
 """
@@ -28,7 +28,7 @@ FFMPEG = ["ffmpeg", "-nostdin", "-loglevel", "error"]
 
 
 def measure(command: list[str], repeats: int) -> tuple[float, float]:
-    """The median seconds, and the most megabytes."""
+    """Return the median time in seconds, and the peak memory in MB."""
     runs = [timed(command) for _ in range(repeats)]
     return median(run.seconds for run in runs), max(run.megabytes for run in runs)
 

@@ -1,4 +1,4 @@
-"""The taggers' figures, the live form's, and what cleaning gains a translator.
+"""Measure the taggers, live cleaning, and how much cleaning helps a translator.
 
 python -m experiments.benchmarks.text TEXT --split test [--rewriter DIR] [--translator google-t5/t5-small]
 """

@@ -1,1 +1,1 @@
-"""Five ways to clean a transcript, each as small as it can be. `compare` trains and scores them."""
+"""Five methods of cleaning a transcript, each implemented minimally. `compare` trains and scores them."""

@@ -66,7 +66,7 @@ def figures_of(method: Method, task: Task, split: str) -> dict[str, float]:
 
 
 def trained(name: str, task: Task) -> Method:
-    """A method that finds its model in WORK keeps the time that it first took."""
+    """Train a method, or load it from WORK. Its training time is recorded only the first time."""
     task.work.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     began, method = time.process_time(), METHODS[name](task)

@@ -1,4 +1,7 @@
-"""After Johnson and Charniak (2004): a model of rough copies proposes fluent versions, and trigrams rank them."""
+"""A noisy channel model, after Johnson and Charniak (2004).
+
+A model of approximate copies proposes fluent versions, and a trigram model ranks them.
+"""
 
 import pickle
 from collections import Counter, defaultdict
@@ -35,7 +38,7 @@ class Edit(NamedTuple):
 
 
 class Trigrams:
-    """With interpolated Kneser-Ney smoothing."""
+    """A trigram language model with interpolated Kneser-Ney smoothing."""
 
     def __init__(self, sentences: Iterable[Sequence[str]]) -> None:
         self.counts: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
@@ -58,7 +61,10 @@ class Trigrams:
 
 
 class Channel:
-    """Counts of events in their contexts. An edit is the words taken back and an aside, and either may be missing."""
+    """The channel model, as counts of events in their contexts.
+
+    An edit is a reparandum and an interregnum, either of which may be empty.
+    """
 
     def __init__(self, language: Trigrams, terms: set[str]) -> None:
         self.language, self.terms = language, terms
@@ -66,7 +72,7 @@ class Channel:
         self.cost = cache(lambda context, event: 0.0 if event in (COPY, 0) else 2.0)
 
     def fit(self, texts: Sequence[TaggedText]) -> None:
-        """One round of Viterbi training."""
+        """Run one round of Viterbi training."""
         self.counts = defaultdict(Counter)
         for text in texts:
             words, is_kept = [*map(plain_word, text.words)], np.array(text.tags) == KEEP
@@ -93,7 +99,7 @@ class Channel:
     def edit(
         self, tokens: Sequence[str], words: Sequence[str], first: int, point: int, stop: int
     ) -> tuple[float, list]:
-        """The cost of taking back first to point, with an aside from there to stop; and the events in that."""
+        """Return the cost and the events of an edit with reparandum `first:point` and interregnum `point:stop`."""
         kind = self.kind(words[point:stop])
         aside = (EDGE, *words[point:stop], EDGE)
         events: list = [(("edit",), (kind, point - first))]
@@ -155,7 +161,7 @@ def lattice(channel: Channel, tokens: Sequence[str]) -> list[list[Edit]]:
 def best_path(
     channel: Channel, tokens: Sequence[str], edits: list[list[Edit]], penalties: dict[tuple[str, bool], int]
 ) -> list[bool]:
-    """Which words go. `penalties` are a further cost of each kind of edit, with and without a copied word."""
+    """Return whether each word is deleted. `penalties` add a cost by the kind of edit, and whether it copies a word."""
     beams: list[dict[tuple[str, ...], tuple[float, tuple[int, ...]]]] = [{} for _ in range(len(tokens) + 1)]
     beams[0][EDGE, EDGE] = 0.0, ()
     for at, token in enumerate(tokens):
@@ -183,7 +189,7 @@ def noisy_channel(task: Task) -> Method:
     lattices = [lattice(channel, text.words) for text in dev]
 
     def merit(penalties: dict[tuple[str, bool], int]) -> float:
-        """Each source counts alike, by the figure that is taken on it."""
+        """Score the penalties on `dev`, with equal weight for each source's own metric."""
         found = defaultdict(list)
         for text, edits in zip(dev, lattices, strict=True):
             labels = task.cleaned(text.words, best_path(channel, text.words, edits, penalties)).labels

@@ -1,4 +1,4 @@
-"""A biaffine dependency parser (Dozat and Manning 2017). All that hangs from a `reparandum` arc goes."""
+"""A biaffine dependency parser (Dozat and Manning 2017). Every word under a `reparandum` arc is deleted."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -24,7 +24,7 @@ RATE, BATCH_WORDS, LONGEST_WORDS, ARC_CHANNELS, FURTHEST = 4e-3, 800, 50, 128, 1
 
 
 class Parser(ScheduledModule):
-    """It reads words as the tagger does. A word that is its own head is the root."""
+    """A parser with the tagger's input features. A word that is its own head is the root."""
 
     def __init__(self, lexicon: Lexicon, relations: Sequence[str]) -> None:
         super().__init__()
@@ -40,7 +40,7 @@ class Parser(ScheduledModule):
         return batch
 
     def forward(self, passages: Passages, heads: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """The logits of each word's head, and of its relation to the given head or else the best."""
+        """Return the logits of each word's head, and of its relation to the given head or else to the best one."""
         inputs = {name: torch.from_numpy(values) for name, values in self.lexicon.inputs(passages).items()}
         roles = self.reader.dropout(self.roles(self.reader.states(self.reader.embed(**inputs))).relu())
         child, head, labelled, labelling = roles.chunk(4, dim=-1)
@@ -59,7 +59,7 @@ class Parser(ScheduledModule):
         return cross_entropy(arcs.mT, heads) + cross_entropy(labels.mT, relations)
 
     def removed(self, words: Sequence[str]) -> list[bool]:
-        """The chance that a word lies under a `reparandum` arc is summed over its likely heads."""
+        """Return whether each word lies under a `reparandum` arc, by summing over its likely heads."""
         with torch.inference_mode():
             arcs, labels = (logits[0].softmax(-1).numpy() for logits in self([words]))
         own, under = labels[:, self.relations.index(REPARANDUM)], np.zeros(len(words))

@@ -1,4 +1,4 @@
-"""After Saini and others (2021): one encoder and decoder, told by an embedding to write fluently or not.
+"""Style transfer after Saini and others (2021): one encoder-decoder, with an embedding that selects fluent output.
 
 It learns by reconstruction and back-translation. It starts from nothing, so it may copy words as well as write them.
 """
@@ -62,7 +62,7 @@ class StyleTransfer(ScheduledModule):
     def decode(
         self, source: Tensor, states: Tensor, last: Tensor, domain: int, memory: Any = None
     ) -> tuple[Tensor, Any]:
-        """The chance of writing each common word, and then of copying each of the source's."""
+        """Return the probability of generating each common word, followed by that of copying each source word."""
         # The decoder reads where its last word stands in the source, which tells it how far it has come.
         matches = (last[..., None] == source[:, None]).to(states.dtype)
         style = self.domains.weight[domain].expand(*last.shape, -1)
@@ -100,7 +100,7 @@ class StyleTransfer(ScheduledModule):
         return [[self.spellings[number] for number in takewhile(bool, row[1:])] for row in written.tolist()]
 
     def noisy(self, words: Sequence[str]) -> list[str]:
-        """Common words drop out and slip in, and neighbours swap."""
+        """Add noise: delete and insert common words, and swap neighbours."""
         random, common = self.random, self.spellings[1:WRITTEN_WORDS]
         kept = [
             word
@@ -149,7 +149,7 @@ def style_transfer(task: Task, pair_count: int = 0) -> Method:
     model.learn(batches_of(task.unpaired(), pairs, random), RATE, steps=STEPS[task.language])
 
     def clean(passages: Passages) -> list[Labelled]:
-        """The words that it keeps are given back their capitals and punctuation."""
+        """Clean the passages. The kept words get their original capitals and punctuation back."""
         pieces = [
             (number, words[first : first + LONGEST_WORDS])
             for number, words in enumerate(passages)

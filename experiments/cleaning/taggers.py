@@ -1,4 +1,4 @@
-"""The tagger: with no labels, as bundled, and shrunk."""
+"""Variants of our tagger: trained without labels, as bundled, and shrunk."""
 
 import shutil
 from pathlib import Path
@@ -39,7 +39,10 @@ def bundled(task: Task) -> Method:
 
 
 def from_plain_text(task: Task, with_english: bool = False, labelled: int = 0) -> Method:
-    """`fillerdet train` on plain text. In French that is translated, as deleting by the labels would give them away."""
+    """Run `fillerdet train` on plain text.
+
+    The French text is machine-translated, as text that was cleaned by the labels would leak them.
+    """
     if not ((model := task.work / "model") / SETTINGS_FILE).exists():
         (corpus := task.work / "corpus").mkdir(exist_ok=True)
         fluent = [text.words for text in task.texts("train", "written")] if task.language == "en" else translated(task)
@@ -64,7 +67,7 @@ def transcripts(task: Task) -> Passages:
 
 
 def shrunk(task: Task) -> Method:
-    """A narrower network with fewer words, which learns from the labels and from the bundled tagger's scores."""
+    """Distil the bundled tagger into a narrower network with a smaller vocabulary."""
     large, real = Tagger(BUNDLED_TAGGERS / task.language), task.texts("train")
     lexicon = Lexicon(large.lexicon.words[:SMALL_WORDS], large.lexicon.vectors[:SMALL_WORDS], large.lexicon.fillers)
     more = unlabelled_lines(task.text)["meetings"][::2] if task.language == "en" else translated(task)

@@ -1,4 +1,4 @@
-"""What every method is given, and what it gives back."""
+"""The inputs and outputs that all methods share."""
 
 import re
 from collections import Counter, defaultdict
@@ -25,7 +25,7 @@ Passages = Sequence[Sequence[str]]
 
 
 class Labelled(NamedTuple):
-    """Each said word's label, and the clean text."""
+    """The label of each input word, and the clean text."""
 
     labels: list[str]
     text: str
@@ -38,7 +38,7 @@ class Method(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
-    """`text` is the folder of corpora, and `work` the method's own."""
+    """One language's data for one method. `text` is the folder of corpora, and `work` the method's own folder."""
 
     text: Path
     work: Path
@@ -49,14 +49,14 @@ class Task:
         return [text for path in paths for text in read_text_corpus(path)]
 
     def unpaired(self) -> tuple[list[Sequence[str]], list[Sequence[str]]]:
-        """The fluent side of half the training texts, and the other half as they were said."""
+        """Return unpaired data: half of the training texts in fluent form, and the other half verbatim."""
         texts = self.texts("train")
         fluent = [text.reference for text in texts[::2] if text.reference]
         return fluent, [text.words for text in texts[1::2] if text.source != "written"]
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        """Words and pretrained vectors, which hold nothing of the labels."""
+        """The bundled vocabulary and pretrained vectors, which carry no information about the labels."""
         bundled = read_lexicon(BUNDLED_TAGGERS / self.language)[1]
         return Lexicon(bundled.words, bundled.vectors, bundled.fillers)
 
@@ -70,7 +70,7 @@ class Task:
         return {word: own.most_common(1)[0][0] for word, own in counts.items()} | {"you": REPAIR, "i": REPAIR}
 
     def cleaned(self, words: Sequence[str], removed: Sequence[bool]) -> Labelled:
-        """For a method that only says which words go. Each then gets the label that it most often has."""
+        """Label the output of a method that only deletes words. Each deleted word gets its most frequent label."""
         plain = [*map(plain_word, words)]
 
         def label(at: int) -> str:

@@ -1,4 +1,4 @@
-"""Correction as translation: the product's rewriter, with and without MASS (Song and others 2019) before it."""
+"""Cleaning as translation: our rewriter, with and without MASS pretraining (Song and others 2019)."""
 
 from collections.abc import Iterator
 from random import Random
@@ -33,7 +33,7 @@ class MassModule(RewriterModule):
 
 
 def masked_examples(fluent: Passages, speller: Speller, random: Random) -> Iterator[Example]:
-    """The encoder reads a sentence with a run of half its pieces masked, and the decoder writes only that run."""
+    """Yield MASS examples: the source has half of its tokens masked in one run, and the target is that run."""
     mask = speller.tokenizer.convert_tokens_to_ids("<extra_id_0>")
     while True:
         pieces = speller.sentence(random.choice(fluent)[:40])

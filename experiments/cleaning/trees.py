@@ -1,4 +1,4 @@
-"""Dependency trees over words as they are written, with disfluencies added where a treebank has none."""
+"""Dependency trees over whitespace-separated words, with synthetic disfluencies for treebanks that have none."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -25,7 +25,10 @@ def read_trees(path: Path) -> Iterator[Tree]:
 
 
 def tree_of(rows: list[list[str]]) -> Tree:
-    """CoNLL-U splits off punctuation and clitics. Here they join their word, which takes the arc that leaves it."""
+    """Build a tree from CoNLL-U rows.
+
+    Punctuation and clitics are merged into their word, which takes their outgoing arc.
+    """
     words: list[str] = []
     parts: list[str] = []
     word_of, spelt_until = {"0": ROOT}, 0
@@ -47,7 +50,10 @@ def tree_of(rows: list[list[str]]) -> Tree:
 
 
 def with_disfluencies(tree: Tree, synthesizer: Synthesizer) -> Tree:
-    """What is taken back hangs from its own first word, and that from the first word of the repair."""
+    """Add disfluencies to a tree.
+
+    A reparandum's words attach to its first word, and that to the repair's first word.
+    """
     words, tags = zip(*synthesizer.disfluent(tree.words), strict=True)
     places = [at for at, tag in enumerate(tags) if tag == KEEP]
     if len(places) > len(tree.words):  # A word was doubled for emphasis.

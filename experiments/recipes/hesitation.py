@@ -45,7 +45,7 @@ WINDOW, SEARCH = 480, 120
 
 
 def on_our_scale(item: RatedStretch) -> RatedStretch:
-    """The raters' 10 is fluent."""
+    """Convert fluency ratings (10 is fluent, 0 is not) to hesitation (-3 to 3)."""
     return replace(item, ratings=[3 - 0.6 * rating for rating in item.ratings])
 
 
@@ -60,7 +60,7 @@ def prosody_of(samples: np.ndarray) -> Prosody:
 
 
 def warped(samples: np.ndarray, vowels: Sequence[Interval], factor: float) -> np.ndarray:
-    """With the `vowels` longer, by overlapping windows that are shifted to fit each other."""
+    """Lengthen the `vowels` by `factor`, with waveform-similarity overlap-add (WSOLA)."""
     pace = np.ones(len(samples))
     for start, end in vowels:
         pace[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)] = factor
@@ -76,7 +76,7 @@ def warped(samples: np.ndarray, vowels: Sequence[Interval], factor: float) -> np
 
 
 def phrases(random: Generator, chunks: Sequence[Interval]) -> Iterator[Interval]:
-    """Single chunks, and runs of them with the reader's own pauses."""
+    """Yield single chunks, and runs of chunks with the reader's own pauses between them."""
     first = 0
     while first < len(chunks):
         run = chunks[first : (first := first + random.choice([1, 1, 1, 1, 2, 3]))]

@@ -38,7 +38,7 @@ BED_DECIBELS = (4, 28)
 
 
 def notes(random: Generator, length: int) -> np.ndarray:
-    """A plain instrument playing chords over a beat, as many beds do and few of the tracks."""
+    """Synthesize chords over a beat. Many music beds are like that, but few of the training tracks."""
     beat, samples = int(SAMPLE_RATE * random.uniform(0.2, 0.7)), np.zeros(length, np.float32)
     held = beat * int(random.choice([1, 1, 2, 4, 8]))
     time = np.arange(held, dtype=np.float32) / SAMPLE_RATE
@@ -62,7 +62,7 @@ def drum_hit(random: Generator, highest_hertz: float) -> np.ndarray:
 
 
 def drums(random: Generator, length: int) -> np.ndarray:
-    """A repeating bar of a few drums, with no notes."""
+    """Synthesize a repeating bar of drums, with no notes."""
     step, steps = int(SAMPLE_RATE * random.uniform(0.1, 0.28)), int(random.choice([4, 6, 8, 8, 16]))
     samples = np.zeros(length)
     for number in range(random.integers(2, 5)):
@@ -74,7 +74,7 @@ def drums(random: Generator, length: int) -> np.ndarray:
 
 
 def knocks(random: Generator, length: int) -> np.ndarray:
-    """The same hits with no beat, as from chalk, keys, steps and a bumped table."""
+    """Synthesize hits with no rhythm, as from chalk, keys, steps or a bumped table."""
     samples = np.zeros(length)
     for _ in range(random.integers(1, 4)):
         strikes = np.zeros(length)
@@ -85,7 +85,7 @@ def knocks(random: Generator, length: int) -> np.ndarray:
 
 
 def with_room_modes(random: Generator, samples: np.ndarray) -> np.ndarray:
-    """A small hard room rings at a few pitches, whatever sounds in it."""
+    """Add the resonances of a small, hard room."""
     rung = np.zeros(len(samples))
     for _ in range(random.integers(3, 14)):
         hertz = log_uniform(random, 50, 1200)
@@ -94,7 +94,7 @@ def with_room_modes(random: Generator, samples: np.ndarray) -> np.ndarray:
 
 
 def hum(random: Generator, length: int) -> np.ndarray:
-    """Mains, fans and fridges hold their pitch too, but never change it."""
+    """Synthesize the hum of mains, a fan or a fridge. It is pitched like music, but never changes."""
     period = int(SAMPLE_RATE / random.choice([50, 60, 100, 120, log_uniform(random, 80, 1500)]))
     strengths = random.random(12) ** 3 / np.arange(1, 13) ** random.uniform(0, 1.5)
     return np.resize(
@@ -103,7 +103,7 @@ def hum(random: Generator, length: int) -> np.ndarray:
 
 
 def resonances(random: Generator, length: int) -> np.ndarray:
-    """Noise with a few narrow peaks, as from ventilation, engines and a hall's loudspeakers."""
+    """Synthesize noise with a few narrow peaks, as from ventilation, engines or a hall's loudspeakers."""
     noise = coloured_noise(random, length)
     for _ in range(random.integers(1, 6)):
         peak = signal.iirpeak(log_uniform(random, 60, 2500), log_uniform(random, 4, 150), SAMPLE_RATE)
@@ -112,7 +112,10 @@ def resonances(random: Generator, length: int) -> np.ndarray:
 
 
 class Mixtures(IterableDataset[tuple[np.ndarray, np.ndarray]]):
-    """Batches of real speech from every source, half of them with a bed. Many have a filler, which is steady too."""
+    """Batches of real speech, half of them with a music bed.
+
+    Many have a filler, whose steady pitch is like a note's.
+    """
 
     def __init__(self, work: Work) -> None:
         self.random, self.crops = np.random.default_rng(0), training_crops(work, AUGMENTATION)
@@ -186,7 +189,7 @@ class Mixtures(IterableDataset[tuple[np.ndarray, np.ndarray]]):
 
 
 class MusicClassifier(LightningModule):
-    """Convolutions that slide over pitch as well as time, so that it learns no one track's notes.
+    """A CNN that convolves over frequency as well as time, so that it cannot memorise one track's notes.
 
     Music lasts, so the evidence is averaged over time, and one held vowel cannot decide.
     """

@@ -71,7 +71,7 @@ class Voice:
 
 
 def lengthened(vowel: np.ndarray) -> np.ndarray:
-    """Says a whole number of periods from its middle again, to last as long as people's do."""
+    """Lengthen a vowel to a natural filler's duration, by repeating whole periods from its middle."""
     at, fade = len(vowel) * 2 // 3, np.linspace(0, 1, 400)
     back = max(range(at - 1500, at - 1200), key=lambda first: vowel[first : first + 400] @ vowel[at : at + 400])
     join = vowel[at : at + 400] * (1 - fade) + vowel[back : back + 400] * fade

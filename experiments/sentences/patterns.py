@@ -71,7 +71,7 @@ def filled(pattern: str, slots: dict[str, str], random: Random) -> str:
 
 
 def written(line: str, random: Random) -> str:
-    """Mend the spaces, articles and capitals of a filled pattern."""
+    """Fix the spaces, articles and capitals of a filled pattern."""
     line = re.sub(r"~(\w+)", lambda word: word[1][: random.randint(1, max(1, len(word[1]) - 2))] + "-", line)
     line = re.sub(r" +(?=[,.?!]|'d\b)", "", " ".join(line.split()))
     line = re.sub(r"\b([Aa]) (?=[aeio][a-z]{2})(?!one|and)", r"\1n ", line)

@@ -1,1 +1,1 @@
-"""Any file or array as blocks of (channels, samples) at the model's rate."""
+"""Decoding any file or array to 16 kHz blocks of (channels, samples), and measuring them."""

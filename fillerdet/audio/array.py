@@ -1,4 +1,4 @@
-"""Samples that the caller already holds."""
+"""Audio that the caller passes as an array."""
 
 from collections.abc import Iterator
 
@@ -24,7 +24,7 @@ def checked_array(samples: ArrayLike) -> np.ndarray:
 
 
 class SampleArray:
-    """Mono samples, or two dimensions in either order: the shorter one is the channels."""
+    """An array as an audio stream. It is mono, or 2-D in either order: the shorter axis is the channels."""
 
     def __init__(self, samples: ArrayLike, rate: float | None) -> None:
         if isinstance(samples, tuple) and len(samples) == 2 and np.isscalar(samples[0]) != np.isscalar(samples[1]):

@@ -1,6 +1,6 @@
-"""A recording's decoded sound in temporary files, to read at random on exactly detection's clock.
+"""A recording's decoded audio in temporary files, for random access at exactly the times that detection used.
 
-Seeking in the source would need no disk, but lands tens of milliseconds off in many formats.
+Seeking in the source would need no disk, but in many formats it lands tens of milliseconds off.
 """
 
 from collections.abc import Iterable, Iterator
@@ -15,7 +15,7 @@ from fillerdet.core.errors import FillerdetError
 
 
 class AudioCache:
-    """Every channel of every stream. The files have no names, so not even a kill leaves them behind."""
+    """Stores every channel of every stream. The files have no names, so even a killed process leaves none behind."""
 
     def __init__(self) -> None:
         self.streams: list[tuple[IO[bytes], int]] = []
@@ -26,7 +26,7 @@ class AudioCache:
             file.close()
 
     def stored(self, blocks: Iterable[np.ndarray], channels: int) -> Iterator[np.ndarray]:
-        """Adds a stream, as its blocks pass through."""
+        """Store a stream's blocks of (channels, samples), while passing them on."""
         file = TemporaryFile(buffering=0)  # noqa: SIM115
         self.streams.append((file, channels))
         for block in blocks:
@@ -40,7 +40,10 @@ class AudioCache:
             yield block
 
     def read(self, start: float, end: float) -> np.ndarray:
-        """(channels, samples), with silence outside the recording."""
+        """Return the audio between two times in seconds, as (channels, samples).
+
+        Outside the recording it is silence.
+        """
         first = round(start * SAMPLE_RATE)
         count = round(end * SAMPLE_RATE) - round(start * SAMPLE_RATE)
         lead, parts = min(count, max(0, -first)), []

@@ -1,4 +1,4 @@
-"""Channels are never averaged blindly: that cancels inverted copies and mixes speakers."""
+"""Comparing and mixing channels. A plain average would cancel inverted copies, so none is taken."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ def covariance(samples: np.ndarray) -> np.ndarray:
 
 
 def originals(samples: np.ndarray) -> list[int | None]:
-    """For each channel, the loudest channel that it copies (perhaps itself), or None if silent."""
+    """Return, for each channel, the index of the loudest channel that it is a copy of, or None if it is silent."""
     shared = covariance(samples)
     spread = np.sqrt(shared.diagonal())
     found: list[int | None] = [None] * len(samples)
@@ -27,7 +27,7 @@ def originals(samples: np.ndarray) -> list[int | None]:
 
 
 def mixdown(samples: np.ndarray) -> np.ndarray:
-    """One signal with every channel in it, for labels that name no channel."""
+    """Mix (channels, samples) to mono. Inverted channels are flipped first, so that they do not cancel."""
     shared = covariance(samples)
     power = shared.diagonal()
     loudest = power.argmax()

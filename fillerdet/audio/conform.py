@@ -1,4 +1,4 @@
-"""Bringing samples to the model's rate."""
+"""Resampling to 16 kHz, and repairing invalid samples."""
 
 from collections.abc import Iterable, Iterator
 
@@ -14,7 +14,7 @@ LARGEST_SAMPLE = 1e10
 
 
 def without_nan(samples: np.ndarray) -> np.ndarray:
-    """One NaN would spread, and a zero in its place would be a click."""
+    """Interpolate over NaN and huge samples. A NaN would spread through filters, and a zero would click."""
     good = np.flatnonzero(np.abs(samples) < LARGEST_SAMPLE)
     if not len(good):
         return np.zeros_like(samples)
@@ -22,7 +22,7 @@ def without_nan(samples: np.ndarray) -> np.ndarray:
 
 
 class Conformer:
-    """Takes float32 blocks of (channels, samples) at `rate`, and gives them at the model's."""
+    """A streaming resampler from `rate` to 16 kHz, for float32 blocks of (channels, samples)."""
 
     def __init__(self, rate: float, channels: int) -> None:
         # One for all channels would spend a quarter of its time on interleaving them.
@@ -44,7 +44,10 @@ class Conformer:
 
 
 class ThriftyConformer(Conformer):
-    """Gives the same, but resamples mono that was saved as stereo once. Live audio cannot wait for `catch_up`."""
+    """A `Conformer` that resamples identical channels only once.
+
+    It is not for live audio, as `catch_up` can be slow.
+    """
 
     def __init__(self, rate: float, channels: int) -> None:
         super().__init__(rate, channels)
@@ -62,7 +65,9 @@ class ThriftyConformer(Conformer):
         return super().resampled(block, last)
 
     def catch_up(self) -> None:
-        """A resampler's state is its count of samples, and the last few thousand of them."""
+        """Bring the idle resamplers to the state of the first, which depends on the sample count and the latest
+        samples.
+        """
         silence = np.zeros(BLOCK_SAMPLES, np.float32)
         for resampler in self.resamplers[1:]:
             for left in range(self.samples_alike - len(self.recent), 0, -BLOCK_SAMPLES):

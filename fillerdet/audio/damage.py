@@ -1,4 +1,4 @@
-"""Telling a cut-off or corrupt file from a sound one. FFmpeg plays both without complaint."""
+"""Detecting truncated and corrupt files, which FFmpeg decodes without an error."""
 
 import os
 from typing import BinaryIO
@@ -18,7 +18,7 @@ LONGEST_OGG_PAGE_HEADER = 282
 
 
 class SkippedBytes:
-    """The Ogg and FLAC readers pass over corrupt bytes. The gap in time alone could be a recorder's pause."""
+    """Notices when the Ogg or FLAC demuxer skips corrupt bytes. A gap in time alone could be a recorder's pause."""
 
     def __init__(self, container: InputContainer) -> None:
         self.watching = container.format.name == "ogg"
@@ -39,7 +39,7 @@ def container_kind(container: InputContainer) -> str:
 
 
 def is_truncated(file: BinaryIO, container: InputContainer, stream: av.AudioStream, seconds_read: float) -> bool:
-    """`seconds_read` is how far the packets of any stream reached."""
+    """Return whether the file ends before its header says. `seconds_read` is how far any stream's packets reached."""
     kind = container_kind(container)
     if kind == "wav":
         return wav_ends_early(file)
@@ -48,7 +48,7 @@ def is_truncated(file: BinaryIO, container: InputContainer, stream: av.AudioStre
     if kind == "mov" and index_ends_late(file, container):
         return True
     if any(other.discard == av.stream.Discard.all for other in container.streams):
-        return False  # The sound may end before the picture, whose packets were not read.
+        return False  # The audio may end before the video, whose packets were not read.
     # Only an MP3 with a length header has the encoder's delay as its start.
     if kind not in STATES_DURATION or (kind == "mp3" and not stream.start_time):
         return False
@@ -75,7 +75,7 @@ def wav_ends_early(file: BinaryIO) -> bool:
 
 
 def ogg_ends_early(file: BinaryIO) -> bool:
-    """Whether the last page is incomplete. Whole recordings from browsers have no end mark."""
+    """Return whether the last Ogg page is incomplete. The end mark is no test, as browsers' recordings lack it."""
     file.seek(max(0, file.seek(0, os.SEEK_END) - LONGEST_OGG_PAGE))
     page = file.read().rpartition(b"OggS\0")[2]
     if len(page) < 22:

@@ -1,6 +1,6 @@
-"""One stream's packets as large frames, placed on the clock that a player shows.
+"""Decoding one audio stream into large frames, with the times that a player shows.
 
-An hour has some 150,000 packets and the decoder cannot be split, so these loops set the pace of detection.
+An hour has about 150,000 packets, and decoding cannot be parallelised, so these loops limit detection's speed.
 """
 
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ SHORTEST_GAP_SECONDS = 0.015
 
 
 class Segment(NamedTuple):
-    """Frames that follow each other without a gap, in one format."""
+    """The start and the sample format of a run of frames with no gap between them."""
 
     start_seconds: float
     rate: int
@@ -33,26 +33,26 @@ def origin_of(container: InputContainer) -> float:
 
 
 class Decoder:
-    """After `segments` ends, `damage` says what could not be read."""
+    """Decodes one audio stream. After `segments` ends, `damage` describes what could not be read."""
 
     def __init__(self, container: InputContainer, stream: av.AudioStream) -> None:
         self.container, self.stream = container, stream
         self.skipped_bytes = SkippedBytes(container)
         self.ticks_demuxed = [0] * len(container.streams)
         self.damage: str | None = None
-        if container_kind(container) == "mov":  # Its index lets FFmpeg step over gigabytes of picture.
+        if container_kind(container) == "mov":  # Its index lets FFmpeg step over gigabytes of video.
             for video in container.streams.video:
                 video.discard = av.stream.Discard.all
 
     @property
     def seconds_demuxed(self) -> float:
-        """How far the packets of any stream have reached."""
+        """The latest time that the packets of any stream have reached, in seconds."""
         streams = zip(self.container.streams, self.ticks_demuxed, strict=False)
         reached = max(float(ticks * (stream.time_base or 0)) for stream, ticks in streams)
         return reached - min(0, origin_of(self.container))
 
     def segments(self) -> Iterator[tuple[Segment, Iterator[av.AudioFrame]]]:
-        """Each with its frames, which must be read before the next is asked for."""
+        """Yield each segment with its frames. Read the frames before asking for the next segment."""
         for segment, pairs in groupby(self.pieces(), key=lambda pair: pair[0]):
             yield segment, (piece for _, piece in pairs)
 
@@ -82,7 +82,7 @@ class Decoder:
             yield segment, rest
 
     def frames(self) -> Iterator[av.AudioFrame]:
-        """Every frame that decodes. A bad packet leaves a gap."""
+        """Yield every frame that decodes. A bad packet leaves a gap."""
         ticks, ours, decode = self.ticks_demuxed, self.stream, self.stream.codec_context.decode
         skipped_bytes, zeros_at, after_join = self.skipped_bytes, None, -1
         is_mp3 = container_kind(self.container) == "mp3"

@@ -23,12 +23,12 @@ def is_media(path: Path) -> bool:
 
 
 def natural_order(name: str) -> tuple[list[str], str]:
-    """Week 2 comes before week 10."""
+    """Return a sort key that orders numbers by value, so that "week 2" comes before "week 10"."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())], name
 
 
 def files_under(folder: Path, on_error: OnError = reraise) -> list[Path]:
-    """In natural order, without hidden files. Linked folders are followed, each once."""
+    """List a folder's files recursively, in natural order, without hidden ones. Each linked folder is followed once."""
 
     def unreadable(error: OSError) -> None:
         on_error(FillerdetError(f"{error.filename}: {str(error.strerror).lower()}"))
@@ -56,7 +56,7 @@ def as_paths(paths: StrPath | Iterable[StrPath]) -> list[str]:
 
 
 def recordings_in(names: Sequence[str], on_error: OnError = reraise, output: StrPath | None = None) -> list[str]:
-    """Folders give their media files, but none from a subfolder that is the `output`. A file named twice comes once."""
+    """Expand files and folders to a list of recordings, each once. A subfolder that is the `output` is skipped."""
     paths: dict[str, str] = {}
     for name in names:
         found = [str(path) for path in media_under(Path(name), on_error)] if os.path.isdir(name) else [name]
@@ -70,12 +70,12 @@ def recordings_in(names: Sequence[str], on_error: OnError = reraise, output: Str
 
 
 def is_pipe(path: str) -> bool:
-    """Or another input that can be read only once, or only by this process."""
+    """Return whether the path is a pipe, or another input that can be read only once or only by this process."""
     return path == "-" or (os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)))
 
 
 def distinct_names(recordings: Sequence[str], with_suffix: bool = False) -> list[str]:
-    """Each one's stem, with as much of its folder and extension as tells it from its namesakes."""
+    """Return a unique name for each recording: its stem, with as much of its folder and extension as is needed."""
     paths = [Path(os.path.abspath(recording)) for recording in recordings]
     namesakes = defaultdict(list)
     for index, path in enumerate(paths):
@@ -106,5 +106,5 @@ def distinct_names(recordings: Sequence[str], with_suffix: bool = False) -> list
 
 
 def comparable_name(name: str) -> str:
-    """Macs store accents apart from their letters, Windows ignores case, and RTTM has no spaces."""
+    """Normalise a file name for matching: macOS decomposes accents, Windows ignores case, and RTTM has no spaces."""
     return unicodedata.normalize("NFC", name).casefold().replace(" ", "_")

@@ -1,4 +1,4 @@
-"""Each channel's loudness in each hop of 10 ms."""
+"""Measuring each channel's level in each hop of 10 ms."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -20,7 +20,7 @@ def in_decibels(power: np.ndarray) -> np.ndarray:
 
 
 def normalised_level(samples: np.ndarray) -> np.ndarray:
-    """Silero and the recognisers, unlike our own features, depend on the level."""
+    """Scale mono samples to a standard level. Silero and the recognisers need that, though our features do not."""
     centred = samples - samples.mean()
     frames = np.pad(centred, (0, -len(samples) % FRAME_SAMPLES)).reshape(-1, FRAME_SAMPLES).std(axis=1)
     loud = max(np.quantile(frames, 0.95), frames.max() / 30, 1e-12)
@@ -28,7 +28,7 @@ def normalised_level(samples: np.ndarray) -> np.ndarray:
 
 
 def stacked(levels: Sequence[np.ndarray]) -> np.ndarray:
-    """The channels of several streams or tracks, with silence where one ends early."""
+    """Stack arrays of (channels, hops) in dB. Shorter ones are padded with silence."""
     hops = max(part.shape[1] for part in levels)
     padded = [np.pad(part, ((0, 0), (0, hops - part.shape[1])), constant_values=SILENT_DECIBELS) for part in levels]
     return np.concatenate(padded)
@@ -39,7 +39,7 @@ class LevelMeter:
         self.powers: list[np.ndarray] = []
 
     def measured(self, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-        """Measures one stream, as its blocks pass through."""
+        """Measure a stream's blocks of (channels, samples), while passing them on."""
         rest = None
         for block in blocks:
             joined = block if rest is None or not rest.size else np.concatenate([rest, block], axis=1)
@@ -52,7 +52,7 @@ class LevelMeter:
             self.powers.append(rest.var(axis=1, keepdims=True))
 
     def levels(self) -> np.ndarray:
-        """Decibels, as (channels, hops)."""
+        """Return the levels in dB, as (channels, hops)."""
         power = np.concatenate(self.powers, axis=1)
         # A low voice's pulses are further apart than one hop.
         power[:, 1:-1] = (power[:, :-2] + 2 * power[:, 1:-1] + power[:, 2:]) / 4

@@ -1,4 +1,4 @@
-"""Bounds beyond any real recording, so that a bad header cannot cost hours or gigabytes."""
+"""Limits beyond any real recording, so that a bad header cannot cost hours or gigabytes."""
 
 from numbers import Integral, Real
 

@@ -31,12 +31,12 @@ class FeatureSettings:
 
 
 def log_mel(samples: np.ndarray, settings: FeatureSettings) -> np.ndarray:
-    """Features of mono samples, as (hops, bands). The last frame is completed."""
+    """Return the features of 16 kHz mono samples, as (hops, bands). The samples are padded to a whole frame."""
     return normalise(mel_power(samples, settings), settings)
 
 
 def mel_power(samples: np.ndarray, settings: FeatureSettings, hop: int = HOP_SAMPLES) -> np.ndarray:
-    """Row i is centred on the middle of hop i. Training changes the tempo through `hop`."""
+    """Return mel power as (hops, bands). Row i is centred on hop i. Training varies `hop` to change the tempo."""
     border = (settings.window_samples - hop) // 2
     last_frame = -len(samples) % (hop * HOPS_PER_FRAME)
     padded = np.pad(samples, (border, border + last_frame + 1), mode="reflect")
@@ -52,7 +52,7 @@ def mel_power(samples: np.ndarray, settings: FeatureSettings, hop: int = HOP_SAM
 
 
 def normalise(power: np.ndarray, settings: FeatureSettings) -> np.ndarray:
-    """Log power relative to the loudest recent sound, scaled to about -2 to 2."""
+    """Convert mel power to log power relative to the loudest recent sound, scaled to about -2 to 2."""
     total = power.sum(axis=1) + np.float32(SILENT_POWER)
     # Only what lasts sets the level, or one bang would push the next seconds under the floor.
     sustained = -trailing_max(-total, settings.sustain_hops)
@@ -62,13 +62,16 @@ def normalise(power: np.ndarray, settings: FeatureSettings) -> np.ndarray:
 
 
 def band_edges(settings: FeatureSettings) -> np.ndarray:
-    """In hertz. Band i rises from edge i, peaks at i + 1 and ends at i + 2."""
+    """Return the edges of the mel bands in Hz. Band i rises from edge i, peaks at i + 1 and ends at i + 2."""
     return np.geomspace(700 + settings.low_hz, 700 + settings.high_hz, settings.bands + 2) - 700
 
 
 @cache
 def mel_filters(settings: FeatureSettings) -> list[tuple[slice, slice, np.ndarray]]:
-    """Triangular filters in groups, as (rows, bands, weights). A bin has two rows: real and imaginary."""
+    """Return the triangular filters in groups of (rows, bands, weights).
+
+    Each FFT bin has a real and an imaginary row.
+    """
     bins = np.fft.rfftfreq(settings.fft_samples, 1 / SAMPLE_RATE)
     triangles = [np.interp(bins, edges, (0, 1, 0)) for edges in sliding_window_view(band_edges(settings), 3)]
     weights = np.stack(triangles, axis=1).repeat(2, axis=0).astype(np.float32)

@@ -1,4 +1,4 @@
-"""Decoding a file's sound in blocks, on the clock that a player shows."""
+"""Decoding a file's audio in blocks, with the times that a player shows."""
 
 import io
 import os
@@ -35,7 +35,7 @@ def is_cover(stream: av.stream.Stream) -> bool:
 
 @contextmanager
 def opened(source: StrPath | BinaryIO) -> Iterator["io.BufferedReader[Any]"]:
-    """A file that the caller opened is read from its start, and stays open."""
+    """Open a path, or wrap the caller's open file. That file is read from its start, and is left open."""
     if isinstance(source, str | os.PathLike):
         piped = source == STANDARD_INPUT
         with open(0 if piped else source, "rb", closefd=not piped) as file:
@@ -93,7 +93,10 @@ class MediaFile:
 
     @property
     def readable_streams(self) -> list[int]:
-        """Their numbers. Phones add a spatial track that FFmpeg cannot decode."""
+        """The numbers of the audio streams that can be decoded, from 1.
+
+        Phones add a spatial track that FFmpeg cannot read.
+        """
         streams = enumerate(self.container.streams.audio, start=1)
         return [number for number, stream in streams if stream.codec_context is not None and stream.rate]
 
@@ -109,7 +112,7 @@ class MediaFile:
         return streams[number - 1]
 
     def info(self, duration: float) -> MediaInfo:
-        """Ask once the sound is read: it takes the first picture, for its rotation."""
+        """Return the file's properties. Call it after reading the audio, as it seeks to the first video frame."""
         reference = self.container.metadata.get("time_reference", "")
         return MediaInfo(
             self.path,
@@ -146,7 +149,7 @@ class MediaFile:
         return 0
 
     def blocks(self) -> Iterator[np.ndarray]:
-        """Blocks of (channels, samples) from time zero on. Silence fills any gap."""
+        """Yield float32 blocks of (channels, samples) at 16 kHz, from time zero. Gaps are filled with silence."""
         decoder, position = Decoder(self.container, self.stream), 0
         for segment, pieces in decoder.segments():
             channels = av.AudioLayout(segment.layout).nb_channels
@@ -167,7 +170,10 @@ class MediaFile:
             raise self.error(self.damage or "the file holds no sound")
 
     def exact_blocks(self) -> Iterator[np.ndarray]:
-        """As `blocks`, but (samples, channels) in float64 at the stream's own rate, with nothing lost."""
+        """Yield float64 blocks of (samples, channels) at the stream's own rate, with no loss.
+
+        Gaps are filled with silence.
+        """
         position, rate, layout = 0, self.stream.rate, self.stream.layout.name
         for segment, pieces in Decoder(self.container, self.stream).segments():
             while (missing := round(segment.start_seconds * rate) - position) > 0:
@@ -180,7 +186,7 @@ class MediaFile:
 
 
 def each_stream(source: StrPath | BinaryIO, number: int | None) -> Generator[MediaFile, None, None]:
-    """The stream of that number, or else all in turn: a screen recorder's first is often not the voice."""
+    """Yield the audio stream of that number, or else each in turn. A screen recorder's first is often not the voice."""
     with MediaFile(source, number) as first:
         others = [] if number else first.readable_streams[1:]
         if others and (source == STANDARD_INPUT or not first.file.seekable()):
@@ -196,7 +202,10 @@ def converted(frames: Iterable[av.AudioFrame], converter: av.AudioResampler) -> 
 
 
 def with_channels(block: np.ndarray, channels: int) -> np.ndarray:
-    """Broadcasts change their layout midway. Extra channels are folded in, missing ones silent."""
+    """Fit a block to `channels`, as broadcasts change layout midway.
+
+    Extra channels are mixed in; missing ones are silent.
+    """
     if len(block) == channels:
         return block
     padded = np.pad(block, ((0, -len(block) % channels), (0, 0)))

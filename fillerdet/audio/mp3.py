@@ -1,4 +1,4 @@
-"""MP3 files that were joined as bytes. FFmpeg takes the tags and padding between them for sound, or for damage."""
+"""Handling MP3 files that were concatenated as bytes. FFmpeg takes the tags between them for audio, or for damage."""
 
 import os
 import re
@@ -19,7 +19,7 @@ def end_of_tag(header: re.Match[bytes]) -> int:
 
 
 def outside_tags(packets: Iterable[av.Packet]) -> Iterator[av.Packet]:
-    """Drop the packets that begin inside an ID3v2 tag. A cover picture has bytes that look like frames."""
+    """Drop the packets that begin inside an ID3v2 tag. Cover art has bytes that look like MP3 frames."""
     resume = 0
     for packet in packets:
         if packet.size and packet.pos is not None and packet.stream.type == "audio":

@@ -1,4 +1,4 @@
-"""Where someone is speaking, by Silero VAD (MIT licence, bundled)."""
+"""Voice activity detection, with the bundled Silero VAD (MIT licence)."""
 
 from collections.abc import Iterable
 
@@ -15,7 +15,7 @@ VAD_STEP_SECONDS = STEP_SAMPLES / SAMPLE_RATE
 
 
 def speech_probability(blocks: Iterable[np.ndarray]) -> np.ndarray:
-    """One value for each whole step of the mono blocks."""
+    """Return the probability of speech in each step of 32 ms, for blocks of 16 kHz mono samples."""
     hidden = cell = np.zeros((1, 1, 128), np.float32)
     held, found = np.zeros(CONTEXT_SAMPLES, np.float32), [np.zeros(0, np.float32)]
     for block in blocks:

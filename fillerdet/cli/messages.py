@@ -35,7 +35,7 @@ def complain(problem: FillerdetError | str) -> None:
 
 
 class Meter:
-    """Progress of long work: a bar on a terminal, a line now and then in a log."""
+    """Shows the progress of long work: a bar on a terminal, or an occasional line in a log."""
 
     def __init__(self) -> None:
         self.shown_at = time.monotonic()
@@ -80,7 +80,7 @@ def started_bar() -> "Progress":
 
 
 class Console(Meter):
-    """What a library function reports through. A file that failed makes the exit status 1, once the rest is done."""
+    """The callbacks that a command gives the library. If a file fails, the others go on, and the exit status is 1."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -97,6 +97,6 @@ class Console(Meter):
             sys.exit(1)
 
     def finish(self, text: str) -> None:
-        """The bar would draw over the result."""
+        """Stop the progress bar, and then print the result."""
         super().__exit__()
         print_text(text)

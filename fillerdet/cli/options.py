@@ -24,12 +24,12 @@ Confidence = click.FloatRange(0, 1)
 
 
 def several(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    """Options that are always given to a command together."""
+    """Combine several Click options into one decorator."""
     return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
 def examples(*lines: str) -> str:
-    """For the end of a command's help. The \\b stops Click from wrapping them."""
+    """Format example commands for the end of a command's help, where Click must not wrap them."""
     return "\b\nExamples:\n" + "\n".join(f"  fillerdet {line}" for line in lines)
 
 
@@ -163,13 +163,13 @@ corpus_options = several(
 
 
 def format_of(output: str | None, format: str | None, known: Sequence[str]) -> str:
-    """As it was named, or else by the output's extension, or else the first."""
+    """Return the format that was named, or else that of the output's extension, or else the first of `known`."""
     suffix = Path(output or "").suffix[1:].lower()
     return format or (suffix if suffix in known else known[0])
 
 
 def targets_for(paths: Sequence[str], output: str | None, suffix: str | None) -> dict[str, str | None]:
-    """Where each input's result goes. In a folder, it is named like the input, with `suffix` or else its own."""
+    """Map each input to its output path. In a folder, it is named like the input, with `suffix` or else its own."""
     if not (output and is_folder(output, len(paths))):
         return dict.fromkeys(paths, output)
     names = distinct_names(paths, with_suffix=suffix is None)
@@ -198,7 +198,7 @@ def input_files(audio: Sequence[str], *others: str | None) -> list[StrPath]:
 
 
 def delivered(text: str, output: str | None, overwrite: bool) -> str:
-    """What is left to print."""
+    """Write the text to `output` and return "", or return it for printing if there is no output file."""
     if not output or output == "-":
         return text
     write_whole(Path(output), text.encode("utf-8", "surrogateescape"), overwrite)

@@ -39,7 +39,7 @@ from fillerdet.cli.options import (
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="By default any that is free.")
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 def review(audio: tuple[str, ...], no_browser: bool, **options: Any) -> None:
-    """Hear each filler in a local page, and decide. Decisions are kept in AUDIO.review.json."""
+    """Listen to each filler in a local page, and decide on it. Decisions are kept in AUDIO.review.json."""
     import webbrowser
 
     with fillerdet.open_review(audio, on_note=note, **options) as server:

@@ -11,12 +11,15 @@ NEIGHBOURS, NEIGHBOUR_REACH_SECONDS = 2, 5
 
 
 def with_neighbours(events: Sequence[Event], words: Sequence[Word]) -> list[Event]:
-    """Ordered by their middles, which puts a word that swallowed a filler on the right side of it."""
+    """Return the events with `before` and `after` filled in.
+
+    Words are ordered by their middles, so that one whose times swallow a filler still falls on the correct side.
+    """
     placed = sorted(words, key=lambda word: word.middle)
     middles = [word.middle for word in placed]
 
     def nearest(some: Sequence[Word], event: Event) -> list[str]:
-        """A word that lies wholly inside the event is that same sound, misheard."""
+        """Return the texts of the words near the event. A word wholly inside it is the same sound misrecognised."""
         reach = NEIGHBOUR_REACH_SECONDS + event.duration / 2
         outside = (word for word in some if word.start < event.start or word.end > event.end)
         return [word.text for word in outside if abs(word.middle - event.middle) <= reach]

@@ -1,4 +1,4 @@
-"""The tracks of one conversation: whose each sound is, with each listed once and a person's decisions applied."""
+"""Assigning the events of one or more tracks to their speakers, each event once, with review decisions applied."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,12 +18,18 @@ from fillerdet.formats.transcripts.speakers import Turns
 from fillerdet.language.written_fillers import split_words_and_fillers
 from fillerdet.results.detection import DamagedAudioError, Detection
 
-# Shares of an event in which a microphone has sound of its own.
+# An event is bleed if another microphone has its own sound in this share of it, and in clearly more than this one.
 BLEED_SHARE, CLEARLY_MORE = 0.5, 0.2
 
 
 class Conversation:
-    """One recording, or several that start together. `sounds` include the rejected ones."""
+    """One recording, or several tracks that start together.
+
+    events: each event once, with its speaker, in order of time. It includes the rejected ones.
+    bleed: events that were found only as bleed in another speaker's microphone.
+    groups, speakers: the channels and the name of each microphone.
+    track_of: the index of each channel's track.
+    """
 
     def __init__(self, tracks: Sequence[Track]) -> None:
         self.tracks = tracks
@@ -41,11 +47,11 @@ class Conversation:
             track.close()
 
     def samples(self, start: float, end: float) -> np.ndarray:
-        """Of every channel of every track, where their sound was kept."""
+        """Return the audio of all tracks between two times, as (channels, samples). It needs `Keep.AUDIO`."""
         return np.concatenate([track.cache.read(start, end) for track in self.tracks if track.cache])
 
     def mixed(self, samples: np.ndarray) -> np.ndarray:
-        """One signal of `samples`, with each microphone as loud as the others."""
+        """Mix (channels, samples) to mono, with every microphone at the same speech level."""
         if not self.microphones or len(self.groups) < 2:
             return mixdown(samples)
         leaders = [group[0] for group in self.groups]
@@ -157,7 +163,9 @@ class Conversation:
         return named
 
     def turns_of(self, track: int) -> Turns | None:
-        """Those that were given, or else a transcript's, where there are no microphones to go by."""
+        """Return a track's speaker turns: those that the user gave, or else the transcript's if there is one
+        microphone.
+        """
         given, words = self.tracks[track].turns, self.tracks[track].words or ()
         if given or len(self.groups) > 1:
             return given

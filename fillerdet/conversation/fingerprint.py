@@ -1,6 +1,6 @@
-"""Telling a recording from a later edit of it, so that no review is applied at stale times.
+"""Fingerprinting a recording, so that a review is never applied to a later edit of it.
 
-Only the shape of the loudness counts, so a change of level or of codec is no edit.
+The fingerprint is the loudness envelope at 32 places, so a change of level or codec does not alter it.
 """
 
 import base64
@@ -38,14 +38,14 @@ def check_same_length(origin: StrPath, stated: float, track: Track) -> None:
 
 
 def check_still_fits(origin: StrPath, duration: float, fingerprint: str, track: Track) -> None:
-    """`duration` and `outline` are those of the recording when the file at `origin` was made."""
+    """Raise an error unless the track has the `duration` and `fingerprint` that the file `origin` stored."""
     check_same_length(origin, duration, track)
     if not fingerprint or track.levels is None:
         return
     try:
         then = np.frombuffer(base64.b64decode(fingerprint), np.uint8).reshape(PLACES, PLACE_STEPS)
     except ValueError as error:
-        raise FillerdetError(f"{origin}: not a whole review, as its outline is damaged") from error
+        raise FillerdetError(f"{origin}: not a whole review, as its fingerprint is damaged") from error
     now = shapes(track.levels, duration)
     pairs = [(old, new) for old, new in zip(then, now, strict=True) if old.std() > FLAT_DECIBELS]
     if sum(not new.std() or np.corrcoef(old, new)[0, 1] < ALIKE for old, new in pairs) > MOST_UNLIKE * len(pairs):

@@ -1,4 +1,4 @@
-"""Telling from their sound which recordings are tracks of one conversation."""
+"""Deciding from the audio which recordings are tracks of one conversation."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -12,9 +12,9 @@ from fillerdet.core.masks import smoothed
 # More files than this, named at once, are a batch.
 MOST_TRACKS = 16
 SYLLABLE_STEPS, ACTIVE_DECIBELS = 7, 18
-# Tracks that overhear each other rise and fall together, syllable by syllable.
+# The levels of tracks with bleed are correlated from syllable to syllable.
 BLEED_CORRELATION, BLEED_SIGNIFICANCE = 0.2, 7
-# Those that do not, take turns: they overlap far less than chance would have it.
+# Tracks without bleed take turns: their speech overlaps far less than by chance.
 OVERLAP_OF_CHANCE, LEAST_CHANCE_SECONDS = 0.5, 2
 # Or they fill each other's gaps too well for luck: minus the correlation of their activity, times the share of the
 # chance overlap that they avoid, times the square root of the seconds that they have in common.
@@ -36,7 +36,10 @@ class Activity:
         return min(len(self.active), len(other.active)) / max(len(self.active), len(other.active))
 
     def is_copy(self, other: "Activity") -> bool:
-        """Between two microphones, the difference of level moves at even one word of the other speaker's."""
+        """Return whether the level difference is constant.
+
+        Between two microphones, one word of the other speaker moves it.
+        """
         steps = max(0, min(len(self.level), len(other.level)) - 1)
         differences = (self.level[:steps] - other.level[:steps])[self.active[:steps] | other.active[:steps]]
         return not len(differences) or np.ptp(differences) < COPY_DECIBELS
@@ -61,7 +64,7 @@ class Activity:
 
 
 def grouped(tracks: Sequence[Track]) -> list[list[Track]]:
-    """In the order of each group's first track."""
+    """Group the tracks into conversations, in the order of each group's first track."""
     if len(tracks) < 2:
         return [list(tracks)] if tracks else []
     activities, leaders = [Activity(track) for track in tracks], list(range(len(tracks)))

@@ -1,4 +1,4 @@
-"""Which channels are separate microphones, and whose sound each one holds, at any gains.
+"""Finding which channels are separate microphones, and when each has its own speaker's voice, at any gains.
 
 A voice is louder in its own microphone than in the others. The gains are unknown, so what counts is how the
 difference between two channels moves as the turn passes from one speaker to the other.
@@ -16,7 +16,7 @@ STEP_HOPS = 5
 STEP_SECONDS = STEP_HOPS * HOP_SECONDS
 MOST_STEPS = 40_000
 FEWEST_STEPS = 4
-# Decibels. With each voice 10 down in the other's microphone, the difference moves by 20. In a mix it moves less.
+# How far the level difference of two channels moves between speakers, in dB. Bleed at -10 dB gives 20; a mix, less.
 SEPARATE, UNCOUPLED = 14, 70
 OVER_THE_FLOOR, UNDER_THE_SPEECH, DEEPEST = 12, 15, 60
 
@@ -27,13 +27,16 @@ def step_levels(levels: np.ndarray) -> np.ndarray:
 
 
 def speech_and_floor(steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each channel's level where it is loud, though its speaker say little, and where it is quiet."""
+    """Return each channel's speech level and noise floor in dB, from (channels, steps). Little speech is enough."""
     floor, speech = np.percentile(steps, (5, 99), axis=1)
     return speech, np.maximum(floor, speech - DEEPEST)
 
 
 class Microphones:
-    """`groups` has the channels of each microphone. Channels with nothing but noise or bleed are in none."""
+    """The microphones among the channels of `levels`, which are in dB, as (channels, hops).
+
+    `groups` has the channels of each microphone. A channel with only noise or bleed is in no group.
+    """
 
     def __init__(self, levels: np.ndarray) -> None:
         self.steps = step_levels(levels)
@@ -56,11 +59,17 @@ class Microphones:
         self.groups.sort(key=min)
 
     def clarity(self, channel: int) -> tuple[float, float]:
-        """Of channels that hear the same, the one with least noise stands for all."""
+        """Rank a channel by its signal-to-noise ratio, and then its level.
+
+        The clearest one represents its microphone.
+        """
         return round((self.speech[channel] - self.floor[channel]) / 6), self.speech[channel]
 
     def bleed_from(self, channel: int, sample: np.ndarray, is_loud: np.ndarray) -> np.ndarray:
-        """The low end of the differences, as overlapping talk only ever raises them."""
+        """Return each channel's level in dB relative to `channel` while that is loud.
+
+        It takes a low percentile, as overlapping speech can only raise the difference.
+        """
         if not is_loud.any():
             return self.floor - self.speech[channel]
         return np.percentile(sample[:, is_loud] - sample[channel, is_loud], 15, axis=1)
@@ -74,7 +83,7 @@ class Microphones:
         return bool(self.separation[self.groups[first][0], self.groups[second][0]] < UNCOUPLED)
 
     def own_sound(self, steps: slice = slice(None)) -> np.ndarray:
-        """(microphones, steps): where each holds more than noise and the others' bleed."""
+        """Return where each microphone has more than noise and bleed, as booleans of (microphones, steps)."""
         leaders = [group[0] for group in self.groups]
         levels = self.steps[:, steps]
         own = levels[leaders] > self.floor[leaders, None] + OVER_THE_FLOOR / 2
@@ -84,6 +93,6 @@ class Microphones:
         return own
 
     def own_shares(self, interval: Interval) -> np.ndarray:
-        """For each microphone, the share of the interval in which it has sound of its own."""
+        """Return, for each microphone, the share of the interval in which it has more than noise and bleed."""
         first = min(int(interval.start / STEP_SECONDS + 0.5), self.steps.shape[1] - 1)
         return self.own_sound(slice(first, max(first + 1, int(interval.end / STEP_SECONDS)))).mean(axis=1)

@@ -1,4 +1,4 @@
-"""When each speaker of a conversation speaks."""
+"""Finding when each speaker of a conversation speaks."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -48,7 +48,7 @@ def voice_activity(conversation: Conversation) -> list[Interval]:
 
 
 def speech_by_speaker(conversation: Conversation) -> dict[SpeakerKey, list[Interval]]:
-    """Every track has an entry, with no name where its speakers are not known."""
+    """Return the speech intervals of each speaker. A track with unknown speakers has one entry, with no name."""
     voiced, found = voice_activity(conversation), {}
     own = conversation.microphones.own_sound() if conversation.microphones and len(conversation.groups) > 1 else None
     for track in range(len(conversation.tracks)):

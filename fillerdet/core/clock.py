@@ -1,4 +1,4 @@
-"""The one rate and hop that every part shares. A stored model depends on them."""
+"""The sample rate, hop and frame length that every part shares. Stored models depend on them."""
 
 SAMPLE_RATE = 16_000
 HOP_SAMPLES = 160
@@ -13,7 +13,7 @@ def to_frames(seconds: float) -> int:
 
 
 def format_time(seconds: float) -> str:
-    """A time as a player shows it: 1:02.50, or 1:00:02.50 from the first hour on."""
+    """Format seconds as a player does: 1:02.50, or 1:00:02.50 from the first hour on."""
     minutes, hundredths = divmod(round(seconds * 100), 6000)
     hours, minutes = divmod(minutes, 60)
     lead = f"{hours}:{minutes:02}" if hours else str(minutes)

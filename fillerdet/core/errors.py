@@ -1,4 +1,4 @@
-"""Errors that the user can mend. The command line prints each as one line."""
+"""Errors that the user can fix. The command line prints each as one line."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ class FillerdetError(Exception):
 
 
 class ManyErrors(FillerdetError):
-    """Several faults at once, so that one pass can mend them all."""
+    """Several errors at once, so that the user can fix them all in one pass."""
 
     SHOWN = 25
 
@@ -31,7 +31,7 @@ def reraise(error: Exception) -> None:
 
 @contextmanager
 def passed_to(on_error: OnError) -> Iterator[None]:
-    """For one of many files, whose failure should not stop the rest."""
+    """Pass a `FillerdetError` to `on_error`, so that one file's failure does not stop the others."""
     try:
         yield
     except FillerdetError as error:

@@ -1,4 +1,4 @@
-"""The one type for a stretch of time, and its algebra. Events, words, labels and edits are all intervals."""
+"""The one type for a time interval, and set operations on it. Events, words, labels and edits are all intervals."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +9,7 @@ from typing import Any, Self
 
 @dataclass(frozen=True, order=True)
 class Interval:
-    """Seconds from the container's start, as a player shows them. It unpacks as a tuple does."""
+    """A start and an end in seconds from the container's start, as a player shows them. It unpacks like a tuple."""
 
     start: float
     end: float
@@ -26,7 +26,7 @@ class Interval:
         return (self.start + self.end) / 2
 
     def overlap(self, other: "Interval") -> float:
-        """The seconds in both. Where they lie apart, it is minus the gap."""
+        """Return the overlap in seconds. If the intervals lie apart, it is minus the gap."""
         return min(self.end, other.end) - max(self.start, other.start)
 
     def holds(self, seconds: float) -> bool:
@@ -40,7 +40,7 @@ class Interval:
 
 
 def bounds(interval: Interval) -> tuple[float, float]:
-    """A key that sorts intervals of different kinds."""
+    """Return (start, end), as a key that sorts intervals of different types."""
     return interval.start, interval.end
 
 
@@ -49,7 +49,7 @@ def total_duration(intervals: Iterable[Interval]) -> float:
 
 
 def union(intervals: Iterable[Interval], gap: float = 0) -> list[Interval]:
-    """In order, joined where they lie no more than `gap` apart."""
+    """Merge intervals that overlap or lie at most `gap` seconds apart. The result is sorted."""
     joined: list[Interval] = []
     for start, end in sorted(map(bounds, intervals)):
         if joined and start <= joined[-1].end + gap:
@@ -60,7 +60,7 @@ def union(intervals: Iterable[Interval], gap: float = 0) -> list[Interval]:
 
 
 def gaps(intervals: Iterable[Interval], within: Interval) -> list[Interval]:
-    """The parts of `within` that none of them covers."""
+    """Return the parts of `within` that no interval covers."""
     found, reached = [], within.start
     for start, end in [*union(interval for interval in intervals if interval.duration > 0), Interval(within.end, 0)]:
         if reached < min(start, within.end):
@@ -70,7 +70,7 @@ def gaps(intervals: Iterable[Interval], within: Interval) -> list[Interval]:
 
 
 def overlapping(intervals: Iterable[Interval], ordered: Sequence[Interval], reach: float = 0) -> list[list[int]]:
-    """For each interval, the indices of those in `ordered` that overlap it, or lie less than `reach` from it."""
+    """Return, for each interval, the indices in `ordered` of those that overlap it or lie within `reach` seconds."""
     starts = [other.start for other in ordered]
     furthest = list(accumulate((other.end for other in ordered), max))
     return [
@@ -86,7 +86,7 @@ def overlapping(intervals: Iterable[Interval], ordered: Sequence[Interval], reac
 
 
 def difference(intervals: Iterable[Interval], others: Iterable[Interval]) -> list[Interval]:
-    """The parts of `intervals` that `others` do not cover."""
+    """Return the parts of `intervals` that `others` do not cover."""
     whole, holes = union(intervals), union(others)
     return [
         part

@@ -1,4 +1,4 @@
-"""The names of the classes, and of the marks that limit what a corpus claims."""
+"""The names of the classes, and of the special labels that mark doubt in a corpus."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ FILLERS = ("uh", "um")
 NONVERBAL = "nonverbal"
 LABELS = (*FILLERS, NONVERBAL)
 
-# Of words: "you know", a word said twice, what a correction takes back, and a cut-off word.
+# The labels of words: "you know", a word said twice, what a correction takes back, and a cut-off word.
 MARKER, REPEAT, REPAIR, FRAGMENT = WORD_LABELS = "marker", "repeat", "repair", "fragment"
 
 # Uh and um together. In a corpus, a filler that may be either.
 FILLER_GROUP = "filler"
 # Known to be none of the classes.
 SPEECH = "speech"
-# Speech that sounds like one of the classes. Training visits it more often.
+# A hard negative: speech that sounds like one of the classes. Training oversamples it.
 LOOKALIKE = "lookalike"
 # Could be anything: neither learned from nor scored.
 UNSURE = "unsure"
@@ -27,18 +27,18 @@ MAYBE = "maybe:"
 
 @dataclass(frozen=True, order=True)
 class Span(Interval):
-    """A reference label."""
+    """A labelled interval of the reference, or a speaker's turn."""
 
     label: str
 
 
 def group_of(label: str) -> str:
-    """Uh and um are found as one thing, then told apart. Any other label is its own group."""
+    """Return a label's group. Uh and um are detected together as `filler`; any other label is its own group."""
     return FILLER_GROUP if label in FILLERS else label
 
 
 def chosen_labels(asked: str | Iterable[str] | None, known: Sequence[str]) -> tuple[str, ...]:
-    """The labels that the user means, out of a model's sounds, which are "all", and those of "words"."""
+    """Resolve `--labels` against a model's `known` labels. "all" means those, and "words" the word labels."""
     if asked is None:
         return tuple(label for label in known if label in FILLERS) or tuple(known)
     names = {name.strip().lower() for name in (asked.split(",") if isinstance(asked, str) else asked)} - {""}

@@ -1,4 +1,4 @@
-"""Stretches of true values in an array with one for each frame or hop."""
+"""Operations on arrays that have one value for each frame or hop."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from fillerdet.core.intervals import Interval
 
 
 def runs(mask: np.ndarray) -> list[list[int]]:
-    """[start, stop] of each stretch of true values."""
+    """Return [start, stop] of each run of true values."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist()
 
 
@@ -15,14 +15,14 @@ def intervals_of(mask: np.ndarray, step_seconds: float) -> list[Interval]:
 
 
 def smoothed(values: np.ndarray, length: int) -> np.ndarray:
-    """The mean of the `length` values around each one, along the last axis."""
+    """Return the moving average over `length` values, along the last axis."""
     padded = np.pad(values, [(0, 0)] * (values.ndim - 1) + [(length // 2 + 1, (length - 1) // 2)], "edge")
     sums = np.cumsum(padded, axis=-1, dtype=np.float64)
     return ((sums[..., length:] - sums[..., :-length]) / length).astype(np.float32)
 
 
 def trailing_max(values: np.ndarray, length: int) -> np.ndarray:
-    """The largest of each value and the `length` - 1 before it."""
+    """Return the maximum of each value and the `length` - 1 values before it."""
     values = values.copy()
     covered = 1
     while covered < length:

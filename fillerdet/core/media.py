@@ -1,4 +1,4 @@
-"""A recording's facts."""
+"""The properties of a recording, apart from its samples."""
 
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
@@ -6,9 +6,11 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Video:
-    """What an editor's timeline needs to know of the picture. The rate and the aspect are ratios: "30000/1001".
+    """The properties of a video stream that an editor's timeline needs.
 
-    `width` and `height` are as stored, before `rotation`. Final Cut reads a timecode only from a track of its own.
+    frame_rate, pixel_aspect: ratios as text, such as "30000/1001".
+    width, height: in pixels as stored, before `rotation` in degrees.
+    has_timecode_track: whether the timecode has a track of its own. Final Cut reads no other.
     """
 
     frame_rate: str
@@ -22,9 +24,13 @@ class Video:
 
 @dataclass(frozen=True)
 class MediaInfo:
-    """`path` is None for an array. `damage` says where and why part of the recording could not be read.
+    """The properties of a recording.
 
-    `channels` has the count of each audio stream. `time_reference` is a broadcast WAV's start, in seconds of the day.
+    path: None for an array.
+    duration: in seconds.
+    damage: where and why part of it could not be read, or None.
+    channels: the channel count of each audio stream.
+    time_reference: a broadcast WAV's start, in seconds after midnight.
     """
 
     path: str | None
@@ -38,5 +44,5 @@ class MediaInfo:
 
     @property
     def facts(self) -> dict[str, Any]:
-        """These fields by name, to make a Detection of."""
+        """The fields of `MediaInfo` by name, to build a subclass from."""
         return {field.name: getattr(self, field.name) for field in fields(MediaInfo)}

@@ -9,14 +9,14 @@ from fillerdet.core.intervals import Interval
 
 @dataclass(frozen=True, order=True)
 class Word(Interval):
-    """`text` is as it was written, with its capitals and punctuation."""
+    """A word with its times in seconds. `text` keeps its capitals and punctuation."""
 
     text: str
     speaker: str | None = field(default=None, compare=False)
 
 
 class GuessedWord(Word):
-    """What a recogniser wrote for speech that it did not understand. It is no evidence for or against a filler."""
+    """A word from audio that the recogniser had low confidence in. It is no evidence for or against a filler."""
 
 
 # Whisper makes up a few words after the end.

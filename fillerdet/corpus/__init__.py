@@ -1,1 +1,1 @@
-"""Reading a labelled corpus as people have it. docs/corpus.md describes the layouts."""
+"""Reading a labelled corpus in any of the layouts in docs/corpus.md."""

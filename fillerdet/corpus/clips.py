@@ -19,7 +19,7 @@ LONGEST_FILLER_SECONDS = 3
 
 
 def clip_annotations(root: Path, media: Sequence[Path], vocabulary: Vocabulary, log: ReadingLog) -> list[Annotation]:
-    """Empty unless some folder's name is a class."""
+    """Return an annotation for each clip, labelled by its folder. It is empty if no folder is named for a class."""
     names = {
         path: next((name for name in reversed(path.parent.relative_to(root).parts) if vocabulary.meaning(name)), None)
         for path in media
@@ -45,7 +45,7 @@ def clip_annotations(root: Path, media: Sequence[Path], vocabulary: Vocabulary, 
 
 
 def audible_extent(path: Path) -> tuple[float, float]:
-    """The clip without the quiet at its ends."""
+    """Return the start and end of a clip in seconds, without its leading and trailing silence."""
     with MediaFile(path) as media:
         samples = np.concatenate([mixdown(block) for block in media.blocks()])
     power = np.resize(samples, (max(1, len(samples) // FRAME_SAMPLES), FRAME_SAMPLES)).var(axis=1)

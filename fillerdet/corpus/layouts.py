@@ -1,4 +1,4 @@
-"""Telling which layout a corpus has, and gathering what it says of each recording."""
+"""Detecting a corpus's layout, and collecting the labels of each recording."""
 
 import os
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A manifest: one table of events for many recordings. PodcastFillers has one too."""
+"""Reading a manifest: one table of events for many recordings."""
 
 from functools import cache
 from pathlib import Path
@@ -12,7 +12,7 @@ from fillerdet.formats.table import Row, Table
 
 
 class Manifest:
-    """Gathers the rows of one or more tables by recording."""
+    """Collects the rows of one or more tables into an annotation for each recording."""
 
     def __init__(self, finder: AudioFinder, log: ReadingLog) -> None:
         self.log = log

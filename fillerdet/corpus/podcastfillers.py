@@ -19,7 +19,7 @@ def preference(episode: Path) -> tuple[bool, int]:
 
 
 def podcastfillers_annotations(table: Table, media: Sequence[Path], log: ReadingLog) -> list[Annotation]:
-    """Only candidates were annotated, so the rest of each episode is unlabelled."""
+    """Read the data set's table. Only candidate events were annotated, so the rest of each episode is unlabelled."""
     log.note(LICENCE_NOTE, "")
     # Each episode may be there several times: as downloaded, as WAV, and as its own script writes it again.
     episodes = sorted(

@@ -1,4 +1,4 @@
-"""A corpus of rated stretches: a table, tiers, or the files that `review --task hesitation` leaves."""
+"""Reading a corpus of rated intervals: a table, tiers, or the files that `review --task hesitation` writes."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ SUFFIXES = (*TABLE_SUFFIXES, ".textgrid", ".eaf", RATINGS_SUFFIX)
 
 @dataclass(frozen=True)
 class RatedStretch:
-    """`ratings` has one for each rater. Where no `speaker` is named, each recording is one."""
+    """An interval of a recording, with one rating for each rater. `speaker` is the recording if none is named."""
 
     audio: str
     stretch: Stretch
@@ -42,7 +42,7 @@ class RatedStretch:
 
 
 def read_rated_corpus(path: StrPath, names: Collection[str], on_note: OnNote) -> list[RatedStretch]:
-    """`names` are those of the columns or tiers to read."""
+    """Read the rated intervals of a file or a folder. `names` selects the columns or tiers with the ratings."""
     root = Path(path)
     everything = list(files_under(root if root.is_dir() else root.parent))
     finder, rated = AudioFinder([file for file in everything if is_media(file)]), []
@@ -69,7 +69,7 @@ def read_rated_corpus(path: StrPath, names: Collection[str], on_note: OnNote) ->
 
 
 def with_rating_splits(rated: Sequence[RatedStretch], on_note: OnNote) -> list[RatedStretch]:
-    """Without `dev`, whole speakers are held out, chosen by their names."""
+    """Give each item a split. If none is in `dev`, whole speakers are held out, chosen by a hash of their names."""
     rated = [replace(item, split=item.split or TRAIN) for item in rated]
     if any(item.split == DEV for item in rated):
         return rated

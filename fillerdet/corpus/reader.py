@@ -1,4 +1,4 @@
-"""From what was written about recordings to checked spans of known classes."""
+"""Reading a corpus, and converting its labels to validated spans of known classes."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -90,7 +90,7 @@ def duration_of(audio: Path, last_mark: float) -> float:
 
 
 def listed(values: str | Iterable[str]) -> list[str]:
-    """Names may be given one by one, or with commas between them."""
+    """Return a list of names, which may be given one by one or separated by commas."""
     return [
         item.strip()
         for value in ([values] if isinstance(values, str) else values)
@@ -102,5 +102,5 @@ def listed(values: str | Iterable[str]) -> list[str]:
 def open_corpus(
     path: StrPath, mapping: Mapping[str, str] | None, classes: Iterable[str], tiers: str | Iterable[str]
 ) -> Corpus:
-    """With the options that `train` and `evaluate` share."""
+    """Read a corpus with the options that `train` and `evaluate` share."""
     return read_corpus(Path(path), Vocabulary(mapping, classes), [tiers] if isinstance(tiers, str) else list(tiers))

@@ -1,4 +1,4 @@
-"""Reviewed recordings as a corpus: only what a person decided is a label."""
+"""Reading reviewed recordings as a corpus. Only the reviewer's decisions are labels."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,7 +21,7 @@ def meaning_of(event: Event) -> str:
 def with_reviews(
     annotations: Sequence[Annotation], paths: Sequence[Path], finder: AudioFinder, log: ReadingLog
 ) -> list[Annotation]:
-    """A review outranks other labels of its recording, which are usually the result that it corrects."""
+    """Add the reviews to the annotations. A review replaces its recording's other labels, which it usually corrects."""
     by_audio = {annotation.path: annotation for annotation in annotations}
     for path in paths:
         review = read_review(path)

@@ -1,4 +1,4 @@
-"""Splits: their spellings, and holding recordings out where a corpus names none."""
+"""Naming splits, and holding recordings out where a corpus has no `dev` split."""
 
 import hashlib
 from collections import Counter
@@ -23,7 +23,7 @@ def split_named(name: str) -> str:
 
 
 def speaker_groups(recordings: Sequence[Recording]) -> list[list[Recording]]:
-    """Recordings that share a speaker, directly or through others, stay together."""
+    """Group the recordings that share a speaker, directly or through other recordings."""
     groups: dict[str, list[Recording]] = {}
     for recording in recordings:
         keys = recording.speakers or (str(recording.path),)
@@ -38,7 +38,7 @@ def speaker_groups(recordings: Sequence[Recording]) -> list[list[Recording]]:
 def chosen_split(
     corpus: Corpus, asked: str | None, trained_on: Collection[str] = ()
 ) -> tuple[str, Sequence[Recording]]:
-    """The name and the recordings of the split to evaluate on. `trained_on` are the `recording_key`s of a model's."""
+    """Return the name and the recordings of the split to evaluate. `trained_on` has the model's `recording_key`s."""
     named = list(dict.fromkeys(recording.split for recording in corpus.recordings if recording.split))
     if asked is None:
         name = next((split for split in (DEV, TEST) if split in named), "all")
@@ -57,12 +57,12 @@ def chosen_split(
 
 
 def recording_key(recording: Recording) -> str:
-    """It knows a recording again, and gives away nothing of its name."""
+    """Return a short hash of a recording's name and duration, which identifies it without revealing the name."""
     return digest(repr((recording.path.stem, round(recording.duration))).encode())[:10]
 
 
 def with_splits(corpus: Corpus) -> Corpus:
-    """Unassigned recordings train. Without a dev split, some that would train become one."""
+    """Put unassigned recordings in `train`. If there is no `dev` split, move about 15% of the events there."""
     recordings = tuple(
         recording if recording.split else replace(recording, split=TRAIN) for recording in corpus.recordings
     )
@@ -73,7 +73,7 @@ def with_splits(corpus: Corpus) -> Corpus:
         return sum(span.label in (*corpus.labels, FILLER_GROUP) for recording in group for span in recording.spans)
 
     def shuffled(group: Sequence[Recording]) -> bytes:
-        """By name, so that the choice is the same on every run and in every layout."""
+        """Return a sort key from the names, so that the choice is the same on every run and in every layout."""
         return min(hashlib.sha256(recording.path.stem.encode(errors="replace")).digest() for recording in group)
 
     training = [recording for recording in recordings if recording.split == TRAIN]

@@ -1,4 +1,4 @@
-"""What we understood of a corpus, for the user to check before training."""
+"""Summarising a corpus, for the user to check before training."""
 
 from collections import Counter
 

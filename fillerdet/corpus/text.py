@@ -47,9 +47,11 @@ HELD_OUT_EVERY = 7
 
 @dataclass(frozen=True)
 class TaggedText:
-    """A turn or a sentence. `scores` are a teacher's, for each word and label. `clean` is the other half of a pair.
+    """A turn or a sentence, with a tag for each word.
 
-    `auxiliary` has each word's class in each auxiliary task of training, or -1 where that is not known.
+    scores: a teacher's probabilities, as (words, labels).
+    clean: the fluent text, if it came as a pair.
+    auxiliary: each word's class in each auxiliary task, as (words, tasks), or -1 if it is unknown.
     """
 
     words: Sequence[str]
@@ -66,12 +68,15 @@ class TaggedText:
 
     @property
     def reference(self) -> Sequence[str] | None:
-        """The clean text, where it is known."""
+        """The clean text, or None if it is not known."""
         return self.clean if self.clean is not None or UNSURE in self.tags else self.fluent
 
 
 def aligned_tags(verbatim: Sequence[str], clean: Sequence[str]) -> list[str]:
-    """Matched from the end, as the last take is the one that stays. What was reworded is unsure."""
+    """Tag the verbatim words by aligning them with the clean text. Reworded parts are tagged `unsure`.
+
+    The alignment runs from the end, as the last take of a repeat is the one that stays.
+    """
     said, kept = ([*map(plain_word, reversed(words))] for words in (verbatim, clean))
     tags, remaining = [], deque(filter(None, kept))
     for word in said:
@@ -139,7 +144,7 @@ def from_columns(path: Path, text: str) -> list[TaggedText] | None:
 
 
 def from_word_lines(path: Path, text: str) -> list[TaggedText] | None:
-    """A word and its tag on each line, with an empty line between sentences."""
+    """Read a word and its tag on each line, with an empty line between sentences. Returns None for other text."""
     rows = [
         (number, line.split()) for number, line in enumerate(text.split("\n"), start=1) if not line.startswith("# ")
     ]
@@ -157,7 +162,7 @@ def from_word_lines(path: Path, text: str) -> list[TaggedText] | None:
 
 
 def partner_of(path: Path) -> Path | None:
-    """The clean file of a verbatim one: clean.txt beside verbatim.txt, or a.clean beside a.verbatim."""
+    """Return the clean file beside a verbatim one: clean.txt for verbatim.txt, or a.clean for a.verbatim."""
     renamed = (
         re.sub(rf"(?<![a-z]){old}(?![a-z])", new, path.name, flags=re.IGNORECASE)
         for old in VERBATIM_NAMES
@@ -168,7 +173,7 @@ def partner_of(path: Path) -> Path | None:
 
 
 def read_tagged(path: Path) -> list[TaggedText] | None:
-    """None for a file of another kind."""
+    """Read a file of tagged words or of pairs. Returns None for a file of another kind."""
     text = read_text(path)
     if partner := partner_of(path):
         verbatim = text.rstrip("\n").split("\n")
@@ -185,14 +190,17 @@ def read_tagged(path: Path) -> list[TaggedText] | None:
 
 
 class PlainTexts(NamedTuple):
-    """The words of each line."""
+    """Unlabelled text, as the words of each line."""
 
     fluent: list[list[str]]
     transcripts: list[list[str]]
 
 
 def read_plain_texts(path: StrPath) -> PlainTexts:
-    """Of the .txt files with no labels. Transcripts have "unlabelled" or "transcript" in their path."""
+    """Read the .txt files that have no labels.
+
+    Those with "unlabelled" or "transcript" in their path are transcripts.
+    """
     root, plain = Path(path), PlainTexts([], [])
     files = [file for file in (files_under(root) if root.is_dir() else [root]) if file.suffix.lower() == ".txt"]
     for file in sorted(set(files) - set(map(partner_of, files))):
@@ -203,7 +211,7 @@ def read_plain_texts(path: StrPath) -> PlainTexts:
 
 
 def read_text_corpus(path: StrPath, may_be_empty: bool = False) -> list[TaggedText]:
-    """A file's name may give its split, as in calls-dev.csv."""
+    """Read the labelled texts of a file or a folder. A file's name may give its split, as in calls-dev.csv."""
     root, texts = Path(path), []
     suffixes = (*SUFFIXES, *(f".{name}" for name in VERBATIM_NAMES))
     for file in [file for file in files_under(root) if file.suffix.lower() in suffixes] if root.is_dir() else [root]:
@@ -218,7 +226,7 @@ def read_text_corpus(path: StrPath, may_be_empty: bool = False) -> list[TaggedTe
 
 
 def with_text_splits(texts: Sequence[TaggedText]) -> list[TaggedText]:
-    """Without `dev`, every seventh text that would train is held out."""
+    """Give each text a split. If none is in `dev`, every seventh training text is held out."""
     has_dev = any(text.split == DEV for text in texts)
     return [
         replace(text, split=TRAIN if has_dev or number % HELD_OUT_EVERY != 1 else DEV)

@@ -1,4 +1,4 @@
-"""A corpus as it was written (marks), and as it was understood (spans)."""
+"""The types of a corpus: annotations as they were written, and recordings with validated spans."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -12,10 +12,10 @@ TRAIN, DEV, TEST = "train", "dev", "test"
 
 @dataclass(kw_only=True)
 class Annotation(LabelSet):
-    """Everything that was written about the recording at `path`.
+    """All the labels that were written for the recording at `path`.
 
-    `exhaustive` is false where only the marks themselves were listened to. `judged` are
-    classes that count as marked even if no mark has them.
+    exhaustive: false if only the marked intervals were checked, so that the rest is unlabelled.
+    judged: classes that count as annotated even if no mark has them.
     """
 
     path: Path
@@ -29,7 +29,7 @@ class Annotation(LabelSet):
 
 @dataclass(frozen=True)
 class Recording:
-    """`written` are the places where a transcriber wrote a filler."""
+    """A recording with its reference spans. `written` are the places where a transcriber wrote a filler."""
 
     path: Path
     duration: float
@@ -42,7 +42,7 @@ class Recording:
 
 @dataclass(frozen=True)
 class Corpus:
-    """`labels` are the classes that it marks. It says nothing about any other."""
+    """A labelled corpus. `labels` are the classes that it annotates; it says nothing about any other."""
 
     folder: Path
     recordings: tuple[Recording, ...]

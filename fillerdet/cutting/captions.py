@@ -1,4 +1,4 @@
-"""Moving subtitles, transcripts and label files with a cut, and dropping from their text what was cut."""
+"""Moving the times of subtitles, transcripts and label files with a cut, and deleting the words that were cut."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -21,7 +21,7 @@ REACH_SECONDS = 0.4
 
 
 class Captions:
-    """Each is written beside the cut, and named like it."""
+    """The caption files of a cut. Each is written beside the output, and named like it."""
 
     def __init__(self, paths: Sequence[str], outputs: Mapping[str, Path]) -> None:
         self.documents: dict[Path, tuple[Path, Document]] = {}
@@ -80,7 +80,10 @@ def origin_of(path: Path, cues: Sequence[Cue], duration: float, timecode: Callab
 
 
 def cut_tokens(cues: Sequence[Cue], tokens: Sequence[Token], edits: Sequence[Edit]) -> set[Token]:
-    """Each edit claims the nearest words that could be it. Those that were kept claim theirs too, which so stay."""
+    """Return the tokens that were cut. Each edit is matched to the nearest tokens that spell it.
+
+    Kept events are matched too, so that their tokens are not taken by a neighbouring edit.
+    """
     english, removed = is_english([token.text for token in tokens]), set()
     for stream in dict.fromkeys(cue.stream for cue in cues):
         own = sorted(
@@ -110,7 +113,7 @@ def cut_tokens(cues: Sequence[Cue], tokens: Sequence[Token], edits: Sequence[Edi
 
 
 def length_of_match(edit: Edit, tokens: Sequence[Token], english: bool) -> int:
-    """How many of the first tokens spell what the edit cut."""
+    """Return how many of the first tokens spell what the edit cut, or 0 if they do not."""
     if edit.text:
         said = [*map(spelling, edit.text.split())]
         return len(said) if said == [spelling(token.text) for token in tokens[: len(said)]] else 0

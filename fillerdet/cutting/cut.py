@@ -1,4 +1,4 @@
-"""A whole cut: find the events, plan the edits, and write them."""
+"""The `cut` function: detect the events, plan the edits, and render them."""
 
 import math
 import os

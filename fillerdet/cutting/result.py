@@ -22,9 +22,12 @@ EDITS_FORMAT = StoredFormat("edits", 1)
 
 @dataclass
 class CutResult:
-    """`edits` are what was removed or muted, and `kept` what stayed, with the reasons. Times are the source's.
+    """What `cut` did. Times are seconds in the source.
 
-    `time_maps` has each recording's map from its times to the cut's. `notes` say what could not be carried over.
+    edits: what was removed or muted.
+    kept: the events that stayed, each with its reason.
+    time_maps: for each recording, the map from its times to those of the cut.
+    notes: what could not be carried over to the output.
     """
 
     mode: str = "remove"
@@ -36,12 +39,12 @@ class CutResult:
 
     @property
     def distinct_maps(self) -> list[TimeMap]:
-        """The tracks of a conversation share one."""
+        """The time map of each conversation. Its tracks share one."""
         return list(dict.fromkeys(self.time_maps.values()))
 
     @property
     def time_map(self) -> TimeMap:
-        """Of the one recording or conversation."""
+        """The time map, if a single recording or conversation was cut."""
         if len(self.distinct_maps) != 1:
             raise FillerdetError("these recordings were cut one by one, so each has its own in time_maps")
         return self.distinct_maps[0]
@@ -56,7 +59,7 @@ class CutResult:
         self.time_maps |= dict.fromkeys(recordings, times)
 
     def to_records(self) -> list[dict[str, Any]]:
-        """A dict for each edit and each kept event, as `pandas.DataFrame` takes them."""
+        """Return a row for each edit and each kept event, for `pandas.DataFrame`."""
         order = {file: number for number, file in enumerate(self.time_maps)}
         listed = sorted(self.edits + self.kept, key=lambda edit: (order[edit.file], edit))
         return [

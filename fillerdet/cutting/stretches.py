@@ -1,4 +1,4 @@
-"""Stretches that the user names, to protect or to cut."""
+"""Parsing the intervals that the user gives to `--protect` and `--remove`."""
 
 import math
 import os
@@ -17,7 +17,7 @@ Stretches = Iterable[StrPath | Sequence[float] | Interval]
 
 
 def stretches_in(given: Stretches, option: str) -> list[Interval]:
-    """Each is a pair of seconds, text such as "1:00-1:30", "-0:30" or "58:00-", or a label file."""
+    """Parse pairs of seconds, text such as "1:00-1:30", "-0:30" or "58:00-", and label files."""
     found: list[Interval] = []
     for stretch in [given] if isinstance(given, str | os.PathLike) else given:
         if isinstance(stretch, str | os.PathLike) and os.path.isfile(stretch):

@@ -1,4 +1,4 @@
-"""Where a moment of the source lies in the cut."""
+"""Mapping times in the source to times in the cut."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -10,14 +10,14 @@ from fillerdet.core.intervals import Interval
 from fillerdet.cutting.plan.edits import FADE_SECONDS
 
 ROUNDING = 1e-6
-# A picture that stands longer is a slide, which can lose part of its time.
+# A video frame that lasts longer is a slide, which a cut may shorten.
 LONGEST_FRAME_SECONDS = 0.11
 
 AnyInterval = TypeVar("AnyInterval", bound=Interval)
 
 
 class TimeMap:
-    """Call it with a time in the source, and it gives that in the cut."""
+    """A function from seconds in the source to seconds in the cut, given the sorted intervals that were `removed`."""
 
     def __init__(self, removed: Sequence[Interval]) -> None:
         self.removed = removed
@@ -32,7 +32,7 @@ class TimeMap:
         return self.totals[-1]
 
     def moved(self, seconds: float) -> float:
-        """A moment that was removed goes to its join."""
+        """Return the time in the cut. A time inside a removed interval maps to its join."""
         passed = bisect_right(self.starts, seconds + ROUNDING)
         still_to_go = max(0, self.removed[passed - 1].end - seconds) if passed else 0
         return seconds - self.totals[passed] + still_to_go
@@ -45,7 +45,10 @@ class TimeMap:
         return passed > 0 and seconds + ROUNDING < self.removed[passed - 1].end
 
     def in_samples(self, rate: int) -> list[tuple[int, int]]:
-        """Rounded so that errors do not add up: tracks at other rates stay aligned."""
+        """Return the removed intervals in samples.
+
+        Rounding errors do not accumulate, so tracks of any rates stay aligned.
+        """
         return [
             (round(start * rate), round(start * rate) + round(after * rate) - round(before * rate))
             for start, before, after in zip(self.starts, self.totals, self.totals[1:], strict=False)
@@ -53,7 +56,7 @@ class TimeMap:
 
 
 def on_frames(removed: Sequence[Interval], frame_times: Sequence[float]) -> list[Interval]:
-    """Each stretch shrunk to whole frames, so that sound and picture lose exactly the same time."""
+    """Shrink each interval to whole video frames, so that audio and video lose exactly the same time."""
 
     def snapped(seconds: float, later: bool) -> float:
         after = (bisect_left if later else bisect_right)(frame_times, seconds)

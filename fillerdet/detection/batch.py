@@ -1,4 +1,4 @@
-"""Listening to many files at once. One bad file never stops the rest."""
+"""Reading many files in parallel. One bad file never stops the others."""
 
 from collections.abc import Generator, Sequence
 from contextlib import closing
@@ -21,7 +21,10 @@ class Work(Protocol):
 def tracks_of(
     paths: Sequence[str], work: Work, jobs: int | None, ahead: int, on_progress: OnProgress, on_error: OnError
 ) -> Generator[Track, None, None]:
-    """In order, each that could be read at least in part. `ahead` files for each job may wait to be taken."""
+    """Yield a track for each file that could be read at least in part, in order.
+
+    Up to `ahead` finished files for each job may wait to be taken.
+    """
     side_by_side = max(1, min(jobs or core_count(), core_count(), len(paths)))
     shares: dict[str, float] = {}
     finished, stopping = 0, False

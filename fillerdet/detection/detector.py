@@ -1,4 +1,4 @@
-"""From a file or an array to a Detection."""
+"""The `detect` function, and the `Detector` behind it."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -26,7 +26,7 @@ from fillerdet.results.detection import Detection
 from fillerdet.runtime.files import StrPath, file_identity
 from fillerdet.runtime.parallel import core_count
 
-# One decoder cannot feed more, and each costs memory.
+# One decoder cannot feed more scoring threads, and each thread costs memory.
 MAX_THREADS = 6
 
 
@@ -75,7 +75,7 @@ def detect(
 
 
 class Detector:
-    """The options of `detect`, checked once for any number of recordings."""
+    """Detects events with the options of `detect`, which are validated once for any number of recordings."""
 
     def __init__(
         self,
@@ -106,13 +106,13 @@ class Detector:
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Detector":
-        """For the functions that pass on whatever they do not take themselves."""
+        """Create a detector from keyword options, with a clear error for an unknown one."""
         if unknown := options.keys() - signature(cls).parameters.keys():
             raise FillerdetError(f"there is no option named {min(unknown)}")
         return cls(**options)
 
     def list_down_to(self, threshold: float | None) -> None:
-        """Lists what reaches `threshold`, beside all that is listed anyway."""
+        """Lower the listing thresholds to `threshold`, where they are higher."""
         lowered = self.method.settings.rules_for(self.labels, threshold)
         self.rules = {
             group: min(rule, lowered.get(group, rule), key=lambda rule: rule.threshold)
@@ -148,7 +148,7 @@ class Detector:
         on_progress: OnSeconds | None = None,
         find: Callable[[Iterable[np.ndarray], Search], Findings] | None = None,
     ) -> Track:
-        """`find` takes the place of the method's own."""
+        """Read one recording, and return its events. `find`, if given, replaces the method's own search."""
         path = os.fspath(audio) if isinstance(audio, str | os.PathLike) else None
         transcript = self.method.transcript_of(path)
         turns = self.speakers.of(path, self.recordings) if self.speakers else None

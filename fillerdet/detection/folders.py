@@ -13,7 +13,7 @@ from fillerdet.runtime.resume import ResumeCache
 def detect_into_folder(
     recordings: Recordings, output: Output, jobs: int | None, on_progress: OnProgress
 ) -> tuple[int, int]:
-    """How many files were written, and how many were already done."""
+    """Write a result for each recording. Returns how many were written, and how many were already done."""
     assert output.folder
     settings = repr((__version__, recordings.detector.fingerprint, output.format.name, output.timeline))
     done, planned, skipped, written = ResumeCache(output.folder, settings), {}, 0, 0

@@ -1,4 +1,4 @@
-"""Detection in audio that is still arriving."""
+"""Detection in live audio."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -24,7 +24,7 @@ PATIENCE_FRAMES = 5
 
 
 class LiveDetector:
-    """Takes blocks of samples, of any length, and gives each event within a second of its end.
+    """Detects events in blocks of live audio, of any length, and returns each within a second of its end.
 
     A block is one-dimensional, or (samples, channels). The options are those of `detect`. It uses the CRNN alone, as
     the verifier would have to wait for what follows a filler.
@@ -57,7 +57,7 @@ class LiveDetector:
         self.finished = False
 
     def feed(self, block: ArrayLike) -> list[Event]:
-        """The events that are now known to be over. Times count from the first block."""
+        """Add a block of samples, and return the events that are now complete. Times count from the first block."""
         if self.finished:
             raise FillerdetError("this LiveDetector has finished; make a new one")
         samples = checked_array(block).astype(np.float32, copy=False)
@@ -69,7 +69,7 @@ class LiveDetector:
         return self.new_events(self.events_in(self.splitter.push(self.conformer.push(lanes))))
 
     def finish(self) -> list[Event]:
-        """The last events, once the audio has ended."""
+        """End the audio, and return the remaining events."""
         if self.finished:
             return []
         self.finished = True
@@ -77,7 +77,7 @@ class LiveDetector:
         return self.new_events(events + [event for _, finder in self.finders for event in finder.finish()])
 
     def listen(self, blocks: Iterable[ArrayLike]) -> Iterator[Event]:
-        """`feed` for each block, then `finish`."""
+        """Feed each block and then finish, yielding events as they complete."""
         for block in blocks:
             yield from self.feed(block)
         yield from self.finish()
@@ -89,7 +89,7 @@ class LiveDetector:
         ]
 
     def new_events(self, events: Iterable[Event]) -> list[Event]:
-        """Without those that another channel has already given."""
+        """Return the events, without those that another channel has already reported."""
         fresh = []
         for event in deduplicated(events):
             group = group_of(event.label)

@@ -1,4 +1,4 @@
-"""The one way that commands get recordings' events: given or detected, with a review's decisions on top."""
+"""Getting the events of many recordings, for every command: given or detected, with review decisions applied."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -28,10 +28,11 @@ from fillerdet.runtime.progress import OnNote, OnProgress, ignore
 
 
 class Recordings:
-    """The files that `names` stand for.
+    """The recordings that `names` stand for, as files or folders.
 
-    `conversation` settles whether they are tracks of one; else their sound does. If the `output` folder lies
-    inside a folder that is named, what it holds is left out.
+    events: files or detections to take the events from, in place of detecting them.
+    conversation: whether they are tracks of one conversation. If None, that is decided from the audio.
+    output: a folder whose files are not inputs, even if it lies inside a named folder.
     """
 
     def __init__(
@@ -63,7 +64,7 @@ class Recordings:
 
     @property
     def inputs(self) -> list[StrPath]:
-        """Every file that may be read."""
+        """Every file that may be read, none of which an output may replace."""
         return [
             *self.paths,
             *map(review_path, self.paths),
@@ -90,7 +91,10 @@ class Recordings:
         return track
 
     def is_wanted(self, event: Event) -> bool:
-        """A rejection always holds. What a person accepted counts whatever its label, unless labels were named."""
+        """Return whether a given or reviewed event is used.
+
+        A rejection always is. An accepted event is, whatever its label, unless the user named the labels.
+        """
         if event.status == REJECTED or (event.status == ACCEPTED and not self.detector.labels_were_named):
             return True
         return event.label in self.detector.labels or event.label in map(group_of, self.detector.labels)
@@ -98,23 +102,23 @@ class Recordings:
     def conversations(
         self, on_progress: OnProgress = ignore, jobs: int | None = None, only: Collection[str] | None = None
     ) -> Iterator[Conversation]:
-        """Each is closed when the next is asked for. A file that cannot be read goes to `on_error`.
+        """Yield each conversation. It is closed when the next is asked for.
 
-        `only` are the paths that are needed, where the rest may be skipped.
+        A file that cannot be read goes to `on_error`. If `only` some paths are needed, the others may be skipped.
         """
         paths = self.paths if only is None or (only and self.together is not False) else list(only)
         with ExitStack() as resources:
             work: Work = self.track
             if self.is_worth_processes(paths, jobs):
                 work = resources.enter_context(closing(Workers(self.detector, self.keep)))
-            ahead = 0 if self.keep is Keep.AUDIO else 16  # Kept sound takes disk.
+            ahead = 0 if self.keep is Keep.AUDIO else 16  # Each waiting track's cached audio takes disk space.
             tracks = resources.enter_context(closing(tracks_of(paths, work, jobs, ahead, on_progress, self.on_error)))
             for group in self.groups(tracks):
                 with closing(Conversation(group)) as conversation:
                     yield conversation
 
     def detections(self, on_progress: OnProgress = ignore, jobs: int | None = None) -> list[Detection]:
-        """In the order of the paths."""
+        """Return a `Detection` for each readable recording, in the order of the paths."""
         found = {
             detection.path: detection
             for group in self.conversations(on_progress, jobs)
@@ -131,7 +135,7 @@ class Recordings:
         return is_plain and is_shared and min(len(paths), jobs or len(paths), core_count()) > 1
 
     def grouped_paths(self, paths: Sequence[str]) -> list[list[str]]:
-        """Each conversation's, without finding their events."""
+        """Group the paths into conversations, without detecting their events."""
         if self.together is not None:
             return [list(paths)] if self.together else [[path] for path in paths]
         read = partial(self.detector.track, keep=Keep.LEVELS, find=find_nothing)

@@ -1,4 +1,4 @@
-"""A verbatim transcript, with our fillers in their places, or a fluent one."""
+"""The `transcribe` function: a verbatim transcript with our fillers in place, or a fluent one."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -30,7 +30,7 @@ def transcribe(
     to: str | None = None,
     **detection: Any,
 ) -> Transcript:
-    """The words of a recording, with the fillers that the recogniser dropped put back.
+    """Return the words of a recording, with the fillers that the recogniser dropped put back.
 
     clean: leave out the fillers, repeats, repairs, markers and fragments instead.
     translator, to: translate the fluent words, as for `clean`.
@@ -50,7 +50,7 @@ def transcribing_detector(options: Mapping[str, Any]) -> Detector:
 
 
 def spoken_words(conversation: Conversation, clean: bool, on_note: OnNote, translator: Translator | None) -> list[Word]:
-    """Of all tracks. A word that one only overheard is left to the track of its speaker."""
+    """Return the words of all tracks, with their speakers. A word that is only bleed on a track is left out of it."""
     words: list[Word] = []
     for track, detection in enumerate(conversation.detections()):
         heard = detection.words or ()

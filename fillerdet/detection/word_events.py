@@ -1,4 +1,4 @@
-"""Repeats, false starts and markers as events, from a recording's words."""
+"""Turning the repeats, false starts and markers in a recording's words into events."""
 
 from collections.abc import Iterable, Sequence
 from heapq import merge
@@ -19,7 +19,7 @@ from fillerdet.text.tagging.tags import Tag, edits_in
 
 
 def with_fillers(words: Sequence[Word], events: Iterable[Event]) -> list[Word]:
-    """All that was said: the words, and the fillers that they leave out, each in its place."""
+    """Merge the detected fillers that the transcript lacks into its words, in order of time."""
     fillers = sorted(event for event in events if event.label in FILLERS)
     written = split_words_and_fillers(words)[1]
     unwritten = [
@@ -43,7 +43,7 @@ def with_whole_repairs(tags: Sequence[Tag]) -> list[Tag]:
 
 
 def word_events(words: Sequence[Word], fillers: Iterable[Event], threshold: float | None, origin: str) -> list[Event]:
-    """A run of words with one label is one event. `origin` names the recording."""
+    """Tag the words, and return an event for each run with one label. `origin` names the recording in errors."""
     if foreign_language([word.text for word in words]) is not None:
         raise FillerdetError(f"{origin}: its words are not English, and only English repeats and markers are found")
     passages, events = split_passages(with_fillers(words, fillers)), []

@@ -1,4 +1,4 @@
-"""Detection in other processes. Decoders in one process would queue for Python's lock at every packet."""
+"""Detection in worker processes. Decoders in one process would compete for the GIL at every packet."""
 
 import os
 import pickle
@@ -21,7 +21,7 @@ def send(message: object, pipe: IO[bytes] | None) -> None:
 
 
 class Workers:
-    """The detector's tracks, in as many processes as there are threads that call it at once."""
+    """A pool that runs `Detector.track` in other processes. It starts one for each thread that calls it at once."""
 
     def __init__(self, detector: Detector, keep: Keep) -> None:
         self.setup = detector, keep
@@ -71,7 +71,7 @@ def stop(worker: "subprocess.Popen[bytes]") -> None:
 
 
 def serve() -> None:
-    """Ends when its pipes close, so none outlives a killed run."""
+    """Run a worker's loop. It ends when its pipes close, so no worker outlives a killed run."""
 
     def report(*progress: float) -> None:
         send(progress, sys.stdout.buffer)

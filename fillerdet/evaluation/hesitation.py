@@ -23,7 +23,7 @@ from fillerdet.runtime.stored import StoredFormat
 def with_features(
     rated: Sequence[RatedStretch], on_progress: OnProgress, on_note: OnNote
 ) -> tuple[list[RatedStretch], np.ndarray]:
-    """Those that hold speech, and a row for each."""
+    """Return the rated intervals that hold speech, and their features as (intervals, features)."""
     by_audio = defaultdict(list)
     for item in rated:
         by_audio[item.audio].append(item)
@@ -46,7 +46,7 @@ def agreement(found: np.ndarray, wanted: np.ndarray) -> dict[str, float | None]:
 
 
 def raters_agreement(rated: Sequence[RatedStretch]) -> dict[str, dict[str, float | None]]:
-    """On the stretches that all of them rated."""
+    """Score each rater against the mean of the others, on the intervals that all of them rated."""
     raters = max(len(item.ratings) for item in rated)
     table = np.array([item.ratings for item in rated if len(item.ratings) == raters])
     return {

@@ -1,4 +1,4 @@
-"""What was taken for what, and the worst single errors."""
+"""The confusion matrix, and the worst single errors."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ NOTHING = "nothing"
 
 
 class Mistake(NamedTuple):
-    """A miss has the confidence of the model's best candidate there, or 0."""
+    """A false or a missed event. A miss has the confidence of the model's best candidate there, or 0."""
 
     kind: str
     file: str
@@ -84,7 +84,7 @@ def mistakes_in(result: EvaluatedRecording, labels: Sequence[str]) -> Iterator[M
 
 
 def worst_mistakes(evaluated: Sequence[EvaluatedRecording], labels: Sequence[str], count: int) -> list[Mistake]:
-    """The surest false events, and the misses that came least close, `count` of each."""
+    """Return the `count` most confident false events, and the `count` misses with the lowest confidence."""
     every = [mistake for result in evaluated for mistake in mistakes_in(result, labels)]
     false = sorted((mistake for mistake in every if mistake.kind == "false"), key=lambda mistake: -mistake.confidence)
     missed = sorted((mistake for mistake in every if mistake.kind == "missed"), key=lambda mistake: mistake.confidence)

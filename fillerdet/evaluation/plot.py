@@ -1,4 +1,4 @@
-"""An evaluation's precision against recall, and its reliability."""
+"""Plotting an evaluation's precision-recall curve and reliability diagram."""
 
 import io
 from collections.abc import Sequence

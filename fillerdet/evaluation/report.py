@@ -1,4 +1,4 @@
-"""All the figures of one evaluation: as data and as text."""
+"""Collecting all figures of one evaluation, and formatting them as text."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -46,7 +46,7 @@ def as_text(report: Report) -> str:
     if sources := report["sources"]:
         names = dict.fromkeys(name for row in sorted(sources.values(), key=len, reverse=True) for name in row)
         rows = [[name, *(shown(row.get(name)) for row in sources.values())] for name in names]
-        if not EVALUATION_FORMAT.names(report):  # Of text, which has only these.
+        if not EVALUATION_FORMAT.names(report):  # An evaluation of text has only this table.
             return aligned([["", *sources], *rows]) + "\n"
         sections["Fillers, with uh and um as one class"] = [["", *sources], *rows]
     sections["Each class"] = [["", "events", "scored as", "precision", "recall", "f1"]] + [

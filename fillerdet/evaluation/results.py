@@ -1,4 +1,4 @@
-"""A model's findings beside the reference."""
+"""Running a detector on labelled recordings."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -16,7 +16,7 @@ from fillerdet.runtime.progress import OnProgress
 
 @dataclass(frozen=True)
 class EvaluatedRecording:
-    """`candidates` are found at no threshold, and `events` are those that reach it."""
+    """One recording's results. `candidates` are the events at any confidence, and `events` those over the threshold."""
 
     recording: Recording
     candidates: Sequence[Event]
@@ -30,7 +30,7 @@ class EvaluatedRecording:
 def evaluate_recordings(
     recordings: Sequence[Recording], detector: Detector, thresholds: Mapping[str, float], on_progress: OnProgress
 ) -> list[EvaluatedRecording]:
-    """`detector` lists every label, at any confidence."""
+    """Detect the events of each recording. `detector` must list every label, at any confidence."""
 
     def run(recording: Recording) -> EvaluatedRecording:
         conversation = Conversation([detector.track(recording.path, threads=1)])

@@ -35,7 +35,10 @@ RULES: dict[str, Rule] = {
 
 
 def fitting(spans: Sequence[Span], found: Sequence[Event], rule: Rule) -> list[list[int]]:
-    """For each span, the indices of the events that fit it, best first. `found` is sorted."""
+    """Return, for each span, the indices of the events that satisfy `rule`, best overlap first.
+
+    `found` must be sorted.
+    """
     return [
         sorted((index for index in nearby if rule(span, found[index])), key=lambda index: -span.overlap(found[index]))
         for span, nearby in zip(spans, overlapping(spans, found, WIDEST_COLLAR + ROUNDING), strict=True)
@@ -43,7 +46,7 @@ def fitting(spans: Sequence[Span], found: Sequence[Event], rule: Rule) -> list[l
 
 
 def match(truth: Sequence[Span], found: Sequence[Event], rule: Rule) -> dict[int, int]:
-    """As many one-to-one pairs as there can be, as {index in found: index in truth}."""
+    """Return a maximum one-to-one matching, as {index in found: index in truth}."""
     options = fitting(truth, found, rule)
     pairs: dict[int, int] = {}
 
@@ -63,7 +66,7 @@ def match(truth: Sequence[Span], found: Sequence[Event], rule: Rule) -> dict[int
 
 
 class Comparison:
-    """One recording's reference and findings, with `labels` counted as one class."""
+    """One recording's reference spans and detected events, with `labels` counted as one class."""
 
     def __init__(self, reference: Sequence[Span], events: Sequence[Event], labels: Collection[str] = FILLERS) -> None:
         names = {*labels, FILLER_GROUP} if set(labels) == set(FILLERS) else set(labels)
@@ -74,12 +77,12 @@ class Comparison:
         self.excused = set().union(*fitting(self.doubtful, self.found, holds_centre))
 
     def outcome(self, rule: str) -> tuple[dict[int, int], set[int]]:
-        """The pairs, and the indices of the false events."""
+        """Return the matched pairs under a rule of `RULES`, and the indices of the false events."""
         pairs = match(self.truth, self.found, RULES[rule])
         return pairs, set(range(len(self.found))) - pairs.keys() - self.excused
 
     def tally(self, seconds: float, written: Sequence[Span] = ()) -> "Counter[str]":
-        """Counts that add up over recordings. Times are in milliseconds."""
+        """Return counts that can be summed over recordings. Times are in milliseconds."""
         counts = Counter(duration=round(1000 * seconds), reference=len(self.truth), written=len(written))
         counts["written found"] = len(match(written, self.found, holds_centre))
         for rule in RULES:
@@ -94,7 +97,7 @@ class Comparison:
 
 
 def right_and_false(comparisons: Sequence[Comparison], rule: str) -> tuple[list[Event], list[Event], int]:
-    """The events of each kind over all recordings, and how many there are to find."""
+    """Return the correct and the false events of all recordings, and the number of reference spans."""
     right: list[Event] = []
     false: list[Event] = []
     for comparison in comparisons:
@@ -109,7 +112,7 @@ def f1(right: int, false: int, reference: int) -> float:
 
 
 def figures(counts: "Counter[str]") -> dict[str, float]:
-    """Those that the counts define: without reference fillers, only the false ones."""
+    """Compute the figures from summed counts. Without reference fillers, only the false alarm rate is defined."""
     hours = counts["duration"] / 3_600_000
     table = {"hours": hours, "fillers": counts["reference"], "false/h": counts["false overlap"] / hours}
     if reference := counts["reference"]:

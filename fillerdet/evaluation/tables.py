@@ -19,7 +19,7 @@ Figures = dict[str, float]
 
 
 def by_source(evaluated: Sequence[EvaluatedRecording]) -> dict[str, Figures]:
-    """Fillers as one class. Read speech has none, so it is kept out of the sum."""
+    """Return the figures of each source, with uh and um as one class. Read speech is left out of the total."""
     sources = sorted({result.recording.source for result in evaluated})
     parts = {
         source or "unnamed": [result for result in evaluated if result.recording.source == source] for source in sources
@@ -37,7 +37,7 @@ def rates(right: int, false: int, reference: int) -> Figures:
 
 
 def segments(spans: Iterable[Span | Event]) -> set[int]:
-    """Those that any of the spans touches."""
+    """Return the indices of the 100 ms segments that any span touches."""
     return {
         index
         for span in spans
@@ -65,14 +65,16 @@ def class_figures(evaluated: Sequence[EvaluatedRecording], labels: Collection[st
 def confidences(
     evaluated: Sequence[EvaluatedRecording], labels: Collection[str]
 ) -> tuple[list[float], list[float], int]:
-    """Of the right and the false candidates with the 200 ms collar, and how many there are to find."""
+    """Return the confidences of the correct and the false candidates (200 ms collar), and the number of reference
+    spans.
+    """
     comparisons = [Comparison(result.recording.spans, result.candidates, labels) for result in evaluated]
     right, false, reference = right_and_false(comparisons, "200ms")
     return [confidence.confidence for confidence in right], [confidence.confidence for confidence in false], reference
 
 
 def precision_recall(evaluated: Sequence[EvaluatedRecording], labels: Collection[str]) -> list[Figures]:
-    """With the 200 ms collar, at each threshold that still finds something."""
+    """Return precision and recall with the 200 ms collar, at each threshold that keeps any event."""
     right, false, reference = confidences(evaluated, labels)
     kept = [(np.array(confidences)[:, None] >= CURVE_THRESHOLDS).sum(axis=0).tolist() for confidences in (right, false)]
     return [
@@ -83,7 +85,7 @@ def precision_recall(evaluated: Sequence[EvaluatedRecording], labels: Collection
 
 
 def reliability(evaluated: Sequence[EvaluatedRecording], labels: Collection[str]) -> list[Figures]:
-    """For each band of confidence that has events: their mean confidence, and the share that is right."""
+    """Return the mean confidence and the share of correct events, for each confidence band that has events."""
     right, false, _ = confidences(evaluated, labels)
     counts, hits = (np.histogram(counts, RELIABILITY_EDGES)[0].tolist() for counts in (right + false, right))
     sums = np.histogram(right + false, RELIABILITY_EDGES, weights=right + false)[0].tolist()

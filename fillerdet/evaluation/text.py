@@ -24,7 +24,7 @@ GROUPS = {"edited": {REPEAT, REPAIR}, MARKER: {MARKER}, "any": {*TEXT_LABELS, RE
 
 
 def bare(text: TaggedText) -> TaggedText:
-    """Lower case, with no punctuation and no fragments, as in published work."""
+    """Return the text in lower case, without punctuation or fragments, as published work scores it."""
     pairs = [
         (plain_word(word), tag)
         for word, tag in zip(text.words, text.tags, strict=True)
@@ -68,7 +68,7 @@ def text_figures(texts: Sequence[TaggedText], found: Sequence[Sequence[Tag]]) ->
 
 
 def cleaning_figures(texts: Sequence[TaggedText], cleaner: Cleaner) -> dict[str, float]:
-    """Of pairs, `exact` is the share that come out with the clean text's words in its order."""
+    """Score a cleaner on tagged texts. For pairs, `exact` is the share whose words equal those of the clean text."""
     found = cleaned([text.words for text in texts], cleaner)
     exact = [
         plain_words(own.texts) == plain_words(text.clean)

@@ -1,4 +1,4 @@
-"""The figures of one speaker in one recording."""
+"""Fluency figures for one speaker in one recording."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -15,9 +15,9 @@ from fillerdet.prosody.committee import bundled_committee
 from fillerdet.prosody.hesitation import Chunk, chunks_of, rated
 from fillerdet.results.detection import Detection
 
-# A shorter silence is part of speaking. A longer one than a break is no part of speech time.
+# The shortest silence that is a pause, and the longest that still counts as speech time, in seconds.
 PAUSE_SECONDS, BREAK_SECONDS = 0.5, 2.0
-# Less speech from someone else is a "yeah", which takes no turn.
+# Less speech than this from someone else is a backchannel, such as "yeah", and not a turn.
 TURN_SECONDS = 0.5
 WORST_SECONDS, WORST_COUNT, WORST_LEAST_FILLERS = 20, 3, 2
 
@@ -29,9 +29,11 @@ class Cluster(Interval):
 
 @dataclass(frozen=True)
 class Fluency:
-    """`detection` has only this speaker's events and words.
+    """One speaker's fluency in one recording.
 
-    `voiced` are the stretches of their speech between pauses.
+    detection: only this speaker's events and words.
+    voiced, others: the intervals in which this speaker, and anyone else, speaks.
+    chunks: this speaker's speech between pauses, with hesitation ratings.
     """
 
     detection: Detection
@@ -42,7 +44,7 @@ class Fluency:
 
     @cached_property
     def hesitation(self) -> float | None:
-        """The mean of the chunks, by their length."""
+        """The mean hesitation rating of the chunks, weighted by their duration."""
         weighted = sum((chunk.hesitation or 0) * chunk.duration for chunk in self.chunks)
         return weighted / total_duration(self.chunks) if self.chunks else None
 
@@ -60,12 +62,12 @@ class Fluency:
 
     @cached_property
     def per_minute(self) -> float | None:
-        """Of speech."""
+        """Fillers per minute of speech, or None if there is no speech."""
         return 60 * len(self.fillers) / self.speech_seconds if self.voiced else None
 
     @cached_property
     def pauses(self) -> list[Interval]:
-        """Not those in which someone else has the turn."""
+        """The speaker's silences, except those in which someone else has the turn."""
         between = [Interval(end, start) for (_, end), (start, _) in pairwise(self.voiced)]
         return [
             gap
@@ -75,7 +77,7 @@ class Fluency:
 
     @cached_property
     def longest_fluent_run(self) -> Interval | None:
-        """Speech with no filler and no break."""
+        """The longest interval of speech with no filler and no break."""
         return max(difference(self.talking, self.fillers), key=lambda run: run.duration, default=None)
 
     @cached_property
@@ -93,7 +95,7 @@ class Fluency:
 
 
 def fluencies(conversation: Conversation, with_causes: bool = False) -> list[Fluency]:
-    """One for each track and speaker. What no turn accounts for goes to one more, with no name."""
+    """Return a `Fluency` for each track and speaker. Events outside any turn go to an extra one with no name."""
     speech, found = speech_by_speaker(conversation), []
     chunks = list(rated(chunks_of(conversation, speech=speech), bundled_committee(), with_causes))
     for track, detection in enumerate(conversation.detections()):

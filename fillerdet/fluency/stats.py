@@ -1,4 +1,4 @@
-"""A tidy table of each speaker's figures."""
+"""The `stats` function: a table with a row for each recording and speaker."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -31,7 +31,7 @@ def stats(
     on_error: OnError = reraise,
     **detection: Any,
 ) -> list[Record]:
-    """A dict of counts, rates and pauses for each recording and speaker, as `pandas.DataFrame` takes them.
+    """Return a row of counts, rates and pauses for each recording and speaker, for `pandas.DataFrame`.
 
     audio: files or folders. Tracks of one conversation count each filler once.
     events, conversation, on_error: as for `cut`.
@@ -52,7 +52,7 @@ def stats(
 
 
 def record_of(fluency: Fluency, labels: Sequence[str]) -> Record:
-    """A figure that has nothing to go by is None."""
+    """Return one speaker's row. A figure that is undefined is None."""
     detection = fluency.detection
     fillers = fluency.fillers
     pauses = [pause.duration for pause in fluency.pauses]

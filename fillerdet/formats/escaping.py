@@ -1,4 +1,4 @@
-"""Keeping users' names and labels plain text inside each kind of file."""
+"""Escaping users' names and labels, so that they stay plain text in each kind of file."""
 
 import csv
 import io
@@ -16,17 +16,17 @@ UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uff
 
 
 def one_line(text: str) -> str:
-    """Without what would break a line, an XML document or a terminal."""
+    """Replace the control characters that would break a line, an XML document or a terminal with spaces."""
     return UNPRINTABLE.sub(" ", text)
 
 
 def cell(text: str) -> str:
-    """A spreadsheet would run text that starts like a formula."""
+    """Prefix a quote to text that a spreadsheet would run as a formula."""
     return f"'{text}" if text.startswith(FORMULA_STARTS) else text
 
 
 def path_cell(path: str) -> str:
-    """As `cell`, but still a path to the same file."""
+    """Prefix "./" to a path that a spreadsheet would run as a formula, so that it still names the same file."""
     return f"./{path}" if path.startswith(FORMULA_STARTS) else path
 
 
@@ -37,7 +37,7 @@ def delimited(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
 
 
 def records_as_csv(columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> str:
-    """What is not known is an empty cell."""
+    """Format records as CSV with a header. None becomes an empty cell."""
 
     def safe(column: str, value: Any) -> Any:
         return value if not isinstance(value, str) else path_cell(value) if column == "file" else cell(value)
@@ -48,7 +48,7 @@ def records_as_csv(columns: Sequence[str], records: Iterable[Mapping[str, Any]])
 
 
 def aligned(rows: Sequence[Sequence[object]], left: Collection[int] = (0,)) -> str:
-    """A table for a terminal: the columns in `left` to the left, the others to the right."""
+    """Format a table for a terminal. The columns in `left` are left-aligned, and the others right-aligned."""
     cells = [[one_line(str(value)) for value in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join(
@@ -80,7 +80,7 @@ def xml_document(root: ElementTree.Element, doctype: bool = True) -> str:
 
 
 def clock_time(seconds: float, separator: str = ".") -> str:
-    """01:02:03.456"""
+    """Format seconds as 01:02:03.456."""
     whole, milliseconds = divmod(round(seconds * 1000), 1000)
     return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{separator}{milliseconds:03}"
 

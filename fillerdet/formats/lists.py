@@ -1,4 +1,4 @@
-"""Lists of events: a table to read, and CSV."""
+"""Writing events as a table for the terminal, or as CSV."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Results, reviews and label files as detections."""
+"""Reading results, reviews and label files as detections."""
 
 import os
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ def read_event_sources(path: Path) -> Sequence[EventSource]:
 
 
 def probed(path: StrPath) -> MediaInfo:
-    """Without decoding, so some files' length is only FFmpeg's estimate."""
+    """Return a recording's properties without decoding it. For some formats, the duration is FFmpeg's estimate."""
     from fillerdet.audio.media import MediaFile  # Results need no FFmpeg.
 
     with MediaFile(path) as media:

@@ -1,4 +1,4 @@
-"""Where results go: to the caller, into one file, or into a folder with a file for each recording."""
+"""Sending results to the caller, to one file, or to a folder with a file for each recording."""
 
 import os
 import re
@@ -30,7 +30,7 @@ def check_tiers_free(path: Path, format: str, renewed: re.Pattern[str], overwrit
 
 
 class Output:
-    """It raises at once what would otherwise be raised after all the work. None of `inputs` is ever replaced."""
+    """The destination of results. It is checked on creation, before any work is done. No input is ever replaced."""
 
     def __init__(
         self,
@@ -67,7 +67,7 @@ class Output:
         check_tiers_free(path, self.format.name, OUR_TIER, self.overwrite)
 
     def files_for(self, recordings: Sequence[str]) -> list[Path]:
-        """Each recording's file in the folder."""
+        """Return the output path of each recording in the folder."""
         assert self.folder
         return [self.folder / (name + self.format.extension) for name in distinct_names(recordings)]
 
@@ -77,7 +77,7 @@ class Output:
         return self.format.encode(detections, Destination(path, self.timeline))
 
     def write(self, detections: Sequence[Detection]) -> str:
-        """Returns the text where there is no file to write it to."""
+        """Write the detections. If there is no output path, return them as text instead."""
         if self.folder:
             paths = self.files_for([detection.path or "audio" for detection in detections])
             files = {path: [detection] for path, detection in zip(paths, detections, strict=True)}

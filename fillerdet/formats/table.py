@@ -1,4 +1,4 @@
-"""Rows of a CSV, TSV or JSON Lines file, under the column names that we know."""
+"""Reading the rows of a CSV, TSV or JSON Lines file, with its columns mapped to the names that we use."""
 
 import csv
 import io
@@ -42,7 +42,7 @@ UNIT_SUFFIXES = {
 TIME_COLUMNS = ("start", "end", "duration")
 DELIMITERS = "\t;,|"
 MOST_TITLE_ROWS = 30
-# Before the name of a column that we do not know.
+# The prefix for the names of unknown columns.
 OTHER = "other:"
 
 Row = tuple[str, dict[str, str]]
@@ -50,7 +50,7 @@ Row = tuple[str, dict[str, str]]
 
 @dataclass(frozen=True)
 class Table:
-    """Each row comes with its place, as "file:line". `units` has a key for each known column."""
+    """A table's rows, each with its place as "file:line". `units` has the time unit, or "", of each known column."""
 
     path: Path
     units: dict[str, str]
@@ -63,7 +63,7 @@ class Table:
         return "start" in self.units and "label" in self.units and bool({"end", "duration"} & self.units.keys())
 
     def marks(self, log: ReadingLog) -> Iterator[tuple[Row, Mark | None]]:
-        """No mark for a row that only names a recording."""
+        """Yield each row with its mark. The mark is None for a row that only names a recording."""
         time = TimeReader(cells.get(column, "") for _, cells in self.rows for column in TIME_COLUMNS)
         for where, cells in self.rows:
             label = cells.get("label", "")
@@ -85,7 +85,7 @@ class Table:
 
 
 def known_columns(header: list[str]) -> dict[str, tuple[int, str]]:
-    """For each column that is there, its position and unit."""
+    """Return the index and the time unit of each known column in the header."""
     plain = [re.sub("[^a-z0-9]", "", name.lower()) for name in header]
     found: dict[str, tuple[int, str]] = {}
     for column, spellings in COLUMNS.items():
@@ -104,9 +104,9 @@ def other_columns(header: list[str], known: dict[str, tuple[int, str]]) -> dict[
 
 
 def read_table(path: Path, prose: bool = False, others: bool = False) -> Table | None:
-    """None if the file has no header that we know. With `prose`, the label is text that may have line breaks.
+    """Read a table, or return None if it has no header that we know.
 
-    With `others`, the rows also have the columns that we do not know.
+    With `prose`, labels may have line breaks. With `others`, the rows also have the unknown columns.
     """
     text = read_text(path)
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
@@ -126,7 +126,7 @@ def split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def header_rows(text: str, delimiter: str) -> Iterator[tuple[int, str, int]]:
-    """Rows that could be the header: how many columns we know, the delimiter, and the line."""
+    """Yield each row that could be the header, as (number of known columns, delimiter, line number)."""
     for line, cells in islice(split_rows(text[:100_000], delimiter), MOST_TITLE_ROWS):
         columns = known_columns(cells)
         if len(columns) > 1 or "file" in columns:
@@ -156,7 +156,7 @@ def delimited_table(path: Path, text: str, prose: bool, others: bool, delimiter:
 
 
 def json_records(path: Path, text: str) -> list[tuple[str, dict[str, Any]]]:
-    """JSON Lines, or one array of objects."""
+    """Return the place and the object of each record in JSON Lines, or in one JSON array."""
     is_array = text.lstrip().startswith("[")
     pieces = (
         [(1, text)] if is_array else [(line, piece) for line, piece in enumerate(text.split("\n"), 1) if piece.strip()]

@@ -1,4 +1,4 @@
-"""Times and confidences as people and spreadsheets write them."""
+"""Parsing times and confidences as people and spreadsheets write them."""
 
 import math
 import re
@@ -15,7 +15,7 @@ LONGEST_TIME = 60
 
 
 class TimeReader:
-    """Reads the times of one file. It sees them all first, as 1,234 depends on the others."""
+    """Parses the times of one file to seconds. It is given all of them first, to tell what "1,234" means."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         clear = (text for text in texts if not THOUSANDS_OR_DECIMAL.fullmatch(text.strip()))
@@ -49,6 +49,6 @@ class TimeReader:
 
 
 def confidence_in(text: str) -> float:
-    """A row that someone added has none, and is sure."""
+    """Parse a confidence or a percentage. Anything else is 1, as a row that a person added has none."""
     number = re.fullmatch(r"(\d{0,3}[.,]?\d{1,20}(?:[eE]-\d\d?)?) ?(%?)", text.strip())
     return float(number[1].replace(",", ".")) / (100 if number[2] else 1) if number else 1.0

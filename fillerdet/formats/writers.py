@@ -1,4 +1,4 @@
-"""Every output format, behind one look-up."""
+"""The table of all output formats."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from fillerdet.runtime.files import holds_data
 
 @dataclass(frozen=True)
 class Destination:
-    """What a writer may need to know. `path` is None for standard output."""
+    """Where a writer's output goes, with the timeline options. `path` is None for standard output."""
 
     path: Path | None = None
     timeline: TimelineOptions = field(default_factory=TimelineOptions)
@@ -29,9 +29,10 @@ class Destination:
 
 @dataclass(frozen=True)
 class Format:
-    """`combines` is whether one file can hold several recordings.
+    """An output format.
 
-    With `has_tiers`, we add ours to a file that exists.
+    combines: one file can hold several recordings.
+    has_tiers: our tiers are added to an existing file, which is not replaced.
     """
 
     name: str

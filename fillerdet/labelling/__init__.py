@@ -1,1 +1,1 @@
-"""Model-made labels for raw recordings, as a corpus that training reads."""
+"""Labelling raw recordings by model, as a corpus that training reads."""

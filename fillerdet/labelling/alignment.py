@@ -1,4 +1,4 @@
-"""Placing a transcript without times among the words that the recogniser heard."""
+"""Aligning an untimed transcript with the recognised words."""
 
 import re
 from bisect import bisect_left
@@ -18,7 +18,11 @@ MOST_UNMATCHED_WORDS, LONGEST_PLACE_SECONDS = 2, 5
 
 
 class Places(NamedTuple):
-    """Each runs from the word before to the word after. `missed` hold a filler-like word that was not heard."""
+    """Intervals from the word before to the word after.
+
+    written: where the transcript has a filler.
+    missed: where it has a filler-like word that the recogniser missed.
+    """
 
     written: list[Span]
     missed: list[Span]

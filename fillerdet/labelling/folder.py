@@ -31,7 +31,7 @@ def label(
 ) -> dict[Path, list[Event]]:
     """Label a folder of raw recordings by model, as a corpus to train on. Returns each recording's labels.
 
-    Call it again to resume. The options are those of `detect`, but the listener is always on by default.
+    Call it again to resume. The options are those of `detect`, but `listener` is on by default even with a transcript.
     """
     recordings, folder = raw_recordings(Path(corpus)), Path(output)
     if not overwrite and (taken := [name for name in FILES if (folder / name).exists()]):

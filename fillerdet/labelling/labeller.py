@@ -1,4 +1,4 @@
-"""One recording's labels. Whatever the evidence leaves in doubt is marked so, and teaches nothing."""
+"""Labelling one recording. Doubtful events are marked `unsure` or `maybe:`, so that training ignores them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The corpus that labelling writes, and the notes that let a stopped run go on."""
+"""Writing the labelled corpus, and the cache that lets a stopped run resume."""
 
 import json
 import shutil
@@ -25,7 +25,7 @@ The labels in {EVENTS} are **model-labelled**, by `fillerdet label` {__version__
 
 
 class CorpusWriter:
-    """`settings` stands for the model and the method."""
+    """Writes the corpus's tables. `settings` identifies the model and the method, for the cache."""
 
     def __init__(self, folder: Path, settings: str) -> None:
         self.folder, self.done = folder, ResumeCache(folder / RUN_FOLDER, __version__ + settings)

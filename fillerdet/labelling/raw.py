@@ -1,4 +1,4 @@
-"""A folder of raw recordings, with what else it says of them."""
+"""Reading a folder of raw recordings, with any splits, speakers and transcripts in it."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ Cells = dict[str, str]
 
 @dataclass(frozen=True)
 class RawRecording:
-    """`text` is its transcript without times, or empty."""
+    """A recording to label. `text` is its untimed transcript, or empty."""
 
     path: Path
     split: str
@@ -29,7 +29,7 @@ class RawRecording:
 
 
 def rows_by_recording(layout: Layout, stem: str, columns: dict[str, str]) -> dict[Path, list[Cells]]:
-    """`columns` has the name that users know for each that is needed."""
+    """Read the table named `stem`, grouped by recording. `columns` maps each required column to its name in errors."""
     rows: dict[Path, list[Cells]] = defaultdict(list)
     if path := layout.named(stem):
         if not (table := read_table(path, prose=True)) or columns.keys() - table.units.keys():

@@ -64,7 +64,7 @@ def is_english(words: Sequence[str]) -> bool:
 
 
 def language_code(language: str | None) -> str:
-    """fr-CA is fr."""
+    """Return the base code of a language, such as "fr" for "fr-CA". None is English."""
     if not (found := re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", str(language or "en").strip().lower())):
         raise FillerdetError(f"a language is a code such as fr or pt-BR, not {language}")
     return found[1]

@@ -1,4 +1,4 @@
-"""Mending the capitals and the punctuation around words that are taken out."""
+"""Restoring correct capitals and punctuation after words are deleted."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -67,7 +67,7 @@ def with_capital_of(model: str, word: str) -> str:
 
 
 def keeps_comma(sentence: Sequence[str], following: Sequence[str]) -> bool:
-    """Whether the comma that ends `sentence` so far is its own, and not only that of an aside."""
+    """Return whether the comma at the end of `sentence` is still needed once the aside after it is deleted."""
     first, last, after = spelling(sentence[0]), spelling(sentence[-1]), spelling(following[0])
     if last in UNFINISHED:
         return False

@@ -1,4 +1,4 @@
-"""Which spellings mean which class."""
+"""Mapping the spellings of labels to classes."""
 
 import re
 import unicodedata
@@ -65,14 +65,14 @@ def fillers_of(language: str) -> tuple[str, ...]:
 
 
 def spelling(text: str) -> str:
-    """Letters and digits alone, in lower case: `[UH]`, `&-uh` and `Uh,` are all uh."""
+    """Reduce text to lower-case letters and digits: `[UH]`, `&-uh` and `Uh,` all give "uh"."""
     return "".join(
         sign for sign in unicodedata.normalize("NFC", text).casefold() if unicodedata.category(sign)[0] in "LMN"
     )
 
 
 def squeezed(word: str) -> str:
-    """Ummm is um."""
+    """Collapse repeated letters, so that "ummm" gives "um"."""
     return re.sub(r"(.)\1+", r"\1", word)
 
 
@@ -81,7 +81,7 @@ DRAWN_OUT = {word: meaning for word, meaning in DEFAULTS.items() if meaning in (
 
 
 class Vocabulary:
-    """The default spellings, under the user's `mapping` of spelling to class and `classes` of their own."""
+    """Maps spellings to classes: the defaults, overridden by the user's `mapping`, and extended by their `classes`."""
 
     def __init__(self, mapping: Mapping[str, str] | None = None, classes: Iterable[str] = ()) -> None:
         pairs = [*((name, name) for name in classes), *(mapping or {}).items()]
@@ -99,7 +99,7 @@ class Vocabulary:
         return self.own.get(spelling(text) or text.strip())
 
     def meaning(self, text: str) -> str | None:
-        """Of a label among other labels. None if it is unknown."""
+        """Return the class of a label on a tier of events, or None if it is unknown."""
         if text.startswith(MAYBE):
             return text
         word = spelling(text)
@@ -112,7 +112,7 @@ class Vocabulary:
         )
 
     def meaning_among_words(self, text: str, english: bool) -> str | None:
-        """Of an entry on a word tier. None where it may be a word or a sound, and we must not guess."""
+        """Return the class of an entry on a word tier, or None if it could be either a word or a sound."""
         if own := self.own_meaning(text):
             return own
         word = spelling(text)

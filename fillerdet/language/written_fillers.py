@@ -12,7 +12,7 @@ EXCLAMATIONS = {"ah", "eh", "ahh"}
 
 
 def split_words_and_fillers(entries: Sequence[Word]) -> tuple[list[Word], list[Span]]:
-    """The words, and the written fillers with their class as the label. Tags and hums are neither."""
+    """Split a transcript into words and written fillers, which are labelled by class. Tags and hums are dropped."""
     words, written = [], []
     english = is_english([entry.text for entry in entries])
     for entry in sorted(entries):

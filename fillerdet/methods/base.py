@@ -16,7 +16,7 @@ from fillerdet.results.scores import FrameScores
 
 @dataclass(frozen=True)
 class Search:
-    """What a method is asked to find in one recording."""
+    """The settings of one search: a rule for each label group, the threads to use, and any transcript."""
 
     rules: Mapping[str, SpanRule]
     threads: int
@@ -26,7 +26,7 @@ class Search:
 
 @dataclass
 class Findings:
-    """What a method finds in one audio stream. Each event has its channel, or None if the channels were mixed."""
+    """A method's output for one audio stream. Each event's `origin` has its channel, or None if channels were mixed."""
 
     events: list[Event]
     words: list[Word] | None = None
@@ -34,7 +34,7 @@ class Findings:
 
 
 class Method(Protocol):
-    """A way to find events: the CRNN alone, with the verifier, or the candidates."""
+    """A method of detection: the CRNN alone, the CRNN with the verifier, or the candidates method."""
 
     model: Model
     settings: ModelSettings
@@ -46,10 +46,10 @@ class Method(Protocol):
 
     @property
     def fingerprint(self) -> str:
-        """It changes with all that could change a result."""
+        """A string that changes whenever anything changes that could alter a result."""
 
     def prepare(self, recordings: Sequence[str]) -> None:
-        """So that a run over many recordings fails once, at its start."""
+        """Load models and check inputs, so that a run over many recordings fails once, at its start."""
 
     def transcript_of(self, recording: str | None) -> Transcript | None: ...
 

@@ -1,4 +1,4 @@
-"""A committee of regressors, stored as plain arrays. Its mean is the rating, and its spread the doubt."""
+"""A committee of regressors, stored as plain arrays. Their mean is the rating, and their spread its doubt."""
 
 import io
 import json
@@ -25,7 +25,7 @@ LEAST_CAUSE, MOST_CAUSES = 0.04, 2
 
 
 class Member(NamedTuple):
-    """A weighted sum of a kernel with each row of `support`. A linear model has one row."""
+    """One regressor: a weighted sum of kernel values with the rows of `support`. A linear model has one row."""
 
     name: str
     kernel: str
@@ -46,9 +46,12 @@ class Member(NamedTuple):
 
 @dataclass(frozen=True)
 class Committee:
-    """It reads those `columns` of rows of FEATURES. Each has its range in training, and its value in low ratings.
+    """An ensemble of regressors over rows of FEATURES.
 
-    `scale` has the lowest rating and the highest.
+    columns: the features that it uses.
+    mean, deviation, limits: their standardisation, and the range that they are clipped to.
+    plain: their median among the low ratings, as the baseline for `causes`.
+    scale: the lowest and the highest rating.
     """
 
     columns: Sequence[int]
@@ -63,19 +66,19 @@ class Committee:
         return ((rows[:, self.columns].clip(*self.limits) - self.mean) / self.deviation).astype(np.float32)
 
     def opinions(self, rows: np.ndarray) -> np.ndarray:
-        """(members, rows)"""
+        """Return each member's predictions, as (members, rows)."""
         parts = np.array_split(self.standardised(rows), 1 + len(rows) // ROWS_AT_ONCE)
         return np.hstack([[member.predict(part) for member in self.members] for part in parts])
 
     def rate(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The ratings, and their doubts."""
+        """Return each row's rating, and its doubt: the weighted mean and standard deviation of the members."""
         opinions = self.opinions(rows)
         weights = [1 / max(member.error, 1e-6) for member in self.members]
         mean = np.average(opinions, axis=0, weights=weights)
         return mean.clip(*self.scale), np.average((opinions - mean) ** 2, axis=0, weights=weights) ** 0.5
 
     def causes(self, rows: np.ndarray) -> list[tuple[str, ...]]:
-        """The groups of features without which each rating would be much lower. A speaker's habits are no cause."""
+        """Name the feature groups that raise each rating most. The speaker's usual values are never a cause."""
         ratings, gains = self.rate(rows)[0], {}
         for group, names in FEATURE_GROUPS.items():
             own = [at for at, column in enumerate(self.columns) if FEATURES[column].removeprefix("relative_") in names]

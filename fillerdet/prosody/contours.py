@@ -27,9 +27,9 @@ CHUNK_FRAMES, MARGIN_FRAMES = 1500, 2
 
 
 class Contours(NamedTuple):
-    """Levels are in decibels, and `pitch` in hertz. It means something only where `periodicity` is high.
+    """One value for each frame. Levels are in dB, and `pitch` in Hz, valid only where `periodicity` is high.
 
-    `change` is how far the spectrum's shape moves in 40 ms, in decibels.
+    `change` is how much the spectral shape changes in 40 ms, in dB.
     """
 
     level: np.ndarray
@@ -41,7 +41,7 @@ class Contours(NamedTuple):
 
 @cache
 def filters() -> tuple[np.ndarray, np.ndarray]:
-    """From a power spectrum: to the autocorrelation of its low harmonics at no lag and at LAGS, and to its bands."""
+    """Return two matrices that map a power spectrum to its low-band autocorrelation at lag 0 and LAGS, and to bands."""
     lags, window = np.append(0, LAGS), hann(WINDOW)
     of_window = np.correlate(window, window, "full")[WINDOW - 1 :][lags]
     cosines = np.cos(2 * np.pi * HERTZ[:, None] * lags / RATE) * of_window[0] / of_window
@@ -52,7 +52,7 @@ def filters() -> tuple[np.ndarray, np.ndarray]:
 
 
 def measured(samples: np.ndarray) -> np.ndarray:
-    """The contours as rows, for all but MARGIN_FRAMES at each end."""
+    """Return the contours as (5, frames), without MARGIN_FRAMES at each end."""
     padded = np.pad(soxr.resample(samples, SAMPLE_RATE, RATE, "LQ"), (WINDOW - HOP) // 2)
     spectra, (to_lags, to_bands) = stft(padded - padded.mean(), WINDOW, HOP, FFT), filters()
     power = spectra.real**2 + spectra.imag**2
@@ -71,7 +71,7 @@ def measured(samples: np.ndarray) -> np.ndarray:
 
 
 def contours_of(read: Callable[[float, float], np.ndarray], duration: float) -> Contours:
-    """`read` gives the mono samples between two times, with silence outside the recording."""
+    """Measure a recording's contours. `read` returns mono samples between two times, with silence outside it."""
     frames = max(1, round(duration / FRAME_SECONDS))
 
     def of_chunk(first: int) -> np.ndarray:

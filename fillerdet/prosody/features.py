@@ -1,4 +1,4 @@
-"""One speaker's chunks, vowels and pauses, and the features of a stretch. docs/hesitation.md defines them."""
+"""Finding one speaker's chunks, vowels and pauses, and the features of an interval. See docs/hesitation.md."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from fillerdet.core.intervals import Interval, total_duration, union
 from fillerdet.core.masks import intervals_of, runs, smoothed, trailing_max
 from fillerdet.prosody.contours import Contours
 
-# By the cause that a rating names for them.
+# The features, grouped by the name that `causes` gives them.
 FEATURE_GROUPS = {
     "length": ("seconds",),
     "fillers": ("fillers", "filler_seconds", "filler_share"),
@@ -40,7 +40,7 @@ FEATURE_GROUPS = {
     "voice quality": ("harmonicity",),
 }
 MEASURES = tuple(name for names in FEATURE_GROUPS.values() for name in names)
-# Each as it was measured, as the speaker usually has it, and as the difference of the two.
+# Each measure three times: as measured, as the speaker's usual value, and as the difference of the two.
 FEATURES = tuple(prefix + name for prefix in ("", "usual_", "relative_") for name in MEASURES)
 MEASURE_OF = dict(zip(FEATURES, 3 * MEASURES, strict=True))
 
@@ -48,7 +48,7 @@ PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.2, 2
 # Speech lies within so many decibels of the loudest nearby, and over the floor unless that is very near.
 SPEECH_DEPTH, OVER_THE_FLOOR, LEAST_DEPTH, NEARBY_FRAMES, FLOOR_FRAMES = 30, 7, 16, 75, 500
 VOICED, SYLLABLE_DIP, VOWEL_DEPTH, HELD_SECONDS = 0.55, 2, 6, 0.2
-# A word or two say little of a pace, so each stretch counts as if this much plain speech were part of it.
+# Rates over a word or two are noisy, so each interval is smoothed with this much average speech as a prior.
 PLAIN_SECONDS, PLAIN_SYLLABLES, PLAIN_VOWEL, PLAIN_CHANGE = 0.7, 3, 0.12, 4
 FLUENT_SYLLABLES, STEADY = 4.5, 2
 
@@ -65,7 +65,7 @@ def audible(level: np.ndarray) -> np.ndarray:
 
 
 def vowels_in(level: np.ndarray, voiced: np.ndarray) -> list[Interval]:
-    """The loud part of each voiced peak that a dip parts from the next, after de Jong and Wempe (2009)."""
+    """Find syllable nuclei: voiced loudness peaks with a dip between them, after de Jong and Wempe (2009)."""
     vowels, values = [], level.tolist()
     for first, stop in runs(voiced):
         edges, peak, dip = [first], first, first
@@ -90,13 +90,13 @@ def inside(ordered: Sequence[Interval], stretch: Interval) -> Sequence[Interval]
 
 
 def spread(values: np.ndarray) -> float:
-    """From the lowest tenth to the highest."""
+    """Return the range from the 10th to the 90th percentile."""
     ordered = np.sort(values)
     return float(ordered[-1 - len(ordered) // 10] - ordered[len(ordered) // 10])
 
 
 class Prosody:
-    """`speech` is where the voice detector hears this speaker. Its edges are too rough to find short pauses by."""
+    """One speaker's prosody. `speech` comes from voice activity detection; levels then give the short pauses."""
 
     def __init__(self, contours: Contours, speech: Iterable[Interval], fillers: Iterable[Interval]) -> None:
         self.contours, self.fillers = contours, union(fillers)
@@ -112,7 +112,7 @@ class Prosody:
         self.chunks = [phrase for phrase in phrases if inside(self.vowels, phrase) or inside(self.fillers, phrase)]
 
     def features(self, stretch: Interval) -> dict[str, float] | None:
-        """Of the speech in it, without the silence at its ends. None where there is none."""
+        """Measure the speech in an interval, without the silence at its ends. Returns None if it has no speech."""
         first = bisect_left(self.chunks, stretch.start + 1e-6, key=lambda chunk: chunk.end)
         stop = bisect_left(self.chunks, stretch.end - 1e-6, key=lambda chunk: chunk.start)
         if first >= stop:
@@ -183,7 +183,7 @@ def vowel_features(vowels: Sequence[Interval], seconds: float) -> dict[str, floa
 
 
 def with_relative(measures: Sequence[dict[str, float]]) -> np.ndarray:
-    """Rows of FEATURES, for all of one speaker's stretches. Their mean, by length, is the speaker's habit."""
+    """Return rows of FEATURES for one speaker's intervals: as measured, their weighted mean, and the difference."""
     rows = np.array([[row[name] for name in MEASURES] for row in measures], float).reshape(-1, len(MEASURES))
     habit = np.average(rows, axis=0, weights=rows[:, MEASURES.index("seconds")] ** 0.5) if len(rows) else rows
     return np.hstack([rows, np.broadcast_to(habit, rows.shape), rows - habit])

@@ -1,4 +1,4 @@
-"""How hesitant each chunk of speech is."""
+"""The `hesitation` function: rating each chunk of speech."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -28,7 +28,7 @@ PAST_THE_END_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Chunk(Interval):
-    """`features` is a row of FEATURES. A stretch with no speech has none, and no rating."""
+    """Speech between pauses. `features` is a row of FEATURES; without speech it is None, and there is no rating."""
 
     file: str
     speaker: str | None
@@ -52,7 +52,7 @@ def chunks_of(
     spans: Mapping[str, Sequence[Stretch]] | None = None,
     speech: Mapping[SpeakerKey, Sequence[Interval]] | None = None,
 ) -> list[Chunk]:
-    """With their features: the chunks in order of time, or else the `spans` of each track's path, in their order."""
+    """Return the chunks with their features, in order of time. With `spans` by track path, return those instead."""
     speech = speech_by_speaker(conversation) if speech is None else speech
     contours, found = contours_of(conversation.mix, conversation.duration), []
     for number, detection in enumerate(conversation.detections()):
@@ -71,7 +71,7 @@ def chunks_of(
 
 
 def measured(path: str, voices: Mapping[str | None, Prosody], spans: Sequence[Stretch] | None) -> list[Chunk]:
-    """A speaker's habits are taken from their spans, and from their chunks outside any span."""
+    """Measure one track's chunks or spans. A speaker's usual values come from their spans and their other chunks."""
     given = sorted(spans or (), key=bounds)
     by_speaker: dict[str | None, list[tuple[int | None, dict[str, float] | None]]] = defaultdict(list)
     chunks: list[Chunk] = []
@@ -134,7 +134,7 @@ def hesitation(
     on_note: OnNote = ignore,
     on_error: OnError = reraise,
 ) -> list[dict[str, Any]]:
-    """A dict for each chunk of speech, with its `hesitation` from -3 (sure) to 3, its `doubt` and its `causes`.
+    """Return a row for each chunk of speech, with its `hesitation` from -3 (sure) to 3, its `doubt` and its `causes`.
 
     spans: a label file, or a table of file, start and end, with the stretches to rate instead. `tiers` picks its tiers.
     model: a folder that `train` wrote for the task "hesitation". It rates on the scale that it learned.

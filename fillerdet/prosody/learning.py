@@ -22,7 +22,7 @@ Folds = Sequence[tuple[np.ndarray, np.ndarray]]
 
 
 def regressors(rows: int, columns: int) -> dict[str, Any]:
-    """For standardised features and ratings."""
+    """Return the committee's untrained members by name, set up for standardised features and ratings."""
     return {
         "RBF SVR": SVR(kernel=RBF, gamma=0.3 / columns, epsilon=0.25),
         "polynomial SVR": SVR(kernel=POLYNOMIAL, degree=2, coef0=1, gamma=0.5 / columns, C=0.3, epsilon=0.25),
@@ -34,7 +34,7 @@ def regressors(rows: int, columns: int) -> dict[str, Any]:
 
 
 def forward_selection(rows: np.ndarray, ratings: np.ndarray, folds: Folds, first: Sequence[int]) -> list[int]:
-    """Adds the column that most lowers a ridge regression's held-out error, until none does."""
+    """Select columns greedily: add the one that most lowers a ridge regression's held-out error, until none does."""
     grams = [(rows[train].T @ rows[train], rows[train].T @ ratings[train], rows[held], held) for train, held in folds]
 
     def error(columns: list[int]) -> float:
@@ -64,7 +64,7 @@ def fit_committee(
     candidates: Sequence[int] | None = None,
     required: Sequence[int] = (),
 ) -> Committee:
-    """Errors are on whole held-out `speakers`, where there are several. Of the columns, it may use `candidates`."""
+    """Select features among `candidates`, and fit the members. Cross-validation holds out whole `speakers`."""
     kept = np.sort(np.random.default_rng(0).permutation(len(rows))[:MOST_ROWS])
     rows = rows[kept]
     ratings = ratings[kept]
@@ -96,14 +96,14 @@ def fit_committee(
         arrays = support.astype(np.float32), (unit * coefficients).astype(np.float32)
         members.append(Member(name, kernel, gamma, float(intercept), error, *arrays))
     used = rows[:, columns]
-    # A straight line must not be followed far past what was rated.
+    # Features are clipped, so that linear members do not extrapolate far beyond the rated data.
     limits = np.stack([used.min(axis=0) - deviation[columns], used.max(axis=0) + deviation[columns]])
     plain = np.median(used[ratings <= np.median(ratings)], axis=0)
     return Committee(columns, mean[columns], deviation[columns], limits, plain, scale, members)
 
 
 def worth_rating(rows: np.ndarray, rated: Sequence[int]) -> np.ndarray:
-    """How much each row's rating would lower a ridge regression's variance over all rows.
+    """Return how much rating each row would lower a ridge regression's variance over all rows.
 
     The committee's spread picks odd chunks, and did no better than chance.
     """

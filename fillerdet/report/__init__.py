@@ -1,1 +1,1 @@
-"""A page that tells speakers how they did. docs/report.md defines its figures."""
+"""The HTML report on each speaker's fluency. docs/report.md defines its figures."""

@@ -1,4 +1,4 @@
-"""The report's charts, as SVG. Widths are shares, so that the text keeps its size on any screen."""
+"""The report's charts, as SVG. Widths are percentages, so that the text keeps its size on any screen."""
 
 import math
 from collections import Counter
@@ -65,7 +65,7 @@ def timeline(fluency: Fluency) -> str:
 
 
 def trend(names: Sequence[str], rates: Sequence[float | None]) -> str:
-    """A recording with no speech has no point."""
+    """Draw the filler rate of each recording. One with no speech has no point."""
     top = even_above(max(rate or 0 for rate in rates))
     places = [round(100 * (index + 0.5) / len(rates), 2) for index in range(len(rates))]
     points = [(x, height_of(rate, top)) for x, rate in zip(places, rates, strict=True) if rate is not None]
@@ -85,7 +85,7 @@ def trend(names: Sequence[str], rates: Sequence[float | None]) -> str:
 
 
 def hesitation_timeline(fluency: Fluency) -> str:
-    """Each bar is the mean of the chunks that it covers, from -3 at the foot to 3."""
+    """Draw the mean hesitation over time as bars, from -3 at the bottom to 3."""
     step = bin_seconds(fluency.detection.duration)
     bins = [Interval(at, at + step) for at in range(0, max(1, math.ceil(fluency.detection.duration)), step)]
     width, shapes = 100 / len(bins), []

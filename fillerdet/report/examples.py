@@ -1,4 +1,4 @@
-"""Short excerpts, small enough to live inside the page."""
+"""Encoding short audio excerpts to embed in the page."""
 
 import base64
 import io

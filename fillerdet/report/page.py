@@ -1,4 +1,4 @@
-"""The report as one HTML file, which needs no other and runs no script."""
+"""Building the report as one self-contained HTML file with no scripts."""
 
 from collections.abc import Sequence
 from html import escape

@@ -1,4 +1,4 @@
-"""From recordings to the report's file."""
+"""The `write_report` function."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -26,9 +26,9 @@ def write_report(
     on_error: OnError = reraise,
     **detection: Any,
 ) -> bool:
-    """Write a page on how fluent recordings are, and say whether any could be read.
+    """Write an HTML report on the recordings' fluency.
 
-    The options are those of `stats`.
+    Returns whether any could be read. The options are those of `stats`.
     """
     path, problems = Path(output), []
     if path.suffix.lower() not in (".html", ".htm"):

@@ -1,1 +1,1 @@
-"""A local page on which a person hears each filler and decides. docs/review.md describes it."""
+"""Local pages in which a person listens to fillers and decides on them, or rates hesitation. See docs/review.md."""

@@ -29,7 +29,7 @@ CUTS = {
 
 
 def export_labels(session: ReviewSession, revision: str, name: str, folder: Path) -> tuple[Path, list[str]]:
-    """A conversation's are in one file, with their speakers."""
+    """Write the events in a label format. A conversation's tracks share one file. Returns its path, and a summary."""
     with session.lock:
         detections = session.shown(revision).conversation.detections()
     chosen = FORMATS[name]
@@ -45,7 +45,7 @@ def export_labels(session: ReviewSession, revision: str, name: str, folder: Path
 
 
 def export_cut(session: ReviewSession, revision: str, kind: str, folder: Path) -> tuple[Path, list[str]]:
-    """Several tracks come as one archive."""
+    """Write the cut. Several tracks are packed into one zip file. Returns its path, and a summary."""
     is_timeline, stem = kind in TIMELINE_SUFFIXES, Path(session.paths[0]).stem
     targets = {
         path: folder / (f"{stem}-cut{kind}" if is_timeline else f"{name}-cut{Path(path).suffix or '.wav'}")

@@ -1,4 +1,4 @@
-"""A page's server. It listens on loopback, and answers only its own page."""
+"""The HTTP server behind both pages. It listens on loopback, and answers only requests from its own page."""
 
 import json
 import secrets
@@ -68,7 +68,7 @@ class LocalHandler(BaseHTTPRequestHandler):
     do_POST = do_GET
 
     def is_from_own_page(self) -> bool:
-        """The Host check stops a foreign name that resolves to loopback."""
+        """Return whether the request is same-origin. The Host check stops a foreign name that resolves to loopback."""
         host = self.headers["Host"] or ""
         return (
             host.partition(":")[0] in ("127.0.0.1", "localhost")

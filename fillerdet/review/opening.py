@@ -1,4 +1,4 @@
-"""From recordings to a running review."""
+"""The `open_review` function, which starts a review's server."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -33,10 +33,10 @@ def open_review(
     on_note: OnNote = ignore,
     **detection: Any,
 ) -> Iterator[LocalServer]:
-    """The review page's server, with its `url`.
+    """Open the review page's server as a context manager. It has a `url`, and answers once you call `serve_forever`.
 
-    It answers once you call `serve_forever`. The options are those of `stats`.
-    With the `task` "hesitation" it asks for ratings, and takes the `model` and `speakers` of `hesitation`.
+    The options are those of `stats`. With the `task` "hesitation" it asks for ratings, and takes the `model` and
+    `speakers` of `hesitation`.
     """
     if checked_task(task) == "text":
         raise FillerdetError("a review is of fillers or of hesitation")

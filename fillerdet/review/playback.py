@@ -1,4 +1,4 @@
-"""What the page plays: excerpts as they are, and as the cut would leave them."""
+"""The audio that the page plays: excerpts as recorded, and as they would be after the cut."""
 
 import io
 import wave
@@ -22,7 +22,7 @@ LONGEST_EXCERPT_SECONDS = 120
 
 
 def as_wav(samples: np.ndarray, peak: float) -> bytes:
-    """Brought to a listening level, given the `peak` of the sound around."""
+    """Encode mono samples as a 16-bit WAV file at a listening level, given the `peak` of the surrounding audio."""
     content = io.BytesIO()
     with wave.open(content, "wb") as file:
         file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
@@ -38,7 +38,10 @@ def excerpt_wav(session: ReviewSession, start: float, end: float) -> bytes:
 
 
 def as_cut(session: ReviewSession, name: str) -> bytes:
-    """An item's context, from the export's own plan. An item that the export keeps is heard as if it were accepted."""
+    """Return a WAV excerpt around an event, cut by the export's plan.
+
+    An event that would be kept is cut as if accepted.
+    """
     with session.lock:
         planner = session.current()
         conversation, plan = planner.conversation, planner.plan()

@@ -1,4 +1,4 @@
-"""Rating hesitation by ear. A committee learns from each rating, and the most telling chunk is played next."""
+"""The rating page. A committee learns from each rating, and the most informative chunk is played next."""
 
 import math
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ LATEST, LEAST_CHANGE, FEWEST_TO_STOP = 10, 0.15, 30
 
 
 class RatingSession:
-    """The files are the truth, and are read again before each change, so two reviews lose nothing of each other's."""
+    """The state of the rating page. The ratings files are read again before each change, so that none is lost."""
 
     def __init__(self, recordings: Recordings, start: Committee) -> None:
         recordings.check_are_files("review")
@@ -91,7 +91,7 @@ class RatingSession:
         self.suggestions = self.history[len(rated)] = self.committee.rate(self.rows)[0]
 
     def rate(self, number: int, rating: float | None) -> dict[str, Any]:
-        """None takes a rating back."""
+        """Save a chunk's rating, or delete it if `rating` is None. Returns the page's new state."""
         if rating is not None and not (math.isfinite(rating) and SCALE[0] <= rating <= SCALE[1]):
             raise FillerdetError(f"a rating lies from {SCALE[0]} to {SCALE[1]}")
         with self.lock:

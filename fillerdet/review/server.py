@@ -1,4 +1,4 @@
-"""What the review page may ask for."""
+"""The HTTP routes of the review page."""
 
 import shutil
 from collections.abc import Sequence
@@ -29,7 +29,10 @@ class ReviewServer(LocalServer):
         return [", ".join(names[path] for path in session.paths) for session in self.sessions.values()]
 
     def export(self, session: ReviewSession, revision: str, kind: str) -> dict[str, Any]:
-        """Each in a folder of its own, so that two tabs cannot get each other's."""
+        """Write an export to its own folder, so that two tabs cannot download each other's.
+
+        Returns its key and summary.
+        """
         for key in list(self.downloads)[:-KEPT_EXPORTS]:
             shutil.rmtree(self.downloads.pop(key).parent, ignore_errors=True)
         key = new_id()

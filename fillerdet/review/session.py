@@ -1,4 +1,4 @@
-"""One recording or conversation under review: its items, the decisions on them, and what a cut would do."""
+"""The state of one review: its events, the decisions on them, and the plan of its cut."""
 
 import os
 from collections.abc import Sequence
@@ -28,9 +28,9 @@ DECIDED = ("start", "end", "label", "status", "start_is_final", "end_is_final")
 
 
 class ReviewSession:
-    """The files on disk are the only state, so any number of tabs agree.
+    """One recording or conversation under review. All state is in the review files, so any number of tabs agree.
 
-    With `renew`, the undecided items of a review that exists give way to what is found now.
+    With `renew`, the undecided events of an existing review are replaced by new detections.
     """
 
     def __init__(self, paths: Sequence[str], recordings: Recordings, renew: bool) -> None:
@@ -81,7 +81,7 @@ class ReviewSession:
         return track
 
     def current(self) -> Planner:
-        """Up to date with the recordings and the reviews as they now are on disk."""
+        """Return the planner, after reloading any recording or review file that has changed on disk."""
         with self.lock:
             identities = [*map(file_identity, self.paths)]
             if not (
@@ -126,9 +126,10 @@ class ReviewSession:
             }
 
     def decide(self, changes: Sequence[Change]) -> dict[str, Any]:
-        """Each change has an item as the page knew it `before`, and as it should be `after`. Either may be None.
+        """Apply the page's changes, and return those that were made with the new state.
 
-        One whose item has changed meanwhile, in another tab, is not made.
+        Each change has an event `before` and `after`, either of which may be None. A change is skipped if another tab
+        has changed that event meanwhile.
         """
         with self.lock:
             conversation = self.current().conversation
@@ -173,7 +174,7 @@ class ReviewSession:
         return conversation.track_of[conversation.groups[int(conversation.microphones.own_shares(added).argmax())][0]]
 
     def shown(self, revision: str) -> Planner:
-        """For an export, which must be of what its page shows."""
+        """Return the planner for an export. It raises if the page's `revision` is out of date."""
         planner = self.current()
         if revision != self.revision:
             raise FillerdetError("the decisions have changed in another tab; look at them, and export again")

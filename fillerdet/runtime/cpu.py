@@ -1,8 +1,8 @@
-"""What torch can do on this processor."""
+"""The processor's capabilities, as torch reports them."""
 
 import torch
 
 
 def has_fast_bfloat16() -> bool:
-    """Where it is native, it is several times faster than single precision. Elsewhere it is slower."""
+    """Return whether bfloat16 is native. Then it is several times faster than float32, and otherwise slower."""
     return torch.cpu._is_avx512_bf16_supported()

@@ -1,4 +1,4 @@
-"""Saying how to install what an optional feature needs."""
+"""Checking for optional dependencies, and telling the user how to install them."""
 
 import re
 from importlib.util import find_spec
@@ -12,7 +12,7 @@ def require_extra(extra: str, *modules: str) -> None:
 
 
 def install_command(extra: str) -> str:
-    """It names the packages themselves, so that it works wherever fillerdet came from."""
+    """Return a pip command that names the extra's packages, so that it works wherever fillerdet was installed from."""
     from importlib.metadata import requires
 
     marked = (line.partition(";") for line in requires("fillerdet") or ())

@@ -1,4 +1,4 @@
-"""Reading users' text files, and writing a file so that it is either whole or untouched."""
+"""Reading users' text files, and writing files atomically."""
 
 import codecs
 import io
@@ -71,7 +71,7 @@ def parsed_json(text: str, where: StrPath) -> Any:
 
 
 def relative_path(path: StrPath, folder: StrPath) -> str:
-    """With forward slashes. Between two drives there is none, so it is the whole path."""
+    """Return `path` relative to `folder`, with forward slashes. On another drive, return the absolute path."""
     try:
         return Path(os.path.relpath(path, folder)).as_posix()
     except ValueError:
@@ -79,7 +79,7 @@ def relative_path(path: StrPath, folder: StrPath) -> str:
 
 
 def file_identity(path: StrPath) -> tuple[str, int, int]:
-    """It changes whenever the file is saved again."""
+    """Return a file's real path, size and modification time, which change whenever it is saved again."""
     status = os.stat(path)
     return os.path.realpath(path), status.st_size, status.st_mtime_ns
 
@@ -99,7 +99,7 @@ def check_free(path: Path, overwrite: bool) -> None:
 
 
 def take_lock(file: BinaryIO) -> None:
-    """The system drops it when its process dies. Windows needs none, as it deletes no open file."""
+    """Lock an open file until its process ends. Windows needs no lock, as it never deletes an open file."""
     if sys.platform != "win32":
         import fcntl
 
@@ -108,7 +108,7 @@ def take_lock(file: BinaryIO) -> None:
 
 @cache
 def remove_litter(folder: Path) -> None:
-    """The partial files of runs that were killed."""
+    """Delete the partial files that killed runs left in the folder."""
     for path in folder.glob(f"{PARTIAL_PREFIX}*{PARTIAL_SUFFIX}"):
         with suppress(OSError):
             with path.open("rb") as file:
@@ -135,7 +135,7 @@ def partial_file(folder: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def replacing(path: Path, overwrite: bool = True) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once the block ends without an error."""
+    """Open a temporary file that atomically replaces `path` if the block ends without an error."""
     check_free(path, overwrite)
     try:
         existed = path.exists()

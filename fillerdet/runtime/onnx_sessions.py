@@ -1,4 +1,4 @@
-"""Small ONNX graphs, which run on the thread that calls them."""
+"""Opening small ONNX graphs, which run on the calling thread."""
 
 from functools import cache
 from pathlib import Path
@@ -7,7 +7,7 @@ import onnxruntime
 
 
 def open_graph(graph: Path | bytes, thrifty: bool = False) -> onnxruntime.InferenceSession:
-    """With `thrifty`, it keeps no buffers between runs, for when there are hundreds."""
+    """Open a single-threaded session. With `thrifty` it keeps no buffers between runs, for when there are hundreds."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.enable_cpu_mem_arena = 1, not thrifty
     session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

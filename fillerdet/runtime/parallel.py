@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 
 
 def core_count() -> int:
-    """The cores that this process may use, which on a cluster are fewer than the machine's."""
+    """Return the number of cores that this process may use. On a cluster, that is fewer than the machine has."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -22,7 +22,10 @@ def threaded_map(
     ahead: int = 1,
     on_stop: Callable[[], None] = lambda: None,
 ) -> Generator[Result, None, None]:
-    """`ahead` items may wait for a thread. `on_stop` can hurry the running ones when we end early."""
+    """Map `function` over `items` in threads, and yield the results in order.
+
+    Up to `ahead` items wait for a thread. `on_stop` is called at the end, and may cancel running work.
+    """
     pool = ThreadPoolExecutor(threads)
     running: deque[Future[Result]] = deque()
     try:

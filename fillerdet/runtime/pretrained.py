@@ -36,7 +36,7 @@ def loading(name: str, option: str) -> Iterator[None]:
 
 
 def pretrained(load: Callable[..., Loaded], name: str, **options: Any) -> Loaded:
-    """Once a model has been downloaded, no connection is made."""
+    """Call `load` on the local cache first, and download only if that fails."""
     options |= {"revision": REVISIONS[name]} if name in REVISIONS else {}
     try:
         return load(name, local_files_only=True, **options)
@@ -46,7 +46,7 @@ def pretrained(load: Callable[..., Loaded], name: str, **options: Any) -> Loaded
 
 @contextmanager
 def one_core() -> Iterator[None]:
-    """Whole windows run side by side, which keeps cores busier than splitting one."""
+    """Run torch on one thread in inference mode. Windows run in parallel, which is faster than splitting one."""
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -57,18 +57,21 @@ def one_core() -> Iterator[None]:
 
 
 def pretrained_tokenizer(name: str) -> Any:
-    """With only a model's settings in the cache, transformers makes up an empty tokenizer and says nothing."""
+    """Load a tokenizer.
+
+    If only the model's config is cached, transformers returns an empty one, so we then download.
+    """
     tokenizer = pretrained(transformers.AutoTokenizer.from_pretrained, name)
     return tokenizer if len(tokenizer) > 200 else transformers.AutoTokenizer.from_pretrained(name)
 
 
 def pretrained_seq2seq(name: str, option: str, **options: Any) -> tuple[Any, Any]:
-    """The model and its tokenizer."""
+    """Load a sequence-to-sequence model and its tokenizer. `option` is named in errors."""
     with loading(name, option):
         model = pretrained(transformers.AutoModelForSeq2SeqLM.from_pretrained, name, **options)
         return model, pretrained_tokenizer(name)
 
 
 def ready(model: Any) -> Any:
-    """For inference, where and as it runs fastest."""
+    """Move a model to the fastest device and precision for inference."""
     return model.to(DEVICE, torch.bfloat16 if DEVICE == "cpu" and has_fast_bfloat16() else torch.float32).eval()

@@ -1,4 +1,4 @@
-"""How long work tells its caller what it is doing."""
+"""The callbacks through which long work reports to its caller."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""A note, in an output folder, of what made each file there, so that a second run does only the rest."""
+"""Recording what produced each file in an output folder, so that a second run can skip finished work."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ def digest(content: bytes) -> str:
 
 
 class ResumeCache:
-    """`settings` stands for the model and the options."""
+    """The record of one output folder. `settings` identifies the model and the options."""
 
     def __init__(self, folder: Path, settings: str) -> None:
         self.folder, self.settings = folder, settings
@@ -48,7 +48,7 @@ class ResumeCache:
         )
 
     def is_unedited(self, output: Path, job: dict[str, str]) -> bool:
-        """Whether `output` is still as we wrote it for this same recording."""
+        """Return whether `output` is unchanged since we wrote it for this same recording."""
         return os.path.isfile(output) and (self.key(output), job["audio"], digest(output.read_bytes())) in self.written
 
     def write(self, output: Path, job: dict[str, str], content: bytes, is_complete: bool = True) -> None:

@@ -1,4 +1,4 @@
-"""The header of each JSON format that we store, which later releases must still read."""
+"""The name and version that head each JSON format that we store."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,7 +24,10 @@ class StoredFormat:
 
     @contextmanager
     def reading(self, path: Path) -> Iterator[dict[str, Any]]:
-        """The file's content. Whatever the block then misses in it is the file's fault."""
+        """Yield a file's checked content.
+
+        A missing or invalid field in the block becomes an error that names the file.
+        """
         stored = parsed_json(read_text(path), path)
         if not self.names(stored):
             raise FillerdetError(f"{path}: not a fillerdet {self.kind}")

@@ -1,11 +1,11 @@
-"""Nothing about a user's recordings, or their use of this, leaves the machine."""
+"""Turning off the telemetry of our dependencies, so that nothing leaves the user's machine."""
 
 import os
 import sys
 
 
 def disable_telemetry() -> None:
-    """onnxruntime and Hugging Face's client read these as they load, and child processes inherit them."""
+    """Set the variables that onnxruntime and Hugging Face's client read on import. Child processes inherit them."""
     os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
     # Where the caller's program loaded them first.
     if runtime := sys.modules.get("onnxruntime"):

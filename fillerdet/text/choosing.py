@@ -48,7 +48,7 @@ def tagger_for(language: str | None, model: StrPath | None, on_note: OnNote = ig
 
 
 def cleaner_for(language: str | None, model: StrPath | None, on_note: OnNote = ignore) -> Cleaner:
-    """Where whole sentences are at hand, `model` may be a rewriter too."""
+    """Return the tagger or the rewriter for a language or a model's folder. A rewriter needs whole sentences."""
     if model and is_rewriter(Path(model)):
         return Rewriter(Path(model), tagger_for(read_rewriter_settings(Path(model)).language, None))
     return tagger_for(language, model, on_note)
@@ -56,7 +56,7 @@ def cleaner_for(language: str | None, model: StrPath | None, on_note: OnNote = i
 
 @dataclass(frozen=True)
 class Choices:
-    """What the user wants taken out. `keep` holds phrases, as their plain words. `threshold` replaces the tagger's."""
+    """What the user wants removed. `keep` has phrases as their plain words, and `threshold` overrides the tagger's."""
 
     labels: frozenset[str] = frozenset(TEXT_LABELS)
     threshold: float | None = None
@@ -100,7 +100,7 @@ def cleaned(passages: Sequence[Sequence[str]], cleaner: Cleaner, choices: Choice
 
 
 def chosen_text_labels(asked: str | Iterable[str] | None) -> set[str]:
-    """Uh and um are one label in text."""
+    """Resolve `--labels` for text, where uh and um are the one label `filler`."""
     names = {
         group_of(name.strip().lower()) for name in (asked.split(",") if isinstance(asked, str) else asked or ())
     } - {""}

@@ -24,7 +24,7 @@ PASSAGE_ODDS = 10
 
 @dataclass(frozen=True)
 class RemovedWord:
-    """`line` and `index` count from 1. In a file of word times, the line is the word's number."""
+    """A word that cleaning removed. `line` and `index` count from 1; with word times, `line` is the word's number."""
 
     line: int
     index: int
@@ -34,9 +34,10 @@ class RemovedWord:
 
 
 class CleanText(str):
-    """The text without its disfluent words, in the format that it came in. `removed` has those words.
+    """The clean text as a string, in the format that it came in.
 
-    `doubtful` has the words of the edits that were not sure enough to make.
+    removed: the words that were taken out.
+    doubtful: the words of the edits whose confidence was too low to make them.
     """
 
     removed: list[RemovedWord]

@@ -20,7 +20,7 @@ LONGEST_LINE_WORDS = 25
 
 
 class Piece(NamedTuple):
-    """A stretch of a line. Where it is an edit, it has a `label`, and it is `gone` or else stayed for doubt."""
+    """A part of a line. An edit has a `label`, and is either `gone` or kept as doubtful."""
 
     text: str
     label: str = ""

@@ -14,7 +14,7 @@ DELAY_WORDS, MOST_DELAY_WORDS = 20, 40
 
 
 class SettledWord(NamedTuple):
-    """`label` is "keep" for a word that stays."""
+    """A word whose label is final. The label "keep" means that it stays."""
 
     word: str
     label: str
@@ -22,7 +22,7 @@ class SettledWord(NamedTuple):
 
 
 class LiveCleaner:
-    """Take one speaker's words as they come, and settle each within `delay` more. Other options are those of `clean`.
+    """Cleans one speaker's words as they arrive. Each is final within `delay` more. Other options are those of `clean`.
 
     An edit is settled whole. One that is longer than the delay stays.
     """

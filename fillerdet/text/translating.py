@@ -1,4 +1,4 @@
-"""Translating cleaned words by whole sentences, with each translated word given a place among the old ones."""
+"""Translating cleaned text by whole sentences, and distributing the translated words over the original positions."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -33,7 +33,10 @@ def load_translator(name: str) -> tuple[Any, Any]:
 
 
 class Translator:
-    """`target` is a code such as "de", or the model's own. A model of one pair needs none."""
+    """A translation model.
+
+    `target` is a code such as "de", or the model's own. A model of one language pair needs none.
+    """
 
     def __init__(self, name: StrPath, target: str | None) -> None:
         self.name, (self.tokenizer, self.model) = name, load_translator(str(name))
@@ -42,7 +45,9 @@ class Translator:
         prefixes = {task.rpartition("_to_")[2]: own["prefix"] for task, own in tasks.items() if "_to_" in task}
         self.vocabulary, self.only_english = self.tokenizer.get_vocab(), bool(prefixes)
         targets = sorted(token[2:-2] for token in self.vocabulary if re.fullmatch(r">>\w+<<", token))
-        prefixes = prefixes or {code: f">>{code}<< " for code in targets}  # As T5 is asked, or else Marian.
+        prefixes = prefixes or {
+            code: f">>{code}<< " for code in targets
+        }  # T5's task prefixes, or else Marian's language tokens.
         if prefixes:
             if not (code := code_among(target, prefixes)):
                 raise FillerdetError(f"{name} translates to {', '.join(prefixes)}; name one with --to")
@@ -73,7 +78,7 @@ class Translator:
         return [translated[at] for at in range(len(texts))]
 
     def in_place(self, passages: Sequence[Sequence[str]], source: str) -> list[list[str]]:
-        """For each word, its share of its sentence's translation. One that is "" has gone, and stays so."""
+        """Translate the passages, and give each word its share of its sentence's translation. Removed words stay ""."""
         places = [(number, places) for number, words in enumerate(passages) for places in sentences_in(words)]
         texts = [" ".join(passages[number][at] for at in own) for number, own in places]
         result = [list(words) for words in passages]
@@ -92,7 +97,7 @@ def translator_for(name: StrPath | None, target: str | None) -> Translator | Non
 
 
 def code_among(language: str | None, codes: Collection[str]) -> str | None:
-    """The model's own code for a language."""
+    """Return the one of a model's `codes` that stands for the language, or None."""
     asked = (language or "").strip().lower().replace("-", "_")
     plain = asked.partition("_")[0]
     near = (code for code in sorted(codes) if code.partition("_")[0] in (plain, THREE_LETTERS.get(plain)))

@@ -1,4 +1,4 @@
-"""Training a model on a user's corpus, and saying what that gained. Only the run itself imports torch."""
+"""The `train` function, which checks the options and calls the chosen task."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import fields

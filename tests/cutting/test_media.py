@@ -15,7 +15,7 @@ from fillerdet.core.errors import FillerdetError
 
 pytestmark = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
 
-PICTURE = "-f lavfi -i testsrc=s=64x48:d=16"
+VIDEO = "-f lavfi -i testsrc=s=64x48:d=16"
 H264 = "-c:v libx264 -pix_fmt yuv420p"
 
 
@@ -41,7 +41,7 @@ def frames_in(path):
 
 @pytest.mark.parametrize("mode", ["remove", "mute"])
 def test_reordered_frames_in_avi_all_come_out_in_order(make, mode):
-    result, output = cut(make("a.avi", H264, PICTURE), ".mp4", mode=mode)
+    result, output = cut(make("a.avi", H264, VIDEO), ".mp4", mode=mode)
     times = [frame.time for frame in frames_in(output)]
     assert len(times) == pytest.approx(400 - 25 * result.seconds_removed, abs=1)
     assert np.diff(times) == pytest.approx(0.04)
@@ -55,7 +55,7 @@ def test_a_bit_rate_that_the_container_does_not_state_is_kept(make, name, codec)
 
 
 def test_interlacing_and_fast_start_are_kept(make):
-    _, output = cut(make("a.mp4", f"{H264} -vf setfield=tff -flags +ildct+ilme -movflags +faststart", PICTURE))
+    _, output = cut(make("a.mp4", f"{H264} -vf setfield=tff -flags +ildct+ilme -movflags +faststart", VIDEO))
     assert frames_in(output)[0].interlaced_frame
     assert output.read_bytes().index(b"moov") < output.read_bytes().index(b"mdat")
 
@@ -63,7 +63,7 @@ def test_interlacing_and_fast_start_are_kept(make):
 def test_hdr_mastering_data_is_kept(make):
     parameters = "log-level=none:master-display=G(13250,34500)B(7500,3000)R(34000,16000)"
     parameters += "WP(15635,16450)L(10000000,1):max-cll=1000,400"
-    source = make("a.mp4", f"-c:v libx265 -preset ultrafast -pix_fmt yuv420p10le -x265-params {parameters}", PICTURE)
+    source = make("a.mp4", f"-c:v libx265 -preset ultrafast -pix_fmt yuv420p10le -x265-params {parameters}", VIDEO)
     before, after = (
         {kind.name: bytes(data) for kind, data in frames_in(path)[0].side_data.items()}
         for path in (source, cut(source)[1])
@@ -73,15 +73,15 @@ def test_hdr_mastering_data_is_kept(make):
 
 
 @pytest.mark.parametrize("picture", ["d=16:r=1", "d=1"])
-def test_slides_and_a_picture_that_ends_early_are_shortened_too(make, picture):
+def test_slides_and_a_video_that_ends_early_are_shortened_too(make, picture):
     source = make("a.mp4", H264, f"-f lavfi -i testsrc=s=64x48:{picture}")
     result, output = cut(source)
     assert result.seconds_removed > 1.5 and detect(output).events == ()
     assert len(frames_in(output)) == len(frames_in(source))
 
 
-def test_a_trimmed_picture_does_not_return_in_a_muted_copy(make):
-    trimmed = make("b.mp4", "-c copy", "-ss 2.3", make("a.mp4", H264, PICTURE))
+def test_a_trimmed_video_does_not_return_in_a_muted_copy(make):
+    trimmed = make("b.mp4", "-c copy", "-ss 2.3", make("a.mp4", H264, VIDEO))
     _, output = cut(trimmed, ".mkv", mode="mute")
     assert len(frames_in(output)) == len(frames_in(trimmed))
     assert detect(output).duration == pytest.approx(detect(trimmed).duration, abs=0.06)
@@ -99,7 +99,7 @@ def test_joined_and_padded_mp3_files_are_whole(make, tmp_path):
     [
         ("a.webm", "-c:v libvpx", "-f lavfi -i testsrc=s=65x49:d=16", ".mkv"),
         ("a.webm", "-c:v libvpx", "-f lavfi -i testsrc=s=65x49:d=16", ".mov"),
-        ("a.mts", f"{H264} -ac 6 -ar 48000 -c:a ac3", PICTURE, ".mts"),
+        ("a.mts", f"{H264} -ac 6 -ar 48000 -c:a ac3", VIDEO, ".mts"),
         ("a.wav", "-af pan=4c|c0=c0|c1=c0|c2=c0|c3=c0", "", ".m4a"),
         ("a.wav", "-af pan=5.1(side)|FL=c0|FR=c0|FC=c0", "", ".m4a"),
     ],
@@ -136,7 +136,7 @@ def test_what_a_cut_cannot_carry_is_named(make):
 
 
 def test_timelines_follow_rotation_pixels_and_the_kind_of_timecode(make):
-    turned = make("a.mp4", H264, PICTURE)
+    turned = make("a.mp4", H264, VIDEO)
     upright, quarter_turn = (
         struct.pack(">5i", *matrix) for matrix in ((65536, 0, 0, 0, 65536), (0, 65536, 0, -65536, 0))
     )
@@ -144,10 +144,10 @@ def test_timelines_follow_rotation_pixels_and_the_kind_of_timecode(make):
     turned.write_bytes(header + mark + tracks.replace(upright, quarter_turn, 1))
     assert ElementTree.parse(cut(turned, ".fcpxml")[1]).find(".//format").get("width") == "48"
     assert ElementTree.parse(cut(turned, ".xml")[1]).findtext(".//format//width") == "48"
-    wide = make("a.mkv", f"{H264} -vf setsar=4/3 -metadata timecode=01:00:00:00", PICTURE)
+    wide = make("a.mkv", f"{H264} -vf setsar=4/3 -metadata timecode=01:00:00:00", VIDEO)
     assert ElementTree.parse(cut(wide, ".xml")[1]).findtext(".//format//pixelaspectratio") == "HD-(1440x1080)"
     assert ElementTree.parse(cut(wide, ".fcpxml")[1]).find(".//asset").get("start") == "0/25s"
-    tracked = make("a.mov", f"{H264} -timecode 01:00:00:00", PICTURE)
+    tracked = make("a.mov", f"{H264} -timecode 01:00:00:00", VIDEO)
     assert ElementTree.parse(cut(tracked, ".fcpxml")[1]).find(".//asset").get("start") == "90000/25s"
 
 
@@ -183,6 +183,6 @@ def test_mp3_files_joined_with_tags_or_padding_are_cut(make, tmp_path, options, 
     ],
 )
 def test_the_order_of_fields_is_kept(make, name, codec, suffix, order):
-    source = make(name, f"{codec} -vf setfield={order} -flags +ildct+ilme -t 5", PICTURE)
+    source = make(name, f"{codec} -vf setfield={order} -flags +ildct+ilme -t 5", VIDEO)
     with av.open(cut(source, suffix)[1]) as output:
         assert output.streams.video[0].codec_context.field_order in {"tff": (2, 4), "bff": (3, 5)}[order]

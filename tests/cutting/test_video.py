@@ -54,7 +54,7 @@ VARYING = [
 @pytest.mark.parametrize(
     ("name", "frame_times", "codec"), [("a.mp4", STEADY, "aac"), ("a.mkv", VARYING, "flac")], ids=["steady", "varying"]
 )
-def test_sound_and_picture_agree_after_500_cuts(run, tmp_path, name, frame_times, codec):
+def test_sound_and_video_agree_after_500_cuts(run, tmp_path, name, frame_times, codec):
     film(tmp_path / name, frame_times, codec)
     (tmp_path / "a.txt").write_text(
         "".join(f"{PERIOD * n + 0.27:.2f}\t{PERIOD * n + 0.53:.2f}\tuh\n" for n in range(CUTS))
@@ -67,8 +67,8 @@ def test_sound_and_picture_agree_after_500_cuts(run, tmp_path, name, frame_times
     assert rotation == 90
 
 
-def test_muting_copies_the_picture(run, tmp_path, speech):
-    def picture(name):
+def test_muting_copies_the_video(run, tmp_path, speech):
+    def video(name):
         with av.open(str(tmp_path / name)) as container:
             return [
                 (bytes(packet), packet.pts * packet.time_base) for packet in container.demux(video=0) if packet.size
@@ -76,4 +76,4 @@ def test_muting_copies_the_picture(run, tmp_path, speech):
 
     encode(tmp_path / "a.mp4", speech, codec="aac", rate=48_000, fps=25)
     assert "Muted 4 fillers" in run("cut", "a.mp4", "-o", "b.mp4", "--mode", "mute").stdout
-    assert picture("b.mp4") == picture("a.mp4")
+    assert video("b.mp4") == video("a.mp4")

@@ -1,4 +1,4 @@
-"""Have the Whisper classifier label every voice, and write the corpus and the teacher that `fillerdet train` reads.
+"""Label every voice with the Whisper classifier, and write the corpus and teacher that `fillerdet train` reads.
 
 The held-out recordings are those of `dev` but the interviews, whose voices `train` has too.
 """
@@ -33,7 +33,9 @@ SHORT_WORDS = "a the i oh and then an am on or are of some from them that to i'm
 
 
 def lookalikes(work: Work, item: Item, scores: np.ndarray, words: Sequence[Word]) -> list[Span]:
-    """Held vowels and hums that are no fillers, short words drawn out, and voice between words: laughs and "mm-hmm"."""
+    """Find hard negatives: held vowels and hums, drawn-out short words, and voiced sounds between words, such as
+    laughs.
+    """
     samples = work.read_audio(item.name)
     level = samples.reshape(-1, FRAME_SAMPLES).std(axis=1)
     voiced = (periodicity(samples, len(level)) > 0.6) & (level > np.percentile(level, 95) / 10)
@@ -56,7 +58,7 @@ def lookalikes(work: Work, item: Item, scores: np.ndarray, words: Sequence[Word]
 
 
 def moved(spans: Sequence[Span], frames: np.ndarray) -> Iterator[Span]:
-    """Where an original's spans lie in a copy that has those `frames` of it."""
+    """Map an original's spans onto a copy. `frames` has the original's frame for each frame of the copy."""
     for start, end, label in spans:
         if frames.max() >= to_frames(start) and to_frames(end) > frames[frames >= 0].min():
             inside = (to_frames(start) <= frames) & (frames < to_frames(end))
@@ -64,7 +66,10 @@ def moved(spans: Sequence[Span], frames: np.ndarray) -> Iterator[Span]:
 
 
 def source_of(item: Item) -> str:
-    """A source is drawn by the root of its size, so splitting those with many voices gives them more weight."""
+    """Return the item's source. Those with many voices are split into several, which gives them more weight.
+
+    A source is sampled in proportion to the square root of its duration.
+    """
     parts = PARTS.get(item.source) if item.split == "train" else None
     return f"{item.source}-{crc32(item.name.encode()) % parts}" if parts else item.source
 

@@ -1,4 +1,4 @@
-"""The small frame classifier that the Whisper classifier and the gap classifier both are, and its training."""
+"""The small frame classifier and its training loop, for both the Whisper classifier and the gap classifier."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Write changed copies of stretches of `train`: with sounds grafted in, hurried, or in a worse recording.
+"""Write augmented copies of parts of `train`: with synthetic sounds inserted, sped up, or degraded.
 
 Most voices here never hesitate, laugh or say "mm-hmm", and those that do hesitate slowly and pause.
 A copy notes where each frame came from, so that it has whatever labels its origin gets.
@@ -50,7 +50,7 @@ class Piece(NamedTuple):
 
 @dataclass
 class Host:
-    """A stretch of one recording, from frame `first`."""
+    """An excerpt of one recording, from frame `first`, into which sounds are inserted."""
 
     item: Item
     first: int
@@ -80,7 +80,7 @@ class Host:
         return (noise * quietest.std() / (noise.std() + 1e-12)).astype(np.float32)
 
     def like(self, random: Generator, sound: np.ndarray) -> vocoder.Analysis:
-        """One of the steady places that the teacher hears as most like `sound`."""
+        """Choose a steady part of the excerpt whose teacher features are among the closest to `sound`."""
         likeness = self.heard @ sound / (np.linalg.norm(self.heard, axis=1) + 1e-6)
         steady = sliding_window_view(np.where(self.voiced, likeness, -np.inf), STEADY_FRAMES)[4:-4].min(axis=1)
         first = int(random.choice(np.argsort(-steady)[:4]))
@@ -98,7 +98,7 @@ def heard_in(work: Work, name: str, first: int, stop: int) -> np.ndarray:
 
 
 def typical_sounds(work: Work, interviews: Sequence[Item]) -> dict[str, np.ndarray]:
-    """What the teacher hears in each vowel, and in the "m" of "um"."""
+    """Return the teacher's mean feature vector for each vowel, and for the "m" of "um"."""
     examples: dict[str, list[np.ndarray]] = defaultdict(list)
     words = read_words(work.data / "corpus")
     for item in interviews:
@@ -162,7 +162,7 @@ class Grafter:
         return Piece(host.room_tone(self.random, frames), np.full(frames, -1))
 
     def grafted(self, host: Host) -> Iterator[Piece]:
-        """Sounds go in where a word ends or begins. Some words' last vowels are drawn out instead."""
+        """Insert synthetic sounds at word boundaries, or lengthen the last vowel of some words."""
         random, done = self.random, 0
         pauses = [(start, stop) for start, stop in runs(host.quiet) if stop - start >= 3 and start > 20]
         for start, stop in pauses:
@@ -188,7 +188,7 @@ class Grafter:
         yield host.piece(done, len(host.level))
 
     def alone(self, host: Host) -> Iterator[Piece]:
-        """As on the track of someone who only listens."""
+        """Yield synthetic sounds with no speech around them, as on the track of someone who only listens."""
         for _ in range(6):
             yield self.pause(host, 100)
             yield from filter(None, [self.sound(host, self.random.random() < 0.15)])
@@ -196,7 +196,7 @@ class Grafter:
 
 
 def hurried(random: Generator, host: Host) -> Iterator[Piece]:
-    """Without the pauses beside fillers, and with less of the fillers themselves. Words lose some too."""
+    """Yield the excerpt without the pauses beside its fillers, and with the fillers and some words shortened."""
     kept = np.ones(len(host.level), bool)
     beside = ndimage.binary_dilation(host.fillers, iterations=8)
     for start, stop in runs((host.level < host.loud / 6) & ~host.fillers):

@@ -15,7 +15,7 @@ STEPS = 16_000
 
 def train_crnn(work: Work, output: Path, steps: int, corpus: str = CORPUS, **settings: Any) -> None:
     if not (output / SETTINGS_FILE).exists():
-        material: dict[str, Any] = {"teacher": work.folder / TEACHER, "background": work.folder / "background"}
+        folders: dict[str, Any] = {"teacher": work.folder / TEACHER, "background": work.folder / "background"}
         fillerdet.train(
             work.folder / corpus,
             output,
@@ -23,7 +23,7 @@ def train_crnn(work: Work, output: Path, steps: int, corpus: str = CORPUS, **set
             max_minutes=math.inf,
             max_steps=steps,
             on_note=print,
-            **material | settings,
+            **folders | settings,
         )
 
 

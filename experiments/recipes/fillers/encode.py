@@ -1,4 +1,4 @@
-"""Write what Whisper's encoder hears in each recording so far, and the outline of its sound.
+"""Store the Whisper encoder's features and the coarse acoustic features of each recording.
 
 The Whisper classifier reads these features. The CRNN learns to predict the strongest, which teaches it speech
 sounds from every frame of every voice.
@@ -31,7 +31,7 @@ STRETCH_FRAMES, CONTEXT_FRAMES = 2 * CORE_FRAMES, 75
 
 
 def fit_projection(work: Work, encoder: Encoder, items: list[Item]) -> dict[str, np.ndarray]:
-    """The directions that vary most within a recording, strongest first, and their mean at each place in a piece."""
+    """Fit a PCA of the encoder's variation within recordings, and the mean feature at each position of its window."""
     random = np.random.default_rng(0)
     groups: list[np.ndarray] = []
     for index in random.permutation(len(items)):

@@ -1,6 +1,6 @@
-"""Bundle the recipe's weights, and choose on `dev` how the candidate path weighs them and where its thresholds lie.
+"""Bundle the recipe's weights, and fit the candidates method's fusion weights and thresholds on `dev`.
 
-The words are Parakeet's, from the corpus's table. Without the Whisper classifier they are the user's own, so that fusion
+The words are Parakeet's, from the corpus's table. Without the Whisper classifier they are the user's, so that fusion
 sees word times of every style.
 """
 
@@ -47,7 +47,7 @@ def frame_labels(recording: Recording, evidence: Evidence) -> np.ndarray:
 
 
 def quiet_in_read_speech(rule: SpanRule, scored: Scored) -> SpanRule:
-    """F1 is flat around its best threshold, so that rises until audiobooks have hardly a filler."""
+    """Raise the threshold until read speech has almost no false fillers. F1 is flat there, so it costs little."""
     read = [(recording, scores) for recording, scores in scored if recording.source == "read"]
     allowed = int(MOST_FALSE_AN_HOUR * sum(recording.duration for recording, _ in read) / 3600)
     false = outcomes(read, LABELS, FILLER_GROUP, rule, "overlap")[0].false if read else []

@@ -25,7 +25,7 @@ DOUBTFUL = MAYBE + NONVERBAL
 
 @dataclass(frozen=True)
 class Cues:
-    """One value a frame."""
+    """The acoustic cues that the rule uses, with one value for each frame."""
 
     decibels: np.ndarray
     floor: np.ndarray
@@ -66,7 +66,7 @@ def covered(spans: Iterable[Span], frames: int, before: float = 0, after: float 
 
 
 def bumps(cues: Cues) -> Iterator[slice]:
-    """Each rise in loudness, out to the valleys beside it or to where it fades."""
+    """Find each peak in loudness, extended to the valleys beside it or to where it fades."""
     level = ndimage.uniform_filter1d(cues.decibels, 3)
     tops, _ = signal.find_peaks(level, height=cues.floor + 5, prominence=5, wlen=101)
     bounds = [0, *tops, len(level) - 1]
@@ -78,7 +78,7 @@ def bumps(cues: Cues) -> Iterator[slice]:
 
 
 def derive(samples: np.ndarray, words: list[Span], fillers: list[Span], utterances: list[Span]) -> list[Span]:
-    """Without `words`, as in read speech, every voiced sound is taken for a word."""
+    """Return `nonverbal` spans for a recording. Without `words`, every voiced sound is taken to be a word."""
     cues = measure(samples)
     frames = len(cues.decibels)
     loud = np.percentile(cues.decibels, 95)
@@ -122,7 +122,7 @@ def derive(samples: np.ndarray, words: list[Span], fillers: list[Span], utteranc
 
 
 def derive_isolated(samples: np.ndarray) -> list[Span]:
-    """For a recording of nothing but sneezes or the like."""
+    """Return `nonverbal` spans for a recording that has only sneezes, coughs or the like."""
     decibels = measure(samples).decibels
     loud = decibels > ndimage.maximum_filter1d(decibels, 100).clip(min=decibels.max() - 25) - 25
     sure = ndimage.binary_closing(loud, np.ones(6))

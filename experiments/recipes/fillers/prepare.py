@@ -19,7 +19,7 @@ SOURCES_OF_SOUNDS = {"counting": "counting", "vowel": "vowel"}
 
 
 def split_backgrounds(corpus: Path, kind: str) -> tuple[list[Path], list[Path]]:
-    """Those to train with, and those kept for measuring robustness."""
+    """Split the background files into those to train with and those held out to measure robustness."""
     every = sorted((corpus / "background" / kind).iterdir())
     held_out = every[2::HELD_OUT_EVERY]
     return [path for path in every if path not in held_out], held_out

@@ -1,4 +1,4 @@
-"""Fillers, and the sounds that pass for them, in any speaker's voice, by the WORLD vocoder.
+"""Synthesizing fillers and similar sounds in any speaker's voice, with the WORLD vocoder.
 
 One vocoder makes both, so its traces say nothing of the label. They differ in pitch, rhythm and breath.
 """
@@ -20,7 +20,7 @@ STEPS_A_FRAME = 4
 
 
 class Key(NamedTuple):
-    """The voice `seconds` after the key before. `pitch` is relative to the speaker's; at `closed` 1, it hums."""
+    """A keyframe of the voice, `seconds` after the previous one. `pitch` is relative; `closed` is 1 for a hum."""
 
     seconds: float
     pitch: float
@@ -36,7 +36,7 @@ class Gesture(NamedTuple):
 
 
 def filler(random: Generator) -> Gesture:
-    """Level or sinking a little. A third are as short as a syllable."""
+    """Return the keyframes of a filler, with level or slightly falling pitch. A third are as short as a syllable."""
     kind = random.choice(["uh", "um", "mm"], p=[0.62, 0.28, 0.1])
     seconds = log_uniform(random, *{"uh": (0.11, 0.8), "um": (0.22, 0.9), "mm": (0.3, 0.9)}[kind])
     pitch = random.uniform(0.8, 1.03)
@@ -53,7 +53,7 @@ def filler(random: Generator) -> Gesture:
 
 
 def backchannel(random: Generator) -> Gesture:
-    """Two syllables: "mm-hmm" and "uh-huh" rise, and "uh-uh" falls."""
+    """Return the keyframes of two syllables: a rising "mm-hmm" or "uh-huh", or a falling "uh-uh"."""
     closed, agrees = float(random.random() < 0.6), random.random() < 0.85
     low, high = random.uniform(0.8, 1.05), random.uniform(1.1, 1.7)
     first, second, last = (low, random.uniform(low, high), high) if agrees else (high, low, 0.9 * low)
@@ -73,7 +73,7 @@ def backchannel(random: Generator) -> Gesture:
 
 
 def exclamation(random: Generator) -> Gesture:
-    """ "Oh!", "hm!" or "huh?": one syllable whose pitch moves far."""
+    """Return the keyframes of "oh!", "hm!" or "huh?": one syllable with a large pitch movement."""
     closed = float(random.random() < 0.5)
     high = random.uniform(1.35, 2)
     seconds = random.uniform(0.15, 0.5)
@@ -122,7 +122,7 @@ def sigh(random: Generator) -> Gesture:
 
 
 def moan(random: Generator) -> Gesture:
-    """Or a yawn: long, and arched in pitch."""
+    """Return the keyframes of a moan or a yawn: long, with rising and then falling pitch."""
     seconds = random.uniform(0.55, 2)
     peak = random.uniform(0.15, 0.6)
     top = log_uniform(random, 1.25, 2.4)
@@ -137,7 +137,7 @@ def moan(random: Generator) -> Gesture:
 
 
 def throat_clearing(random: Generator) -> Gesture:
-    """Rough bursts, which often end in a hum."""
+    """Return the keyframes of throat clearing: rough bursts that often end in a hum."""
     pitch, closed = log_uniform(random, 0.9, 1.8), random.uniform(0, 1.4)
     keys = [Key(0, pitch, 0.02, 1, closed)]
     for _ in range(random.integers(1, 4)):
@@ -158,7 +158,7 @@ LOOKALIKES: list[Callable[[Generator], Gesture]] = [
 
 
 class Analysis(NamedTuple):
-    """A row for each step."""
+    """WORLD's parameters, with a row for each analysis step."""
 
     pitch: np.ndarray
     envelope: np.ndarray
@@ -174,7 +174,7 @@ def analysed(samples: np.ndarray) -> Analysis:
 
 
 def synthesized(analysis: Analysis) -> np.ndarray:
-    """In whole frames."""
+    """Synthesize samples from WORLD's parameters, in whole frames."""
     samples = pyworld.synthesize(*map(np.ascontiguousarray, analysis), SAMPLE_RATE)
     return samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].astype(np.float32)
 
@@ -191,7 +191,7 @@ def wobble(random: Generator, steps: int, smoothness: float) -> np.ndarray:
 
 
 def performed(random: Generator, gesture: Gesture, vowel: np.ndarray, nasal: np.ndarray, hertz: float) -> np.ndarray:
-    """`vowel` and `nasal` are a few envelopes each. The loudest frames come out near 1."""
+    """Synthesize a gesture from a few spectral envelopes of a `vowel` and a `nasal`. The peak level is near 1."""
     times = np.cumsum([key.seconds for key in gesture.keys])
     steps = np.arange(0, times[-1], STEP_SECONDS)
     pitch, gain, breath, closed = (np.interp(steps, times, track) for track in np.array(gesture.keys, float).T[1:])
@@ -212,7 +212,7 @@ def performed(random: Generator, gesture: Gesture, vowel: np.ndarray, nasal: np.
 
 
 def drawn_out(random: Generator, samples: np.ndarray, held: slice, frames: int) -> np.ndarray | None:
-    """`samples` with the frames in `held` lasting for `frames`, or None where they have no steady pitch."""
+    """Stretch the frames in `held` to last `frames`. Returns None if they have no steady pitch."""
     analysis = analysed(samples)
     first, stop = held.start * STEPS_A_FRAME, held.stop * STEPS_A_FRAME
     if not analysis.pitch[first:stop].all():

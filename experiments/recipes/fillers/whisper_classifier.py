@@ -49,7 +49,7 @@ def model_labelled(item: Item, scores: np.ndarray) -> Item:
 
 
 def targets_of(items: Sequence[Item], lengths: dict[str, int]) -> dict[str, np.ndarray]:
-    """Of the originals among `items`, and of their copies."""
+    """Return the frame targets of the originals among `items`, and of their copies, by name."""
     targets: dict[str, np.ndarray] = {}
     for item in items:
         own = frame_targets(item.spans, lengths[item.name], LABELS, ())
@@ -62,7 +62,7 @@ def targets_of(items: Sequence[Item], lengths: dict[str, int]) -> dict[str, np.n
 
 
 def shifted(random: Generator, rows: np.ndarray, sound_columns: int) -> np.ndarray:
-    """As by another microphone and voice, or the mean of a shorter clip."""
+    """Add random offsets to the features, to simulate another microphone, voice or clip length."""
     rows[:, sound_columns - BANDS : sound_columns] += random.normal(0, 0.12, BANDS).cumsum() / 2
     heard = rows[:, sound_columns:]
     heard += (random.normal(0, 0.25, heard.shape[1]) - random.random() ** 2 * heard.mean(axis=0)).astype(np.float32)

@@ -1,4 +1,4 @@
-"""Parakeet's token times, made to look like those of other recognisers and aligners."""
+"""Converting Parakeet's token times to the styles of other recognisers and aligners."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ LONGEST_TAIL_FRAMES = 35
 
 
 def aligned(random: Generator, words: Sequence[Word], spoken: np.ndarray) -> list[Word]:
-    """As by a forced aligner: each word lasts while `spoken`, until the next begins."""
+    """Imitate a forced aligner: each word lasts while `spoken` is true, up to the next word."""
     starts = [max(0, word.start - random.uniform(0, 0.08)) for word in words]
     stretched = []
     for word, start, limit in zip(words, starts, [*starts[1:], np.inf], strict=True):
@@ -24,7 +24,7 @@ def aligned(random: Generator, words: Sequence[Word], spoken: np.ndarray) -> lis
 
 
 def swallowing(random: Generator, words: Sequence[Word]) -> list[Word]:
-    """As by Whisper: most gaps go to the word before or after, and all edges wander."""
+    """Imitate Whisper: most gaps are given to a neighbouring word, and all edges are jittered."""
     closed, to_earlier, lead = random.uniform(0.3, 1), random.random(), random.uniform(0, 0.12)
     edges = np.array([bounds(word) for word in words])
     for index in range(1, len(words)):

@@ -23,7 +23,10 @@ UNLABELLED = ("parliament", "story", "reader")
 
 @dataclass
 class Item:
-    """One recording. A copy has `origin`, and for each frame that of the origin, or -1 where `spans` were added."""
+    """One recording. An augmented copy has the name of its `origin`.
+
+    `frames` has the origin's frame for each frame of the copy, or -1 where sounds were inserted.
+    """
 
     name: str
     split: str
@@ -35,7 +38,7 @@ class Item:
 
 @dataclass(frozen=True)
 class Work:
-    """`data` holds the folders `corpus` and `voices`."""
+    """A recipe's two folders: `data`, which holds `corpus` and `voices`, and the working `folder`."""
 
     data: Path
     folder: Path
@@ -44,7 +47,7 @@ class Work:
         return self.folder / "audio" / f"{name}.wav"
 
     def read_audio(self, name: str, first: int = 0, frames: int | None = None) -> np.ndarray:
-        """Whole frames only."""
+        """Read mono samples from frame `first`, cut to whole frames."""
         count = -1 if frames is None else frames * FRAME_SAMPLES
         samples, _ = soundfile.read(self.audio(name), count, first * FRAME_SAMPLES, dtype="float32")
         return samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES]

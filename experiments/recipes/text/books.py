@@ -28,7 +28,7 @@ def sentences(corpora: Path) -> Iterator[str]:
 
 
 def fluent_sentences(corpora: Path) -> list[TaggedText]:
-    """`corpora` is the folder of that name in NLTK's data."""
+    """Return the fluent sentences in `corpora`, which is the folder of that name in NLTK's data."""
     whole = (text for text in sentences(corpora) if text[:1].isupper() and text.isascii() and not STUMBLE.search(text))
     split = ([word for token in text.split() for word in unglued(token)] for text in dict.fromkeys(whole))
     return [

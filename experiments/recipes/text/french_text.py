@@ -1,4 +1,4 @@
-"""More French than the treebanks hold: the English training text translated, and the French spliced."""
+"""Extra French text: the English training text machine-translated, and French utterances spliced together."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ def translated_sentences(text: Path, saved: Path) -> list[list[str]]:
 
 
 def spliced(said: Sequence[Sequence[str]], count: int) -> list[list[str]]:
-    """Each begins as one utterance and, at words that others have too, goes on as they do. It stumbles as they do."""
+    """Make new utterances by jumping between real ones at shared words. They keep the originals' disfluencies."""
     places, random = defaultdict(list), Random(0)
     for words in said:
         for at in range(1, len(words)):

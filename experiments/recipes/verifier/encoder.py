@@ -21,7 +21,10 @@ MOST_FRAMES = 256
 
 @dataclass(frozen=True)
 class EncoderSettings:
-    """`taps` are the layers whose outputs the head reads, from 1. Those after `fine_layers` take 40 ms steps."""
+    """The pretrained encoder.
+
+    `taps` are the layers that the head reads, from 1; after `fine_layers`, steps are 40 ms.
+    """
 
     name: str = "openai/whisper-base"
     revision: str = "e37978b90ca9030d5170a5c07aadb050351a65bb"

@@ -1,4 +1,4 @@
-"""The trained verifier as a model's files, beside the bundled CRNN's."""
+"""Exporting the trained verifier into a model's folder, beside the bundled CRNN."""
 
 import subprocess
 from copy import deepcopy

@@ -1,4 +1,4 @@
-"""The verifier's training labels: the corpus's own, the Whisper classifier's, and Parakeet's verdict on the doubtful ones.
+"""The verifier's training labels: the corpus's, the Whisper classifier's, and Parakeet's on the doubtful places.
 
 All of them are model-labelled.
 """

@@ -1,4 +1,4 @@
-"""Decode `train` and `dev`, and store the scores of the CRNN and of the Whisper classifier, which is the first teacher."""
+"""Decode `train` and `dev`, and store the scores of the CRNN and of the first teacher, the Whisper classifier."""
 
 import shutil
 from collections.abc import Iterator

@@ -1,6 +1,6 @@
-"""Whether a channel holds a sound of its own during a filler, or only the filler's bleed.
+"""Deciding whether a channel has another voice during a filler, or only the filler's bleed.
 
-Bleed is the filler through some filter, so a filter fitted between the two signals cancels it. A voice stays.
+Bleed is a filtered copy of the filler, so a filter fitted between the two channels cancels it. A voice remains.
 """
 
 from functools import cache
@@ -16,15 +16,15 @@ from fillerdet.core.intervals import Interval
 from fillerdet.core.masks import smoothed
 
 WINDOW, HOP, BINS = 512, 128, slice(3, 128)
-# In hops. The later ones stand for the room's echo.
+# The taps of the prediction filter, in hops. The later ones model the room's echo.
 LAGS = (-1, 0, 1, 3, 6)
 # Between two microphones the filter is coarser, or it would make the other speaker's word from that word's own bleed.
 BLEED_LAGS = (-1, 1, 3, 6)
 BEFORE_SECONDS, AFTER_SECONDS, MARGIN_SECONDS = 0.35, 0.2, 0.03
-# A far microphone also hears the room ring on, which no short filter gives: so many decibels less each hop, and up
-# to so many times the usual bleed. With that allowed for, a smaller share is a voice.
+# A far microphone also picks up reverberation, which no short filter predicts. We allow for a decay in dB per hop,
+# at up to this multiple of the usual bleed. A remainder over this share of the channel's power is then a voice.
 RING_DECIBELS, RING_MARGIN, UNEXPLAINED_BY_RING = 0.7, 3, 0.1
-# What is left must be so many decibels over the channel's floor, and no further under its speech.
+# To be audible, the remainder must be this far over the channel's noise floor, and this close to its speech, in dB.
 AUDIBLE_OVER_FLOOR, AUDIBLE_UNDER_SPEECH = 7, 28
 SHORTEST_VOICE_STEPS = 5
 # Between the channels of one microphone, a room or a codec always leaves something unexplained. How much is usual
@@ -41,12 +41,12 @@ OWN_SHARE, OWN_SECONDS = 0.5, 0.24
 
 
 def spectra(samples: np.ndarray) -> np.ndarray:
-    """(channels, bins, steps), scaled so that a step's power is that of its samples."""
+    """Return complex spectra as (channels, bins, steps), scaled so that a step's power equals that of its samples."""
     return stft(samples, WINDOW, HOP)[..., BINS].transpose(0, 2, 1) * (16 / 3) ** 0.5
 
 
 def unexplained(source: np.ndarray, other: np.ndarray, lags: tuple[int, ...] = LAGS) -> np.ndarray:
-    """The power in each bin and step of `other` that no filtering of `source` gives."""
+    """Return the power of `other` that remains after the best linear prediction from `source`, as (bins, steps)."""
     lagged = np.stack([np.roll(source, lag, axis=1) for lag in lags], axis=2)[:, max(lags) : min(lags)]
     wanted = other[:, max(lags) : min(lags), None]
     gram = lagged.conj().mT @ lagged
@@ -56,7 +56,7 @@ def unexplained(source: np.ndarray, other: np.ndarray, lags: tuple[int, ...] = L
 
 
 def ringing(spectrum: np.ndarray) -> np.ndarray:
-    """Each bin's power, which dies away no faster than a room lets it."""
+    """Return each bin's power with the slowest decay that a room could add, as (bins, steps)."""
     decay = np.arange(spectrum.shape[1]) * RING_DECIBELS
     return 10 ** ((np.maximum.accumulate(in_decibels(np.abs(spectrum) ** 2) + decay, axis=1) - decay) / 10)
 
@@ -88,9 +88,10 @@ class Excerpt:
         return bool(np.ptp(levels[1] - levels[0]) > MOVING_DECIBELS)
 
     def unexplained_shares(self, source: int, channel: int) -> tuple[float, float]:
-        """Return what `source` does not explain of `channel`, relative to the source: all of it, and what is audible.
+        """Return the power of `channel` that `source` does not predict, relative to the source: in all, and the audible
+        part.
 
-        Every bin counts alike, as a second voice shows between the first one's harmonics.
+        Every bin has the same weight, as a second voice shows between the first one's harmonics.
         """
         left, ring = unexplained(self.spectra[source], self.spectra[channel]), ringing(self.spectra[source])
         shares = (left / (ring + QUIET_BIN_SHARE * ring.mean(axis=0))).mean(axis=0)

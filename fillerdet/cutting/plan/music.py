@@ -1,4 +1,4 @@
-"""Whether music lies under the speech, by a small classifier. A cut through it is an audible jump."""
+"""Detecting music under speech, with a small classifier. A cut through music is an audible jump."""
 
 from collections.abc import Callable, Sequence
 from statistics import fmean
@@ -19,7 +19,7 @@ THRESHOLD, UNCLEAR = 0.4, (0.05, 0.9)
 
 
 def music_features(samples: np.ndarray) -> np.ndarray:
-    """A spectrogram of mono samples as (steps, bins), relative to their loud parts."""
+    """Return a log spectrogram of mono samples as (steps, bins), relative to their loud parts."""
     steps = max(FEWEST_STEPS, len(samples) // WINDOW)
     padded = np.pad(samples, (0, FEWEST_STEPS * WINDOW))[: steps * WINDOW]
     power = np.abs(stft(padded, WINDOW, WINDOW)[:, BINS]) ** 2
@@ -33,7 +33,10 @@ def music_probability(samples: np.ndarray) -> float:
 
 
 def is_over_music(read: Callable[[float, float], np.ndarray], duration: float, seconds: float) -> bool:
-    """`read` gives the mono samples between two times. Where it is unclear, the stretches around decide."""
+    """Return whether there is music at `seconds`. If that is unclear, the audio on both sides decides too.
+
+    `read` returns the mono samples between two times.
+    """
 
     def probability(middle: float) -> float:
         start = max(0, min(middle - REACH_SECONDS, duration - 2 * REACH_SECONDS))

@@ -1,4 +1,4 @@
-"""Where nobody speaks, and how much of each pause to take out."""
+"""Finding pauses, and deciding how much of each to remove."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ from fillerdet.cutting.plan.edits import FADE_SECONDS
 # Less quiet than this around a filler means that it stood inside a phrase.
 PHRASE_BREAK_SECONDS = 0.1
 PAUSE_BETWEEN_PHRASES, PAUSE_IN_A_PHRASE = 0.25, 0.05
-# Decibels under a channel's speech, or over its floor: of a pause, and of what is safe to take out of one.
+# Level limits as (dB under the speech, dB over the noise floor): for a pause, and for the part that is safe to remove.
 PAUSE, SILENCE = (25, 6), (35, 7)
 LEAST_DEPTH, FLOOR_HOPS = 18, 1000
 # A word's soft edges may lie this far inside a pause. A click does not end one.
@@ -48,7 +48,7 @@ def has_a_peak(level: np.ndarray, floor: np.ndarray) -> bool:
 
 
 class Pauses:
-    """Pauses are found by level. Before one is shortened, it is searched for a quieter speaker."""
+    """The pauses of a conversation, found by level. Before one is shortened, it is searched for a quieter speaker."""
 
     def __init__(self, levels: np.ndarray, read: Callable[[float, float], np.ndarray]) -> None:
         self.levels, self.floors, self.read = levels, noise_floors(levels), read
@@ -89,9 +89,10 @@ class Pauses:
     def removals(
         self, cleared: Sequence[Interval], longest: float | None, has_music: Callable[[float], bool]
     ) -> list[Interval]:
-        """What to take out, given the stretches that are `cleared` of their fillers.
+        """Return the intervals to remove, given those that were `cleared` of their fillers.
 
-        With their pauses they make one pause, no longer than the longest of those. No other is left over `longest`.
+        A cleared interval and the pauses beside it become one pause, no longer than the longest of them. Every other
+        pause is shortened to `longest` seconds, if that is given.
         """
         cleared = union(cleared)
         joined = union([*self.by_level, *cleared], CLICK_SECONDS)
@@ -123,7 +124,10 @@ class Pauses:
 
 
 def taken(parts: Sequence[Interval], seconds: float, fillers: Sequence[Interval]) -> list[Interval]:
-    """The same share of each of `parts`: from beside a filler, so that one join serves both, or else its middle."""
+    """Choose `seconds` to remove, as the same share of each of `parts`.
+
+    It is taken from beside a filler, so that one join serves both, or else from the middle.
+    """
     share = min(1, seconds / total_duration(parts)) if parts else 0
     found = []
     for part in parts if share > 0 else ():

@@ -149,7 +149,7 @@ def without(mutes: Sequence[Mute], protected: Sequence[Interval]) -> list[Mute]:
 
 
 def joined(mutes: Sequence[Mute]) -> list[Mute]:
-    """Those that are too close to fade between become one."""
+    """Merge the mutes of the same channels that are too close to fade between."""
     found: list[Mute] = []
     for mute in sorted(mutes, key=bounds):
         if found and mute.channels == found[-1].channels and mute.start < found[-1].end + 2 * FADE_SECONDS:

@@ -1,4 +1,4 @@
-"""The sound around one filler: where it really ends, and where the room is heard."""
+"""Using the levels around a filler to find its true edges, and room tone to replace it with."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from fillerdet.core.intervals import Interval
 
 REACH_SECONDS = 8
 OUTWARD_HOPS, INWARD_HOPS, SAFETY_HOPS = 12, 6, 2
-# Decibels under the filler's own peak.
+# In dB under the filler's peak: the depth of a clear dip, and the level at which it has faded out.
 DIP, FADED = 10, 40
 
 
@@ -18,7 +18,7 @@ TONE_HOPS = (50, 25, 12, 6)
 
 
 class Surroundings:
-    """Everything is judged from the seconds nearby, in the loudest of the channels that `levels` has."""
+    """The level in dB within 8 s of an interval, taken at each hop from the loudest of the channels in `levels`."""
 
     def __init__(self, levels: Sequence[np.ndarray], duration: float, start: float, end: float) -> None:
         self.duration = duration
@@ -32,7 +32,7 @@ class Surroundings:
         return (self.offset + hop) * HOP_SECONDS
 
     def edges(self) -> Interval:
-        """The filler's start and end, each at the nearest quiet point."""
+        """Return the filler's interval, with each edge moved to the nearest quiet point."""
         inward = min(INWARD_HOPS, (self.stop - self.first - 1) // 3)
         first = self.first - self.reach(self.level[self.first + inward :: -1], inward)
         last = self.stop - 1 + self.reach(self.level[self.stop - 1 - inward :], inward)
@@ -40,7 +40,7 @@ class Surroundings:
         return Interval(start, self.seconds(last + 0.5) if last + 1 < len(self.level) else self.duration)
 
     def reach(self, outward: np.ndarray, edge: int) -> int:
-        """How many hops to move an edge out, given the levels from `edge` hops inside it."""
+        """Return how many hops to move an edge outward. `outward` has the levels from `edge` hops inside it."""
         furthest = edge
         # Only downhill: whatever rises again is the next word.
         while (
@@ -55,11 +55,11 @@ class Surroundings:
         return quietest - edge
 
     def room_tone(self) -> Interval:
-        """The longest stretch nearby that is about as quiet as the quietest."""
+        """Return the longest nearby interval that is about as quiet as the quietest."""
         lengths = [length for length in TONE_HOPS if length <= len(self.level)] or [len(self.level)]
         loudest = {length: sliding_window_view(self.level, length).max(axis=1) for length in lengths}
         length = next(hops for hops in lengths if loudest[hops].min() <= loudest[lengths[-1]].min() + 5)
-        # Of those that will do, the nearest is most like what the filler stood in.
+        # Among the quiet intervals, the nearest best matches the room at the time of the filler.
         fitting = np.flatnonzero(loudest[length] <= loudest[length].min() + 2)
         first = int(fitting[np.abs(fitting - self.first).argmin()])
         return Interval(self.seconds(first), min(self.seconds(first + length), self.duration))

@@ -1,4 +1,4 @@
-"""Finding where to cut words. A recogniser's times are too rough for it, so the sound decides."""
+"""Finding where to cut words. A recogniser's times are too coarse for that, so the edges come from the audio."""
 
 import math
 from bisect import bisect_left
@@ -23,13 +23,16 @@ ALIKE = 0.3
 
 
 def neighbours(words: Sequence[Word], event: Interval) -> tuple[Word | None, Word | None]:
-    """The last word before `event`, and the first after it. `words` are in order."""
+    """Return the last word before `event`, and the first after it. `words` must be sorted."""
     first, stop = (bisect_left(words, edge, key=lambda word: word.middle) for edge in bounds(event))
     return words[first - 1] if first else None, words[stop] if stop < len(words) else None
 
 
 def dip_in(level: np.ndarray, window: Interval, prefers_late: bool) -> float | None:
-    """The quietest moment, and of several as quiet the one nearest to what is cut. None where no dip is deep enough."""
+    """Return the time of the quietest point in `window`, or None if it is not a clear dip.
+
+    Among equally quiet points, it takes the latest if `prefers_late`, and else the earliest.
+    """
     first = min(max(0, to_hops(window.start)), len(level) - 1)
     levels = level[first : max(first, to_hops(window.end)) + 1]
     quiet = np.flatnonzero(levels <= levels.min() + 4)
@@ -56,9 +59,10 @@ def dip_edges(level: np.ndarray, event: Event, words: Sequence[Word]) -> Interva
 
 
 def between_takes(samples_of: Callable[[float, float], np.ndarray], event: Interval, again: float) -> Interval | None:
-    """From a point in a repeat's first take to the same point in the second, which starts near `again`.
+    """Return the interval from a point in a repeat's first take to the same point in the second, which starts near
+    `again`.
 
-    The words stay whole wherever that point is, so it needs no silence.
+    Cutting it leaves one whole take, so it needs no silence. Returns None if the takes do not sound alike.
     """
     start, settings = event.start - 3, FeatureSettings()
     features = log_mel(samples_of(start, again + event.duration + 0.5), settings).clip(min=-0.3)

@@ -1,4 +1,4 @@
-"""Writing one audio stream, edited, in a form as close to its source's as the container allows."""
+"""Encoding one edited audio stream, in a format as close to the source's as the container allows."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -25,7 +25,7 @@ LEAST_BITS_A_CHANNEL = 64_000
 
 
 class UnwritableError(ValueError):
-    """The output cannot hold a stream. The message says why, and what can."""
+    """The output format cannot hold a stream. The message says why, and names a format that can."""
 
 
 # MOV lists these, and then refuses them.
@@ -42,7 +42,7 @@ def can_encode(codec: str, output: OutputContainer) -> bool:
 
 
 def depth_of(source: av.AudioStream) -> int:
-    """The bits that a lossless copy needs, and at least 16."""
+    """Return the bit depth that a lossless copy needs, and at least 16."""
     codec = source.codec_context.codec.canonical_name
     return max(source.format.bits, 16) if codec in LOSSLESS or codec.startswith("pcm_") else 16
 
@@ -63,7 +63,7 @@ def codec_for(source: av.AudioStream, output: OutputContainer) -> str:
 
 
 def bit_rate_of(media: MediaFile) -> int:
-    """Ogg and Matroska state none, so there the packets are counted."""
+    """Return the stream's bit rate. Ogg and Matroska do not state one, so there it is measured from the packets."""
     if media.stream.bit_rate or not media.expected_seconds:
         return media.stream.bit_rate or 0
     with MediaFile(media.name) as again:
@@ -75,7 +75,7 @@ def bit_rate_of(media: MediaFile) -> int:
 
 
 def layout_for(source: av.AudioStream, codec: av.Codec, rate: int) -> str:
-    """The source's own, or else the usual one for as many channels, as long as the encoder takes it."""
+    """Return a channel layout that the encoder accepts: the source's, or else the usual one for as many channels."""
     has_names = any(channel.name != "NONE" for channel in source.layout.channels)
     usual = [f"{source.channels}c", *(["5.1(side)"] if source.channels == 6 else [])]
     for layout in (

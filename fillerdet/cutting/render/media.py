@@ -1,4 +1,4 @@
-"""Writing the cut recording. Each stream is read by itself, and their packets merged in time."""
+"""Writing the cut recording. Each stream is read separately, and their packets are interleaved by time."""
 
 import heapq
 import os
@@ -46,7 +46,10 @@ def holds_video(path: Path) -> bool:
 
 
 def video_frame_times(tracks: Iterable[MediaInfo]) -> list[float]:
-    """The first track with a picture sets the frames for all."""
+    """Return the time of each video frame in seconds, from the first track that has video.
+
+    All tracks are cut on these.
+    """
     if filmed := next((track.path for track in tracks if track.video), None):
         with MediaFile(filmed) as media:
             return frame_times(media.container)
@@ -56,7 +59,7 @@ def video_frame_times(tracks: Iterable[MediaInfo]) -> list[float]:
 def copied_packets(
     container: InputContainer, source: av.stream.Stream, stream: av.stream.Stream, times: TimeMap
 ) -> Iterator[av.Packet]:
-    """Moved in time, but not decoded."""
+    """Yield a stream's packets with their times moved, without decoding them."""
     for packet in container.demux(source):
         if not packet.size:
             continue
@@ -80,7 +83,7 @@ def packet_seconds(packet: av.Packet) -> float:
 
 
 class Rendering:
-    """One track's output. `notes` say what could not be carried over as it was."""
+    """Writes one track's cut. Afterwards, `notes` say what could not be carried over unchanged."""
 
     def __init__(self, media: MediaInfo, mutes: Sequence[Mute], times: TimeMap, target: Path) -> None:
         self.path = media.path or ""

@@ -1,4 +1,4 @@
-"""Applying edits to samples as they stream past. Away from an edit, none is changed."""
+"""Applying mutes and removals to streaming samples. Samples away from an edit are not changed."""
 
 from bisect import bisect_right
 from collections import deque
@@ -14,7 +14,7 @@ BLOCK_SAMPLES = 1 << 16
 
 
 class SampleBuffer:
-    """Reads anywhere in a stream of (samples, channels) blocks, back as far as was not let go."""
+    """Random access to a stream of (samples, channels) blocks, back to the position last given to `let_go`."""
 
     def __init__(self, blocks: Iterable[np.ndarray], channels: int) -> None:
         self.blocks, self.channels = iter(blocks), channels
@@ -22,7 +22,7 @@ class SampleBuffer:
         self.reached = 0
 
     def read(self, start: int, stop: int) -> np.ndarray:
-        """A copy, which is short where the stream ends first."""
+        """Return a copy of the samples from `start` to `stop`, or fewer if the stream ends first."""
         while self.reached < stop and (block := next(self.blocks, None)) is not None:
             self.held.append((self.reached, block))
             self.reached += len(block)
@@ -37,7 +37,10 @@ class SampleBuffer:
 
 
 def rising(positions: np.ndarray, length: int) -> np.ndarray:
-    """From 0 at position 0 to 1 at `length`. With its complement it sums to one, so nothing clips."""
+    """Return a raised-cosine fade from 0 to 1 over `length` samples, as (positions, 1).
+
+    A crossfade with it cannot clip.
+    """
     return (0.5 - 0.5 * np.cos(np.pi * ((positions + 0.5) / length).clip(0, 1)))[:, None]
 
 

@@ -1,4 +1,4 @@
-"""Tags and chapters, carried over to the cut."""
+"""Copying tags and chapters to the cut."""
 
 from __future__ import annotations
 
@@ -77,7 +77,7 @@ def copy_tags(source: InputContainer, output: OutputContainer, chapters: list[Ch
 
 
 def append_cue_points(file: BinaryIO, chapters: Sequence[Chapter], rate: int) -> None:
-    """FFmpeg reads a WAV file's markers as chapters, but does not write them."""
+    """Append the chapters to a WAV file as cue points. FFmpeg reads those, but does not write them."""
 
     def chunk(name: bytes, body: bytes) -> bytes:
         return name + struct.pack("<I", len(body)) + body + b"\0" * (len(body) % 2)
@@ -97,7 +97,7 @@ def append_cue_points(file: BinaryIO, chapters: Sequence[Chapter], rate: int) ->
 
 
 def chunk_names(file: BinaryIO, byte_order: Literal["little", "big"]) -> Iterator[bytes]:
-    """Of a RIFF file, which is little-endian, or of an MP4 file."""
+    """Yield the names of the top-level chunks of a RIFF file (little-endian) or an MP4 file (big-endian)."""
     is_riff = byte_order == "little"
     file.seek(12 if is_riff else 0)
     while len(header := file.read(8)) == 8:
@@ -121,7 +121,7 @@ def container_options(path: str, source: InputContainer, kind: str) -> dict[str,
 
 
 def unread_parts(path: str, source: InputContainer) -> list[str]:
-    """What FFmpeg does not show us, and so no cut has."""
+    """Name the metadata in the file that FFmpeg does not expose, and that the cut therefore lacks."""
     with open(path, "rb") as file:
         if container_kind(source) == "wav":
             return [
@@ -140,7 +140,7 @@ def unread_parts(path: str, source: InputContainer) -> list[str]:
 
 
 def lost_tags(source: InputContainer, written: str) -> list[str]:
-    """The names of those that the file at `written` does not have."""
+    """Return the names of the source's tags that the file at `written` lacks."""
 
     def tags_of(container: InputContainer) -> dict[str, str]:
         return fresh(

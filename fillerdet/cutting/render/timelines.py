@@ -1,4 +1,4 @@
-"""The edit over the original media, for an editor: in whole frames for a timeline, and in samples for Reaper."""
+"""Expressing a plan as an editor's project: in whole frames for a timeline, and in samples for Reaper."""
 
 import math
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from fillerdet.formats.timelines.tracks import EditTrack, Piece, TimelineEdit
 
 
 def in_frames(intervals: Sequence[Interval], rate: Fraction, pauses: Sequence[Interval]) -> list[Interval]:
-    """Rounded outward into one of `pauses`, and inward beside a word."""
+    """Convert intervals from seconds to frames. An edge is rounded outward within one of `pauses`, and else inward."""
     outer = [(math.floor(start * rate + 1e-6), math.ceil(end * rate - 1e-6)) for start, end in map(bounds, intervals)]
     slivers = [
         (Interval(float(first / rate), start), Interval(end, float(stop / rate)))
@@ -35,7 +35,10 @@ def in_frames(intervals: Sequence[Interval], rate: Fraction, pauses: Sequence[In
 
 
 def timeline_edit(plan: EditPlan, timeline: Timeline) -> tuple[TimelineEdit, TimeMap]:
-    """A timeline has no room tone: a removed filler goes whole, and a muted one leaves a gap in its sound."""
+    """Return the plan as a timeline, with its time map.
+
+    A timeline has no room tone, so a removed filler goes whole, and a muted one leaves a gap in its audio track.
+    """
     media = plan.media
     final = [
         Interval(edge, edge).widened(1 / float(timeline.rate))
@@ -69,7 +72,7 @@ def timeline_edit(plan: EditPlan, timeline: Timeline) -> tuple[TimelineEdit, Tim
 
 
 def reaper_items(media: MediaInfo, mutes: Sequence[Mute], times: TimeMap) -> list[ReaperItem]:
-    """What the cut recording would hold: the parts that stay, and room tone in what is left of each mute."""
+    """Return one track's Reaper items: the parts that stay, and room tone for what remains of each mute."""
     rate = media.sample_rate or SAMPLE_RATE
     in_samples = TimeMap([Interval(*span) for span in times.in_samples(rate)])
     muted = [Interval(round(start * rate), round(end * rate)) for start, end, *_ in mutes]

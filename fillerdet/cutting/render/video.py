@@ -38,12 +38,15 @@ COLOUR_SETTINGS = ("color_primaries", "color_range", "color_trc", "colorspace")
 
 
 def stores_display_times(container: InputContainer) -> bool:
-    """AVI numbers its frames as they are stored, and FFmpeg passes that off as when they are shown."""
+    """Return whether packets have presentation times.
+
+    AVI has only the storage order, which FFmpeg reports as such times.
+    """
     return container_kind(container) != "avi"
 
 
 def frame_times(container: InputContainer) -> list[float]:
-    """When each frame of the first picture is shown. Empty if there is none."""
+    """Return the presentation time of each frame of the first video stream in seconds, or [] if there is none."""
     stream = next((stream for stream in container.streams.video if not is_cover(stream)), None)
     if stream is None or stream.time_base is None:
         return []
@@ -53,7 +56,10 @@ def frame_times(container: InputContainer) -> list[float]:
 
 
 def can_copy(path: str, output: OutputContainer) -> bool:
-    """Not where its times are wrong, nor where it begins with frames that only MP4 and MOV can hide."""
+    """Return whether the video can be copied without re-encoding.
+
+    It cannot if its times would be wrong, or if it starts with hidden frames, which only MP4 and MOV support.
+    """
     with MediaFile(path) as media:
         video = next(stream for stream in media.container.streams.video if not is_cover(stream))
         if not stores_display_times(media.container) and video.codec_context.has_b_frames:
@@ -62,7 +68,7 @@ def can_copy(path: str, output: OutputContainer) -> bool:
 
 
 def hdr_options(frame: av.VideoFrame, codec: str, on_note: OnNote) -> dict[str, str]:
-    """The encoder's settings that carry the mastering display and the light levels over."""
+    """Return the encoder options that carry over the HDR10 mastering display and light levels."""
     side_data = {kind.name: bytes(content) for kind, content in frame.side_data.items()}  # type: ignore[attr-defined]
     for name in dict.fromkeys(MOVING_HDR[kind] for kind in side_data if kind in MOVING_HDR):
         on_note(f"the {name} data is left out")
@@ -142,7 +148,7 @@ def add_video(
         encoder.pix_fmt = name.replace("p12", "p10") if "444p12" in name else "yuv422p10le"
     if codec in ("h264", "hevc") and (source.width % 2 or source.height % 2):
         encoder.pix_fmt = "yuv444p"
-        on_note("its sides are odd, so the picture is 4:4:4, which not every player shows")
+        on_note("its sides are odd, so the video is 4:4:4, which not every player shows")
     if fields in (*TOP_FIRST, *BOTTOM_FIRST):
         encoder.field_order = fields
         if codec in ("h264", "prores"):
@@ -165,7 +171,10 @@ def add_video(
 
 
 def staying(frames: Iterable[tuple[av.VideoFrame, float]], times: TimeMap) -> Iterator[tuple[av.VideoFrame, float]]:
-    """With their times in the cut. A slide that came up during a removed stretch comes up at its join."""
+    """Yield the frames that stay, with their times in the cut.
+
+    A slide that appeared during a removal appears at its join.
+    """
     skipped = None
     for frame, seconds in frames:
         if times.is_removed(seconds):

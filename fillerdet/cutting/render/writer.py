@@ -1,4 +1,4 @@
-"""Writing one conversation's cut: its media or its timeline, and its captions. All the files or none."""
+"""Writing one conversation's plan as media or a timeline, with its captions. Either all files are written, or none."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
@@ -23,7 +23,7 @@ TIMELINE_SUFFIXES = (*EDIT_WRITERS, ".rpp")
 
 @dataclass
 class CutWriter:
-    """`targets` has each recording's file."""
+    """Renders plans to files. `targets` maps each recording's path to its output."""
 
     targets: Mapping[str, Path]
     captions: Captions

@@ -1,4 +1,4 @@
-"""A transcript, subtitles or labels as cues, which can be written again with other words and times."""
+"""The common form of transcripts, subtitles and labels: cues, which can be written again with other words and times."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -14,7 +14,10 @@ MARKUP = re.compile(r"<[^<>\n]{1,200}>|\{\\[^{}\n]{1,200}\}")
 
 
 class Cue(NamedTuple):
-    """A line, a subtitle or a timed word. `stream` is its tier, channel or style: the cues of one follow each other."""
+    """A line, a subtitle or a timed word.
+
+    `stream` names its tier, channel or style, within which cues are in sequence.
+    """
 
     text: str
     time: Interval | None = None
@@ -29,7 +32,10 @@ class Document(Protocol):
     cues: list[Cue]
 
     def rendered(self, texts: Sequence[str], move: Move) -> str:
-        """With a text for each cue. A cue that loses all its text, or all its time, goes."""
+        """Return the file's text with new cue `texts`, and times mapped by `move`.
+
+        A cue with no text or time left is dropped.
+        """
 
 
 def is_gone(cue: Cue, text: str, move: Move) -> bool:

@@ -30,7 +30,7 @@ SUFFIXES = (".txt", *READERS)
 
 
 class OpenDocument:
-    """A document of any kind. `suffix` names its format, and it keeps its line endings."""
+    """A document of any format. `suffix` names the format. Line endings are kept when it is written again."""
 
     def __init__(self, path: Path, text: str) -> None:
         if "\0" in text[:16] or text.count("\0") > len(text) / 50:
@@ -51,7 +51,7 @@ class OpenDocument:
 
 
 def read_document(path: Path, text: str | None = None) -> OpenDocument:
-    """`text` stands in for the file's. Without a suffix to go by, the kind is told from how it begins."""
+    """Open a document, from `text` if that is given. If the suffix names no format, the content decides."""
     if is_media(path):
         raise FillerdetError(f"{path}: is a recording, not text")
     return OpenDocument(path, decoded(read_bytes(path), path) if text is None else text)

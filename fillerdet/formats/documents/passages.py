@@ -77,7 +77,10 @@ def words_of(line: str) -> Iterator[tuple[int, str, int] | str]:
 
 
 class Speech:
-    """The spoken words of a document's cues. `copies` maps each word that only shows another again to that other."""
+    """The spoken words of a document's cues, as passages.
+
+    `copies` maps each word that only displays another again, as in rolling captions, to the original.
+    """
 
     def __init__(self, cues: Sequence[Cue]) -> None:
         self.cues, found = cues, [[*tokens_of(cue, at)] if cue.is_speech else [] for at, cue in enumerate(cues)]
@@ -108,7 +111,10 @@ class Speech:
         return passages
 
     def goes_on(self, last: Token, token: Token) -> bool:
-        """Lines of plain text may be turns or only wrapped, so they join only where a sentence plainly goes on."""
+        """Return whether `token` continues the passage of `last`.
+
+        A line of plain text may be a new turn, so lines join only where a sentence clearly continues.
+        """
         earlier, cue = self.cues[last.cue], self.cues[token.cue]
         if last.cue == token.cue:
             return True

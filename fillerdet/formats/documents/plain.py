@@ -1,4 +1,4 @@
-"""Documents with a line or a few for each cue."""
+"""Line-based documents: plain text, CTM, RTTM, Audacity's labels and tables."""
 
 from collections.abc import Sequence
 from pathlib import Path

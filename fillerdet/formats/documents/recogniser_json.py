@@ -1,4 +1,4 @@
-"""A recogniser's JSON as a document. Most store each word twice, and the text again for segments and for the whole.
+"""A recogniser's JSON as a document. Most store each word twice, and the text again for segments and the whole.
 
 Every copy changes alike, and all else stays.
 """
@@ -248,7 +248,7 @@ def retext(node: Any, old: str, new: str) -> None:
 
 
 def without_stray_spaces(nodes: list[Any]) -> list[Any]:
-    """Rev stores each space too. Keep those that still stand before a word, or at the end, and after something."""
+    """Drop the space elements of Rev's format that no longer stand between words or at the end."""
     values = [node.get("value") if isinstance(node, dict) else None for node in nodes]
     return [
         node

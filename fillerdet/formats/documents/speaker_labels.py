@@ -1,4 +1,4 @@
-"""The parts of a transcript's line that nobody said: speakers' names, times, and notes in brackets."""
+"""Finding the parts of a transcript's line that are not speech: speakers' names, times, and notes in brackets."""
 
 import re
 

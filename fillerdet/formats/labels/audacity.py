@@ -27,7 +27,10 @@ def cells_by(separator: str, line: str) -> list[str]:
 
 
 def row_in(line: str) -> list[str]:
-    """Audacity writes tabs. An edited file may have anything between its two times and its text."""
+    """Split a line into start, end and text, or return [].
+
+    Audacity writes tabs, but edited files have other separators.
+    """
     for separator in SEPARATORS:
         cells = cells_by(separator, line)
         if len(cells) > 1 and all(map(TIME_LIKE.fullmatch, cells[:2])):
@@ -36,7 +39,7 @@ def row_in(line: str) -> list[str]:
 
 
 def is_broken_row(line: str, among_rows: bool) -> bool:
-    """As against a title or a header: it has a time, or ends in a label, where a row would."""
+    """Return whether an unreadable line was meant as a row, and is no title or header: it has a time or a label."""
     for separator in SEPARATORS if among_rows else SEPARATORS[:1]:
         cells = cells_by(separator, line)
         has_time = any(re.search(r"\d" if separator == "\t" else r"\d[.,:]\d", cell) for cell in cells[:2])
@@ -47,7 +50,7 @@ def is_broken_row(line: str, among_rows: bool) -> bool:
 
 
 def read_audacity(path: Path) -> list[LabelSet]:
-    """None for other text, such as a transcript. An empty file marks a recording without events."""
+    """Read Audacity labels. Returns [] for other text. An empty file is a recording without events."""
     # A spreadsheet's errors begin with # too, as in #VALUE!.
     lines = [
         (where, line) for where, line in numbered_lines(path) if not re.match(r'"?(\\|#(?![A-Z#]\S*[\t;,]))', line)

@@ -1,4 +1,4 @@
-"""Finding the recording that a label file or a manifest's row means."""
+"""Finding the recording that a label file or a manifest's row refers to."""
 
 import os
 from collections import defaultdict
@@ -19,7 +19,10 @@ class AudioFinder:
             self.by_stem[comparable_name(path.stem)].append(path)
 
     def find(self, name: str, label_file: Path, where: str) -> Path | None:
-        """`name` may be a path from another machine, or lack its extension."""
+        """Return the recording of that name, or None.
+
+        `name` may be a path from another machine, or lack its extension.
+        """
         written = PurePosixPath((unquote(name) if name.startswith("file:") else name).replace("\\", "/"))
         direct = Path(os.path.normpath(label_file.parent / written))
         if direct != label_file and os.path.isfile(direct):

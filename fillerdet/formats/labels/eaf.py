@@ -51,7 +51,10 @@ def value_of(annotation: Element) -> str:
 
 
 class Timing:
-    """Where annotations lie. Those with no times of their own are given together, with the times that they share."""
+    """Resolves the times of annotations.
+
+    Those with no times of their own are grouped under the times that they share.
+    """
 
     def __init__(self, root: Element, path: StrPath) -> None:
         origin, time = origin_in(root, path), TimeReader([])
@@ -63,7 +66,7 @@ class Timing:
         self.by_id = {node.get("ANNOTATION_ID"): node for node in root.iterfind("TIER/ANNOTATION/*")}
 
     def aligned(self, nodes: Sequence[Element]) -> Iterator[tuple[list[Element], str, str]]:
-        """Runs from one slot with a time to the next, through those without."""
+        """Yield each run of annotations between two timed slots, with the ids of those slots."""
         following = {node.get(SIDES[0]): node for node in nodes if node.get(SIDES[0]) not in self.slots}
         for run in ([node] for node in nodes if node.get(SIDES[0]) in self.slots):
             while (node := following.pop(run[-1].get(SIDES[1]), None)) is not None:
@@ -78,7 +81,7 @@ class Timing:
         return line[1:]
 
     def groups(self, tier: Element) -> Iterator[tuple[Interval, list[Element], str]]:
-        """Each timed stretch, its annotations, and the text that fills it."""
+        """Yield each timed interval of a tier, with its annotations and their joined text."""
         for run, first, last in self.aligned(tier.findall("ANNOTATION/ALIGNABLE_ANNOTATION")):
             yield Interval(self.slots[first], self.slots[last]), run, " ".join(filter(None, map(value_of, run)))
         families = defaultdict(list)
@@ -141,7 +144,7 @@ def insert(root: Element, part: Element) -> Element:
 
 
 def next_number(root: Element, attribute: str) -> int:
-    """Above any in the ids so far."""
+    """Return a number that is higher than any in the ids of that attribute."""
     ids = (re.sub(r"\D", "", node.get(attribute, "")) for node in root.iter())
     return max((int(digits[:18]) for digits in ids if digits), default=0) + 1
 
@@ -151,7 +154,10 @@ def write_eaf(detection: Detection, existing: Path | None = None) -> str:
 
 
 def eaf_with_tiers(media: MediaInfo, tiers: Tiers, renewed: re.Pattern[str], existing: Path | None) -> str:
-    """With `existing`, all of that file but the tiers that are `renewed`."""
+    """Return an EAF document with `tiers`.
+
+    It keeps all of an `existing` file, except the tiers that match `renewed`.
+    """
     root = without_tiers(existing, renewed) if existing else new_document(media_path(media))
     order, origin = next(root.iter("TIME_ORDER")), origin_in(root, existing or "")
     slot_numbers, numbers = (count(next_number(root, attribute)) for attribute in ("TIME_SLOT_ID", "ANNOTATION_ID"))

@@ -1,4 +1,4 @@
-"""A label file of any kind: its label sets, and which recording each is about."""
+"""Reading a label file of any format, and matching its label sets to recordings."""
 
 import os
 from collections import defaultdict
@@ -30,7 +30,7 @@ Source = TypeVar("Source")
 
 
 def read_label_sets(path: Path, log: ReadingLog) -> list[LabelSet]:
-    """None if the file holds no times."""
+    """Read a label set for each recording in the file. Returns [] if the file holds no times."""
     if path.suffix.lower() in READERS and (label_sets := READERS[path.suffix.lower()](path)):
         return label_sets
     table = read_table(path)
@@ -53,9 +53,10 @@ def checked_label_sets(path: Path) -> list[LabelSet]:
 
 
 def source_for(recording: str, sources: Mapping[str, Source], path: Path, recordings: Sequence[str]) -> Source | None:
-    """Of those in the file at `path`, by the name that it gives their recording.
+    """Return the one of `sources` that is about `recording`, or None.
 
-    That is matched as a whole path, or else without its folder and extension, where that is not ambiguous.
+    The keys are the names that the file at `path` uses. A name matches as a whole path, or else by its stem, if that is
+    not ambiguous.
     """
     written = {name: Path(name.replace("\\", "/")) for name in sources}
 
@@ -77,7 +78,7 @@ def source_for(recording: str, sources: Mapping[str, Source], path: Path, record
 
 
 class Namesakes:
-    """The files in a folder, by the recording that each is named like. Of `suffixes`, the earlier is preferred."""
+    """An index of a folder's files by the recording that each is named like. Earlier `suffixes` are preferred."""
 
     def __init__(self, folder: Path, suffixes: Sequence[str]) -> None:
         listed = (path for path in files_under(folder) if path.suffix.lower() in suffixes)
@@ -88,7 +89,7 @@ class Namesakes:
             self.by_stem[comparable_name(name.stem if is_media(name) else name.name)].append(file)
 
     def of(self, recording: Path) -> Path | None:
-        """Of several, the one in folders named most like the recording's."""
+        """Return the file named like the recording, or None. Of several, take the one whose folders match best."""
         files = self.by_stem.get(comparable_name(recording.stem), [])
         shared = {file: len(set(file.resolve().parent.parts) & set(recording.resolve().parent.parts)) for file in files}
         nearest = [file for file in files if shared[file] == max(shared.values())]

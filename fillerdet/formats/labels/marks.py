@@ -1,4 +1,4 @@
-"""What a label file says, before its spellings are given a meaning."""
+"""The rows of a label file as they were written, before their text is mapped to classes."""
 
 import re
 from collections import Counter, defaultdict
@@ -39,7 +39,7 @@ class Omission(StrEnum):
 
 @dataclass
 class ReadingLog:
-    """`problems` stop the run. `notes` are all that was left out or assumed, with examples."""
+    """What reading labels found. `problems` are errors; `notes` count examples of what was left out or assumed."""
 
     problems: list[str] = field(default_factory=list)
     notes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
@@ -55,9 +55,11 @@ class ReadingLog:
 
 @dataclass
 class LabelSet:
-    """What one label file says of one recording. `audio` is the name that it gives it, if any.
+    """The marks of one label file for one recording.
 
-    `tiers` includes the empty ones. `extent` is the part that the file covers, where it says.
+    audio: the name that the file gives the recording, if any.
+    tiers: the names of all tiers, including empty ones.
+    extent: the interval that the file covers, if it states one.
     """
 
     audio: str = ""
@@ -70,20 +72,20 @@ DOUBT = re.compile(r"(.*\S)\? ?([01][.,]\d{1,3})", re.DOTALL)
 
 
 def label_with_doubt(event: Event, detection: Detection) -> str:
-    """For formats with no field for confidence: "um? 0.58" where it is too low to cut unreviewed."""
+    """Return the label for a format with no confidence field: "um? 0.58" if it is too doubtful to cut unreviewed."""
     doubt = f"? {rounded_down(event.confidence):.2f}" if detection.is_doubtful(event) else ""
     return one_line(event.label) + doubt
 
 
 def label_with_speaker(label: str, event: Event) -> str:
-    """For formats with no field for the speaker."""
+    """Return the label for a format with no speaker field, as in "um [Ana]"."""
     return f"{label} [{one_line(event.speaker)}]" if event.speaker else label
 
 
 def read_mark(
     start: float, end: float, text: str, where: str, tier: str = "", confidence: float = 1.0, speaker: str | None = None
 ) -> Mark:
-    """With the doubt and the speaker that the two functions above put in its text."""
+    """Create a mark, parsing the confidence and speaker that `label_with_doubt` and `label_with_speaker` wrote."""
     label, _, named = text.strip().partition(" [")
     if named.endswith("]") and label.partition("?")[0] in (*LABELS, *WORD_LABELS, FILLER_GROUP):
         text, speaker = label, speaker or named[:-1]

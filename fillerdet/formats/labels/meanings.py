@@ -1,4 +1,4 @@
-"""From marks as they were written to checked events of known classes."""
+"""Converting marks as they were written to validated events of known classes."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -65,9 +65,9 @@ def label_of(mark: Mark, kind: TierKind, vocabulary: Vocabulary, log: ReadingLog
 def meanings(
     marks: Sequence[Mark], kinds: Mapping[str, TierKind], vocabulary: Vocabulary, log: ReadingLog
 ) -> list[tuple[Mark, str]]:
-    """Each with its label.
+    """Return each mark with its class.
 
-    Of those that mark one sound, the one on a tier of events is kept, or else the first listed.
+    If two marks label the same sound, the one on a tier of events is kept, or else the first.
     """
     ranked = sorted(marks, key=lambda mark: kinds[mark.tier] is not TierKind.EVENTS)
     kept: dict[int, tuple[Mark, str]] = {}
@@ -86,7 +86,7 @@ def meanings(
 
 
 def events_in(label_set: LabelSet, recording: MediaInfo, classes: Collection[str], log: ReadingLog) -> list[Event]:
-    """On a tier of events, a label that we do not know stays as it was written."""
+    """Convert a label set to events. On a tier of events, an unknown label is kept as it was written."""
     vocabulary, events = Vocabulary(classes=classes), []
     kinds = chosen_tiers([label_set], (), vocabulary, log)
     marks = [mark for mark in label_set.marks if mark.tier in kinds]

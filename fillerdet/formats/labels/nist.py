@@ -31,7 +31,7 @@ ALTERNATION = "<ALT_BEGIN>", ALTERNATIVE, "<ALT_END>"
 
 
 def spaced_rows(path: Path, is_row: Callable[[list[str]], bool], expected: str) -> list[tuple[str, list[str]]]:
-    """The rows of a NIST file, without comments or a title."""
+    """Return the place and the fields of each row of a NIST file, without comments or a title."""
     rows: list[tuple[str, list[str]]] = []
     lines = [(where, line) for where, line in numbered_lines(path) if not line.startswith((";;", "#"))]
     for where, line in lines:
@@ -44,7 +44,7 @@ def spaced_rows(path: Path, is_row: Callable[[list[str]], bool], expected: str) 
 
 
 def timed_label_sets(rows: Sequence[tuple[str, str, str, Mark]]) -> list[LabelSet]:
-    """From rows of recording, start, duration and a mark that still lacks its times."""
+    """Build a label set for each recording, from rows of (recording, start, duration, mark without times)."""
     time = TimeReader(cell for row in rows for cell in row[1:3])
     marks = defaultdict(list)
     for audio, start, duration, mark in rows:
@@ -60,7 +60,7 @@ def is_ctm_row(fields: list[str]) -> bool:
 
 
 def read_ctm(path: Path) -> list[LabelSet]:
-    """Of alternative readings, the first counts. Where a recording has several channels, they are its speakers."""
+    """Read a CTM file. Of alternative readings, the first is used. Several channels are taken as speakers."""
     rows, skipping = [], False
     for where, fields in spaced_rows(path, is_ctm_row, "file, channel, start, duration and word"):
         if fields[4].upper() in ALTERNATION:
@@ -102,7 +102,7 @@ def rttm_field(text: str) -> str:
 
 
 def write_rttm(detections: Sequence[Detection]) -> str:
-    """SPEAKER lines with the label as the speaker, as most readers take no other kind."""
+    """Write SPEAKER lines with the label as the speaker, as most RTTM readers accept no other type."""
     paths = [Path(detection.path or "audio") for detection in detections]
     names = [rttm_field(path.stem) for path in paths]
     if len(set(names)) < len(names):

@@ -1,4 +1,4 @@
-"""Our tiers in Praat and ELAN."""
+"""The tiers that we add to Praat and ELAN files."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -26,7 +26,7 @@ def tier_name(speaker: str | None, kind: str) -> str:
 
 
 def laid_out(spans: Iterable[tuple[str, Span]]) -> dict[str, list[Span]]:
-    """Each on the tier that it names. A tier's spans cannot overlap, so those that do go on further tiers."""
+    """Put each span on the tier that it names. Spans that would overlap go on extra, numbered tiers."""
     tiers: dict[str, list[Span]] = {}
     for stem, span in spans:
         names = chain([stem], (f"{stem} {number}" for number in count(2)))
@@ -36,7 +36,7 @@ def laid_out(spans: Iterable[tuple[str, Span]]) -> dict[str, list[Span]]:
 
 
 def our_tiers(detection: Detection) -> dict[str, list[Span]]:
-    """One for each speaker."""
+    """Return the events as spans by tier name, with a tier for each speaker."""
     tiers: dict[str, list[Span]] = {tier_name(speaker, TIER_NAME): [] for speaker in detection.speakers}
     tiers |= laid_out(
         (tier_name(event.speaker, TIER_NAME), Span(event.start, event.end, label_with_doubt(event, detection)))

@@ -1,4 +1,4 @@
-"""Rated stretches: a user's tables and tiers, the file that a review leaves, and our own ratings as text."""
+"""Reading rated intervals from users' tables and tiers, and from the rating page's files."""
 
 import re
 from collections import defaultdict
@@ -22,7 +22,7 @@ NAMES_THE_RATER = re.compile(r"(rater|annotator|judge|listener)[ _-]?(id|name|no
 
 @dataclass(frozen=True)
 class Stretch(Interval):
-    """`cells` has what each column or tier says of it. `where` names its file and row."""
+    """An interval of a ratings file. `cells` has its texts by column or tier, and `where` names its file and row."""
 
     where: str = ""
     cells: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -31,7 +31,7 @@ class Stretch(Interval):
 
 
 def read_stretches(path: Path, tiers: Collection[str] = ()) -> dict[str, list[Stretch]]:
-    """By the name that the file gives each recording. Rows with the same times are one stretch."""
+    """Read the intervals of each recording, by the name that the file uses. Rows with the same times are merged."""
     found: dict[str, dict[tuple[float, float], Stretch]] = defaultdict(dict)
 
     def add(audio: str, mark: Mark, cells: Mapping[str, str], split: str = "") -> None:
@@ -60,7 +60,7 @@ def read_stretches(path: Path, tiers: Collection[str] = ()) -> dict[str, list[St
 
 
 def is_named(column: str, names: Collection[str]) -> bool:
-    """Arousal also names "arousal 2" and "Ana - arousal". With no names, all are."""
+    """Return whether a column is selected by `names`. "arousal" also selects "Ana - arousal"; no names select all."""
     patterns = (
         rf"(?<![^\W_]){re.escape(name.strip())}(?!{'[0-9]' if name[-1:].isdigit() else '[a-z]'})" for name in names
     )
@@ -72,7 +72,7 @@ def plain_number(text: str) -> str:
 
 
 def rating_columns(stretches: Sequence[Stretch], names: Collection[str], origin: StrPath) -> list[str]:
-    """Those that were named, or else those that are called ratings, or else the only one with numbers."""
+    """Choose the rating columns: those in `names`, else those named like ratings, else the only numeric one."""
     cells: dict[str, list[str]] = defaultdict(list)
     for stretch in stretches:
         for column, texts in stretch.cells.items():
@@ -90,7 +90,7 @@ def rating_columns(stretches: Sequence[Stretch], names: Collection[str], origin:
 
 
 def ratings_of(stretch: Stretch, columns: Sequence[str]) -> list[float]:
-    """One for each rater who rated it."""
+    """Return an interval's ratings, one for each rater who gave one."""
     texts = [
         text for column in columns for text in stretch.cells.get(column, ()) if plain_number(text) not in NOT_RATED
     ]

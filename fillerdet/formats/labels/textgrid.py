@@ -24,7 +24,7 @@ INTERVAL_TIER = "IntervalTier"
 
 @dataclass
 class Tier:
-    """`entries` are all of its intervals or points, the empty ones too."""
+    """A tier of a TextGrid. `entries` are all its intervals or points, including empty ones."""
 
     kind: str
     name: str
@@ -116,14 +116,14 @@ def textgrid_text(grid: TextGrid) -> str:
 
 
 def interval_tier(name: str, spans: Sequence[Span], extent: Interval) -> Tier:
-    """Intervals must tile their tier."""
+    """Build an interval tier. Gaps between the spans get empty intervals, as Praat requires."""
     entries = [Mark(span.start, span.end, span.label, "") for span in spans]
     entries += [Mark(gap.start, gap.end, "", "") for gap in gaps(spans, extent)]
     return Tier(INTERVAL_TIER, name, extent, sorted(entries, key=bounds))
 
 
 def textgrid_with_tiers(media: MediaInfo, tiers: Tiers, renewed: re.Pattern[str], existing: Path | None) -> str:
-    """With `existing`, all of that file but the tiers that are `renewed`."""
+    """Return a TextGrid with `tiers`. It keeps all of an `existing` file, except the tiers that match `renewed`."""
     grid = parse_textgrid(read_text(existing), existing) if existing else TextGrid(Interval(0, media.duration), [])
     covered = [grid.extent, *(span for spans in tiers.values() for span in spans)]
     extent = Interval(min(part.start for part in covered), max(part.end for part in covered))

@@ -1,4 +1,4 @@
-"""Telling tiers apart by what is on them. Tiers of one name are judged together, over all files."""
+"""Classifying tiers by their content. Tiers with the same name are judged together, over all files."""
 
 import re
 from collections import defaultdict
@@ -66,7 +66,7 @@ def tier_kind(name: str, marks: Sequence[Mark], vocabulary: Vocabulary) -> TierK
 def chosen_tiers(
     label_sets: Sequence[LabelSet], asked: Collection[str], vocabulary: Vocabulary, log: ReadingLog
 ) -> dict[str, TierKind]:
-    """The tiers to read. Formats without tiers have one, named ""."""
+    """Return the name and kind of each tier to read. A format without tiers has one, named ""."""
     marks: dict[str, list[Mark]] = defaultdict(list)
     for label_set in label_sets:
         for name in sorted(label_set.tiers):

@@ -18,7 +18,7 @@ def is_ratings(path: Path) -> bool:
 
 @dataclass
 class StoredRatings:
-    """What a person rated in a review, by each chunk's times. `outline` tells the recording from an edit of it."""
+    """A recording's ratings by (start, end) in seconds. `fingerprint` tells the recording from a later edit of it."""
 
     duration: float
     fingerprint: str

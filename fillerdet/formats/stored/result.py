@@ -45,7 +45,7 @@ def stored_recording(detection: Detection, folder: Path | None) -> dict[str, Any
 
 
 def write_result(detections: Sequence[Detection], folder: Path | None = None) -> str:
-    """`folder` is where the file will lie."""
+    """Return the JSON text of a result. `folder` is where it will be saved, so that relative paths can be stored."""
     recordings = [stored_recording(detection, folder) for detection in detections]
     return json.dumps(RESULT_FORMAT.header | {"recordings": recordings}, indent=2) + "\n"
 
@@ -64,7 +64,7 @@ def optional_text(stored: dict[str, Any], name: str) -> str | None:
 
 
 def stored_event(stored: dict[str, Any], duration: float) -> Event:
-    """People edit results, so an added event may lack a confidence."""
+    """Parse and validate one event. A missing confidence is 1, as people add events by hand."""
     start = float(stored["start"])
     end = float(stored["end"])
     confidence = float(stored.get("confidence", 1))
@@ -91,7 +91,7 @@ def stored_media(stored: dict[str, Any], path: str | None) -> MediaInfo:
 
 
 def located(stored: dict[str, Any], folder: Path) -> str | None:
-    """The recording's path from here. It was written as typed, perhaps in another folder."""
+    """Find the recording of a stored result. Its path was stored as it was typed, perhaps in another folder."""
     if not (typed := optional_text(stored, "path")):
         return None
     places = [

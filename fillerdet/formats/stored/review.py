@@ -20,7 +20,7 @@ SUFFIX = ".review.json"
 
 @dataclass(frozen=True)
 class Review(MediaInfo):
-    """`outline` is how the loudness moved at some places, which tells the recording from a later edit of it."""
+    """A recording's events with their review decisions. `fingerprint` tells the recording from a later edit of it."""
 
     events: tuple[Event, ...]
     labels: tuple[str, ...]
@@ -34,7 +34,7 @@ class Review(MediaInfo):
 
     @property
     def detection(self) -> Detection:
-        """All that is not rejected."""
+        """The review as a `Detection`, without the rejected events."""
         events = sorted(event.as_result() for event in self.events if event.status != REJECTED)
         labels = tuple(dict.fromkeys([*self.labels, *(event.label for event in events)]))
         speakers = tuple(dict.fromkeys(event.speaker for event in events if event.speaker))

@@ -1,4 +1,4 @@
-"""CMX 3600: Resolve's markers, or an edit."""
+"""Writing CMX 3600 EDLs: Resolve's markers, or an edit."""
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.labels import FILLERS

@@ -15,7 +15,7 @@ def time_of(timeline: Timeline, frames: int) -> str:
 
 
 def asset_start(media: MediaInfo, timeline: Timeline) -> int:
-    """Final Cut refuses a clip outside the range that it reads from the file itself."""
+    """Return the media's first frame as Final Cut reads it from the file. It refuses clips outside that range."""
     return 0 if media.video and not media.video.has_timecode_track else media_start(media, timeline)
 
 
@@ -33,7 +33,7 @@ def counting_of(timeline: Timeline) -> dict[str, str]:
 def new_project(
     media: Sequence[MediaInfo], lead: MediaInfo, timeline: Timeline, frames: int
 ) -> tuple[Element, Element]:
-    """The document and its empty storyline. The media's ids count from r2."""
+    """Return a new document and its empty storyline. The media's ids count from r2."""
     root = element(None, "fcpxml", version="1.8")
     resources, aspect = element(root, "resources"), pixel_aspect(lead)
     pixels = {} if aspect == 1 else {"paspH": aspect.numerator, "paspV": aspect.denominator}
@@ -70,7 +70,10 @@ def write_markers(detection: Detection, options: TimelineOptions) -> str:
 
 
 def write_edit(edit: TimelineEdit) -> str:
-    """One recording with nothing muted lies on the storyline. Otherwise each track is a lane on a gap."""
+    """Write an edit.
+
+    One recording with nothing muted goes on the storyline; otherwise each track is a lane on a gap.
+    """
     timeline, tracks = edit.timeline, edit.tracks
     root, spine = new_project([track.media for track in tracks], edit.lead, timeline, edit.frames)
 

@@ -6,7 +6,7 @@ from fillerdet.results.detection import Detection
 
 
 def short_time(seconds: float) -> str:
-    """1:04.608, or 1:01:04.608 from the first hour on."""
+    """Format seconds as 1:04.608, or 1:01:04.608 from the first hour on."""
     return clock_time(seconds).removeprefix("00:").removeprefix("0")
 
 

@@ -35,7 +35,7 @@ WIDE_PIXEL_ASPECTS = {40 / 33: "NTSC-601", 16 / 11: "PAL-601"}
 
 
 def add_children(parent: Element, children: dict[str, Any]) -> Element:
-    """A list stands for several children of one name."""
+    """Add nested elements from a dict. A list stands for several children with the same tag."""
     for tag, contents in children.items():
         for content in contents if isinstance(contents, list) else [contents]:
             if isinstance(content, dict):
@@ -46,7 +46,7 @@ def add_children(parent: Element, children: dict[str, Any]) -> Element:
 
 
 def path_url(path: PurePath) -> str:
-    """file://localhost/C%3a/talk.mov, or with a network share's host."""
+    """Return a file URL in Premiere's form, such as file://localhost/C%3a/talk.mov. A network share keeps its host."""
     posix = quote(path.as_posix(), errors="surrogateescape").replace("%3A", "%3a")
     return f"file:{posix}" if posix.startswith("//") else f"file://localhost/{posix.lstrip('/')}"
 
@@ -95,7 +95,7 @@ def file_of(media: MediaInfo, timeline: Timeline) -> dict[str, object]:
 
 
 def audio_lanes(media: MediaInfo) -> Iterator[dict[str, object]]:
-    """The attributes of a track for each channel. Premiere writes a stereo track as two that belong together."""
+    """Yield the attributes of a track for each channel. Premiere writes a stereo track as two linked tracks."""
     for channels in media.channels or (1,):
         kind, together = ("Stereo", 2) if channels == 2 else ("Mono", 1)
         for index in range(channels):
@@ -132,7 +132,7 @@ def add_recording(kinds: dict[str, Element], number: int, track: EditTrack, time
         if attributes.get("totalExplodedTrackCount") == 2:
             element(lane, "outputchannelindex", 2 if attributes["currentExplodedTrackIndex"] else 1)
     for clips in together.values():
-        # A muted filler splits the sound under one picture. Then only the first part is linked to it.
+        # A muted filler splits the audio under one video clip. Then only the first part is linked to it.
         firsts = list(
             {(link["mediatype"], link["trackindex"]): (clip, link) for clip, link in reversed(clips)}.values()
         )[::-1]

@@ -15,7 +15,7 @@ SOURCE_KINDS |= {".flac": "FLAC", ".ogg": "VORBIS", ".opus": "OPUS", ".wv": "WAV
 
 @dataclass(frozen=True)
 class ReaperItem(Interval):
-    """A stretch of a recording, at `position` in the project."""
+    """An interval of a recording, placed at `position` in the project. All values are in seconds."""
 
     position: float
     fade_in: float
@@ -23,7 +23,7 @@ class ReaperItem(Interval):
 
 
 def quoted(text: str) -> str:
-    """Reaper has no escapes, but takes three kinds of quotes."""
+    """Quote a string for Reaper, which has no escapes but accepts three kinds of quotes."""
     text = one_line(text)
     mark = next((mark for mark in "\"'`" if mark not in text), "`")
     return mark + text.replace(mark, "'") + mark

@@ -17,7 +17,7 @@ TIMECODE = re.compile(r"(\d{1,2})[:;.](\d\d)[:;.](\d\d)([:;.])(\d{2,3})")
 
 @dataclass(frozen=True)
 class TimelineOptions:
-    """What the user says of the timeline. The video fills in the rest."""
+    """The user's `--fps` and `--timecode`. Where one is None, the video's is used."""
 
     fps: str | None = None
     timecode: str | None = None
@@ -25,7 +25,7 @@ class TimelineOptions:
 
 @dataclass(frozen=True)
 class Timeline:
-    """`start` is the timecode of the first frame, counted in frames."""
+    """A timeline's frame rate and its way of counting. `start` is the first frame's timecode, as a frame number."""
 
     rate: Fraction
     drop_frame: bool = False
@@ -42,22 +42,22 @@ class Timeline:
 
     @property
     def start_seconds(self) -> float:
-        """The first frame's timecode read as a clock time, as subtitles have it."""
+        """The first frame's timecode read as a clock time in seconds, as subtitles use it."""
         hours, minutes, seconds, frames = map(int, re.split("[:;]", self.timecode(0)))
         return 3600 * hours + 60 * minutes + seconds + frames / self.timebase
 
     def length(self, media: MediaInfo) -> int:
-        """Whole frames only: Final Cut refuses a clip that overruns its media."""
+        """Return the media's length in whole frames, rounded down. Final Cut refuses a clip that overruns its media."""
         return max(1, int((media.duration + 0.001) * self.rate))
 
     def span(self, event: Interval, media: MediaInfo) -> tuple[int, int]:
-        """The first frame, counted from the media's start, and the number of frames."""
+        """Return an event's first frame, counted from the media's start, and its number of frames."""
         length = self.length(media)
         first = min(round(event.start * self.rate), length - 1)
         return first, max(1, min(round(event.end * self.rate), length) - first)
 
     def timecode(self, frame: int) -> str:
-        """Of a frame counted from the media's start."""
+        """Return the timecode of a frame that is counted from the media's start."""
         number = self.start + frame
         minute = 60 * self.timebase - self.skipped
         tens, rest = divmod(number, 10 * minute + self.skipped)
@@ -68,7 +68,7 @@ class Timeline:
 
 
 def parse_rate(text: str) -> Fraction:
-    """People write 29.97 for 30000/1001, and a phone's video averages 29.99 for 30."""
+    """Parse a frame rate, and snap it to the nearest standard one: 29.97 is 30000/1001, and a phone's 29.99 is 30."""
     try:
         rate = Fraction(text.replace(",", "."))
     except (ValueError, ZeroDivisionError):
@@ -106,7 +106,7 @@ def timeline_for(media: MediaInfo, options: TimelineOptions, default_hour: int =
 
 
 def timeline_options(fps: str | float | None, timecode: str | None) -> TimelineOptions:
-    """Checked as far as they can be without the video."""
+    """Return the options, validated as far as is possible without the video."""
     options = TimelineOptions(None if fps is None else str(fps), timecode)
     if fps is not None:
         timeline_for(MediaInfo(None, 0), options)

@@ -1,4 +1,4 @@
-"""What the editors' timeline formats share."""
+"""The tracks and clips of an edit, as all timeline formats share them."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from fillerdet.formats.timelines.timecode import Timeline, TimelineOptions, time
 
 
 class Piece(NamedTuple):
-    """`frames` from frame `source` of the media, at frame `place` of the timeline."""
+    """A clip of `frames` frames, from frame `source` of the media, at frame `place` of the timeline."""
 
     source: int
     frames: int
@@ -29,7 +29,7 @@ class EditTrack(NamedTuple):
 
 
 class TimelineEdit(NamedTuple):
-    """`frames` is the timeline's length, and `uncut_frames` the longest recording's."""
+    """An edit in frames. `frames` is the timeline's length, and `uncut_frames` that of the longest recording."""
 
     timeline: Timeline
     tracks: Sequence[EditTrack]
@@ -38,7 +38,7 @@ class TimelineEdit(NamedTuple):
 
     @property
     def lead(self) -> MediaInfo:
-        """The recording that gives the timeline its name and picture size."""
+        """The recording that gives the timeline its name and frame size."""
         return next((track.media for track in self.tracks if track.video), self.tracks[0].media)
 
 
@@ -47,7 +47,7 @@ def note(event: Event) -> str:
 
 
 def frame_size(media: MediaInfo) -> dict[str, int]:
-    """As it is shown, so upright for a phone's portrait video."""
+    """Return the width and height in pixels as displayed, after any rotation."""
     if not (video := media.video):
         return {"width": 1920, "height": 1080}
     sides = (video.height, video.width) if video.rotation % 180 == 90 else (video.width, video.height)
@@ -65,7 +65,7 @@ def track_kinds(media: MediaInfo) -> tuple[str, ...]:
 
 
 def media_start(media: MediaInfo, timeline: Timeline) -> int:
-    """The media's own first frame, which an option for the timeline's start does not move."""
+    """Return the media's own start timecode in frames. `--timecode` does not change it."""
     if media.video and media.video.timecode:
         return round(timeline.rate * start_seconds(timeline_for(media, TimelineOptions())))
     return math.ceil(media.time_reference * timeline.rate - 1e-6)

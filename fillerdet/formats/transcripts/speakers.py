@@ -1,4 +1,4 @@
-"""Who speaks when: from RTTM, tiers, a transcript with speakers, or a table."""
+"""Reading speaker turns from RTTM, tiers, a transcript with speakers, or a table."""
 
 import math
 import re
@@ -38,7 +38,10 @@ class Turns:
         self.speakers = tuple(dict.fromkeys(turn.label for turn in self.turns))
 
     def speakers_of(self, intervals: Sequence[Interval]) -> list[str | None]:
-        """Of the turn that covers most of each, or else of the nearest. People hesitate before they go on."""
+        """Return the speaker of the turn that overlaps each interval most, or else of the nearest turn.
+
+        A following turn is preferred, as people hesitate before they speak.
+        """
 
         def fit(interval: Interval, turn: Span) -> tuple[float, float]:
             overlap = interval.overlap(turn)
@@ -70,7 +73,7 @@ def turns_on(label_set: LabelSet, path: Path) -> list[Span]:
 
 
 def table_turns(path: Path) -> dict[str, list[Span]]:
-    """A row without times, as in recordings.csv, is of the whole recording."""
+    """Read the turns of each recording from a table. A row without times covers the whole recording."""
     table, log = read_table(path), ReadingLog()
     if not (table and "speaker" in table.units):
         raise FillerdetError(f"{path}: needs the columns file and speaker, or start, end and speaker")
@@ -84,7 +87,7 @@ def table_turns(path: Path) -> dict[str, list[Span]]:
 
 
 def read_turns(path: Path) -> dict[str, list[Span]]:
-    """By the name that the file gives each recording."""
+    """Read the turns of each recording, by the name that the file uses for it."""
     if path.suffix.lower() == ".json":
         label_sets = word_label_sets(path)
     elif path.suffix.lower() in READERS.keys() - {".txt"}:
@@ -97,7 +100,7 @@ def read_turns(path: Path) -> dict[str, list[Span]]:
 
 
 class SpeakerFiles:
-    """One file, which may cover several recordings, or a folder with a file named like each."""
+    """The source of `--speakers`: one file, which may cover several recordings, or a folder with a file for each."""
 
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path)

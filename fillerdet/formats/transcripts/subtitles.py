@@ -1,4 +1,4 @@
-"""SRT and WebVTT: each event's label as a cue."""
+"""Writing SRT and WebVTT."""
 
 import html
 import re
@@ -24,7 +24,7 @@ def write_srt(detection: Detection) -> str:
 
 
 def without_tags(label: str) -> str:
-    """SRT has no escapes. An invisible character after < or { keeps a player from seeing a tag."""
+    """Insert an invisible character after < or {, so that players see no tag. SRT has no escapes."""
     return re.sub(r"[<{\\]|--(?=>)", rf"\g<0>{WORD_JOINER}", one_line(label))
 
 

@@ -37,7 +37,7 @@ class Entry(NamedTuple):
 
 
 def text_slots(node: Any) -> list[tuple[Any, Any]]:
-    """What holds a node's text, and the key, for each place that has it."""
+    """Return (container, key) for each place that stores a node's text."""
     if isinstance(node, list):
         return [(node, 2)]
     holder = (node.get("alternatives") or [node])[0]
@@ -55,7 +55,7 @@ def speaker_in(node: Any, inherited: str | None) -> str | None:
 
 
 def entries_in(node: Any, speaker: str | None = None) -> Iterator[Entry]:
-    """From the finest parts that have text. A segment without words is one entry."""
+    """Yield the entries of the smallest parts that have text. A segment without words is one entry."""
     if isinstance(node, list | tuple):
         for part in node:
             yield from (
@@ -104,7 +104,7 @@ def channel_of(result: Any) -> str | None:
 
 
 def unit_of(stored: Any) -> str:
-    """whisper.cpp and AssemblyAI count in milliseconds."""
+    """Return the time unit, "s" or "ms". whisper.cpp and AssemblyAI use milliseconds."""
     keys = stored.keys() if isinstance(stored, dict) else set()
     if keys & {"transcription", "audio_url", "audio_duration", "acoustic_model"}:
         return "ms"
@@ -114,7 +114,7 @@ def unit_of(stored: Any) -> str:
 
 
 def word_entries(stored: Any, origin: StrPath) -> list[list[Entry]]:
-    """The entries of each word. Punctuation may have its own, and Whisper splits some words."""
+    """Group the entries by word. Punctuation may have its own entry, and Whisper splits some words."""
     words: list[list[Entry]] = []
     try:
         entries = [entry for entry in entries_in(stored) if entry.text.strip()]
@@ -136,9 +136,9 @@ def text_of(entries: Sequence[Entry]) -> str:
 
 
 def json_marks(stored: Any, origin: StrPath, needs_times: bool = True) -> list[Mark]:
-    """One for each of `word_entries`.
+    """Return a mark for each word.
 
-    A word with no time, such as a numeral in WhisperX, lies between its neighbours.
+    A word with no time, such as a numeral in WhisperX, is put between its neighbours.
     """
     words, unit = word_entries(stored, origin), unit_of(stored)
     is_untimed = needs_times and not any(word[0].start is not None for word in words)

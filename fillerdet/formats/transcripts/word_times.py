@@ -1,4 +1,4 @@
-"""Word times that the user already has."""
+"""Reading the word times that the user gives as `--transcript`."""
 
 import os
 import re
@@ -29,7 +29,7 @@ TranscriptSource = StrPath | Mapping[str, Any] | Sequence[Any]
 
 
 class Transcripts:
-    """One file, which may cover several recordings, a folder with a file named like each, or words in memory."""
+    """The source of `--transcript`: a file, a folder with a file for each recording, or words in memory."""
 
     def __init__(self, source: TranscriptSource) -> None:
         self.folder, self.files = None, []
@@ -80,7 +80,7 @@ def word_label_sets(path: Path) -> list[LabelSet]:
 
 
 def word_tiers(label_set: LabelSet, origin: StrPath) -> list[str]:
-    """Every tier of words, as each speaker may have one."""
+    """Return the names of all word tiers, as each speaker may have one."""
     marks: dict[str, list[Mark]] = {name: [] for name in sorted(label_set.tiers) if not OUR_TIER.fullmatch(name)}
     for mark in label_set.marks:
         marks.get(mark.tier, []).append(mark)

@@ -1,4 +1,4 @@
-"""Timed words as text, subtitles, JSON or a TextGrid."""
+"""Writing timed words as text, subtitles, JSON or a TextGrid."""
 
 import json
 import math
@@ -77,7 +77,10 @@ def write_transcript(words: Sequence[Word], duration: float, format: str) -> str
 
 
 def tiling_spans(words: Sequence[Word]) -> list[Span]:
-    """A word that was stretched over a filler gives way to it. One that has no time left joins its neighbour."""
+    """Convert words to spans that do not overlap. A word that was stretched over a filler is shortened.
+
+    A word with no time left is joined to its neighbour.
+    """
     spans: list[Span] = []
     for word in words:
         edge = word.start

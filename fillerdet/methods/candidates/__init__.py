@@ -1,1 +1,1 @@
-"""The candidate path: fillers from the voiced stretches that no word accounts for."""
+"""The candidates method: fillers are voiced sounds that no recognised word explains."""

@@ -1,4 +1,4 @@
-"""A coarse picture of the sound, and where Silero hears a voice in it."""
+"""Coarse acoustic features, which the gap classifier and the Whisper classifier both read."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ VOICE_COLUMN = 0
 
 
 def acoustic_features(samples: np.ndarray) -> np.ndarray:
-    """For each frame, at the usual level: the chance of a voice, how fast the spectrum changes, and its outline."""
+    """Return (frames, 10) for level-normalised samples: speech probability, spectral change, and eight bands."""
     mel = log_mel(samples, FeatureSettings())
     mel = mel.reshape(-1, HOPS_PER_FRAME, mel.shape[1]).mean(axis=1)
     change = np.abs(np.diff(mel.clip(min=-0.5), axis=0, prepend=mel[:1])).mean(axis=1)

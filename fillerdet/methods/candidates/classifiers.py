@@ -1,4 +1,4 @@
-"""The two bundled classifiers of the candidate path. Each scores uh, um and nonverbal in every frame."""
+"""The two bundled classifiers of the candidates method. Each scores uh, um and nonverbal in every frame."""
 
 from functools import cache
 from pathlib import Path
@@ -28,7 +28,7 @@ def centred(heard: np.ndarray) -> np.ndarray:
 
 
 def classifier_scores(name: str, *tracks: np.ndarray) -> np.ndarray:
-    """From tracks of (frames, columns), side by side."""
+    """Run a classifier on feature arrays of (frames, columns), concatenated. Returns (frames, 3)."""
     graph, pieces = bundled_graph(FOLDER / f"{name}.onnx"), []
     for first in range(0, len(tracks[0]), FRAMES_AT_ONCE):
         lead = min(first, REACH_FRAMES)

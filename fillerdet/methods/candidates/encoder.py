@@ -1,4 +1,4 @@
-"""What the middle layers of Whisper small's encoder hear. Its decoder drops fillers; these layers keep them."""
+"""Extracting features from layers 4 and 8 of Whisper small's encoder. Its decoder drops fillers; these keep them."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -19,7 +19,7 @@ SHORTEST_CORE_FRAMES = 150
 
 class Encoder:
     def __init__(self, name: str, precision: torch.dtype | None = None) -> None:
-        """By default, its products are in 8 bits on a CPU."""
+        """Load the encoder. On a CPU its linear layers are quantised to int8, unless a `precision` is given."""
         config = pretrained(WhisperConfig.from_pretrained, name)
         if (config.d_model, config.vocab_size) != (WIDTH, WhisperConfig().vocab_size):
             raise ValueError("the classifier was trained on the multilingual Whisper small")
@@ -33,7 +33,7 @@ class Encoder:
             with_8_bit_products(self.encoder, name, "model.encoder.")
 
     def __call__(self, piece: np.ndarray) -> np.ndarray:
-        """The layers side by side, as (frames, features), for one of `pieces`."""
+        """Return the concatenated layer outputs for one of `pieces`, as (frames, features)."""
         with one_core():
             mel = self.extractor(piece, sampling_rate=SAMPLE_RATE, padding="longest", return_tensors="pt")
             hidden = mel.input_features.to(DEVICE, self.precision)
@@ -48,7 +48,7 @@ class Encoder:
             return torch.cat(taps, dim=1)[BORDER_FRAMES:-BORDER_FRAMES].cpu().numpy()
 
     def projected(self, samples: np.ndarray, core: slice, projection: dict[str, np.ndarray]) -> np.ndarray:
-        """The main directions of the layers, a row for each frame in `core`."""
+        """Return the PCA projection of the features, with a row for each frame in `core`."""
         layers = map(self, pieces(samples, core))
         rows = [layer @ projection["directions"] - projection["offsets"][: len(layer)] for layer in layers]
         return np.concatenate(rows)[: core.stop - core.start]

@@ -1,4 +1,4 @@
-"""One pass over the audio, which gathers all that the candidate path weighs."""
+"""Collecting the inputs of the candidates method in one pass over the audio."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -31,7 +31,10 @@ SHORTEST_TO_RECOGNISE_FRAMES = 10
 
 @dataclass
 class Evidence:
-    """Each array has a row a frame. `whisper` and `verifier` are None where they did not run."""
+    """The acoustic features, each model's scores, and the words. Each array has a row for each frame.
+
+    `whisper` and `verifier` are None if that model did not run.
+    """
 
     sound: np.ndarray
     crnn: np.ndarray
@@ -48,7 +51,7 @@ class EvidenceGatherer:
 
     @property
     def verifies(self) -> bool:
-        """The Whisper classifier has a larger encoder of the verifier's kind, and takes its place."""
+        """Whether the verifier runs. The Whisper classifier has a larger encoder, and replaces it."""
         return bool(self.model.settings.verifier) and not self.encoder
 
     def gather(self, blocks: Iterable[np.ndarray], threads: int) -> Evidence:
@@ -71,7 +74,7 @@ class EvidenceGatherer:
         )
 
     def hear(self, window: Window) -> Evidence:
-        """Of the window's core, with times from its start."""
+        """Return the evidence for the window's core, with times from the core's start."""
         core = slice(*window.core.indices(-(-window.samples.shape[1] // FRAME_SAMPLES))[:2])
         channels = speaking_channels(window.samples)
         samples = normalised_level(mixdown(channels))
@@ -97,7 +100,7 @@ class EvidenceGatherer:
 
 
 def speaking_channels(samples: np.ndarray) -> np.ndarray:
-    """Without copies, and without those that would only add noise to what the recogniser hears."""
+    """Return the channels with speech, without copies. The others would only add noise to the recogniser's input."""
     distinct = samples[sorted({channel for channel in originals(samples) if channel is not None}) or [0]]
     if len(distinct) == 1:
         return distinct

@@ -1,4 +1,4 @@
-"""The classifiers of the candidate path, and the bundled weights of each combination of them."""
+"""Fusing the classifiers of the candidates method, with the bundled weights for each combination."""
 
 import json
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from fillerdet.methods.candidates.gaps import word_features
 from fillerdet.methods.crnn.fusion import CRNN, VERIFIER, Fusion, filler_columns, stored_fusion
 
 FUSION_FILE = "fusion.json"
-# By whether there are words, and which encoder hears the sound.
+# The key in FUSION_FILE, by whether there are words and by which encoder runs.
 FUSIONS = {
     (True, WHISPER): "with whisper",
     (True, VERIFIER): "with verifier",
@@ -23,7 +23,7 @@ FUSIONS = {
 
 
 def opinions(evidence: Evidence, words: Sequence[Word], labels: Sequence[str]) -> dict[str, np.ndarray]:
-    """Each expert's scores, of which the first two columns are uh and um. `labels` are the CRNN's."""
+    """Return each classifier's scores by name. The first two columns are uh and um. `labels` are the CRNN's."""
     scores = {
         CRNN: evidence.crnn[:, filler_columns(labels)],
         GAPS: classifier_scores(GAPS, evidence.sound, word_features(words, len(evidence.sound))),

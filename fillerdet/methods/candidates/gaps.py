@@ -1,4 +1,4 @@
-"""How far the words account for each frame, as the gap classifier reads it."""
+"""The gap classifier's word features, which say how well the words explain each frame."""
 
 from collections.abc import Sequence
 
@@ -15,14 +15,14 @@ LOOKALIKES = {"a", "the", "i", "oh", "and", "am", "im", "on", "or", "are", "of",
 
 
 def usual_seconds(word: Word) -> float:
-    """A digit takes as long to say as several letters."""
+    """Estimate a word's duration from its length. A digit takes as long to say as several letters."""
     return 0.07 + sum(0.22 if letter.isdigit() else 0.05 for letter in spelling(word.text))
 
 
 def word_features(words: Sequence[Word], frames: int) -> np.ndarray:
-    """(frames, WORD_COLUMNS). A word far longer than usual may have swallowed a filler, at either end.
+    """Return (frames, WORD_COLUMNS). A word that is far longer than usual may include a filler, at either end.
 
-    The last column tells the kind of transcript: some mark only tokens, and some leave no gaps.
+    The last column describes the whole transcript, as some recognisers mark only tokens and some leave no gaps.
     """
     tracks = np.zeros((frames, WORD_COLUMNS), np.float32)
     inside, starts, ends, slack, from_start, to_end, lookalike, word_is_near, kind = tracks.T

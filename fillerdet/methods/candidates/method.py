@@ -1,4 +1,4 @@
-"""The candidate path, set up once and used for any number of recordings."""
+"""The candidates method, which is set up once and used for any number of recordings."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -37,7 +37,7 @@ def model_name(name: StrPath | None, default: str) -> str | None:
 
 
 class CandidatesMethod:
-    """The options are those of `detect`. With a transcript, no pretrained model is loaded unless it is named."""
+    """Detects with words. The options are those of `detect`; with a transcript, only named models are loaded."""
 
     needs_one_process = True
 
@@ -98,7 +98,7 @@ class CandidatesMethod:
         return self.weighed(self.evidence(blocks, search), search)
 
     def weighed(self, evidence: Evidence, search: Search, vouched: Sequence[Span] = ()) -> Findings:
-        """`vouched` are further places where someone wrote a filler."""
+        """Fuse the evidence into events. `vouched` are further places where a transcript has a filler."""
         labels, rules = self.model.settings.labels, search.rules
         words, written = split_words_and_fillers([word for word in evidence.words if type(word) is not GuessedWord])
         scores = fused_scores(self.fusion, opinions(evidence, words, labels), evidence, labels)

@@ -1,4 +1,4 @@
-"""A pretrained model's matrix products in 8 bits, by onnxruntime: less memory, and several times the speed."""
+"""Quantising a pretrained model's linear layers to int8 with onnxruntime, for less memory and more speed."""
 
 from contextlib import suppress
 
@@ -46,7 +46,7 @@ def product_graph(weight: Tensor) -> bytes:
 
 
 class QuantisedLinear(nn.Module):
-    """It also stands for a convolution of width one, which has its channels before its time."""
+    """An int8 replacement for a linear layer, or for a 1-D convolution of width one."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
@@ -67,7 +67,7 @@ class QuantisedLinear(nn.Module):
 
 
 def with_8_bit_products(model: nn.Module, name: str, prefix: str = "") -> nn.Module:
-    """`prefix` is what the checkpoint puts before the names of the model's weights."""
+    """Quantise the model's linear layers in place. `prefix` precedes its weights' names in the checkpoint."""
     checkpoint = cached_file(
         name,
         "model.safetensors",

@@ -1,4 +1,4 @@
-"""Words and their times, from a CTC model or from Whisper."""
+"""Recognising words and their times, with a CTC model or with Whisper."""
 
 from collections.abc import Callable
 from functools import cache
@@ -24,7 +24,7 @@ WORD_BOUNDARIES = "\N{LOWER ONE EIGHTH BLOCK}| "
 
 
 class CtcRecogniser:
-    """Its times mark tokens, which are shorter than the words."""
+    """A CTC recogniser. Its times mark the tokens, which are shorter than the spoken words."""
 
     def __init__(self, name: str) -> None:
         self.model = pretrained(AutoModelForCTC.from_pretrained, name, dtype=torch.float32).to(DEVICE)
@@ -55,7 +55,7 @@ class CtcRecogniser:
 
 
 class WhisperRecogniser:
-    """Its words touch each other, and so swallow the fillers between them."""
+    """A Whisper recogniser. Its word times leave no gaps, so they include the fillers between words."""
 
     def __init__(self, name: str) -> None:
         precision = torch.bfloat16 if DEVICE == "cpu" and has_fast_bfloat16() else torch.float32

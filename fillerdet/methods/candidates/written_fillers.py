@@ -1,4 +1,4 @@
-"""What the words say of the events: fillers that were written, and each event's neighbours."""
+"""Using the fillers that a transcript wrote as evidence for events."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -22,7 +22,10 @@ def as_written(event: Event, label: str) -> Event:
 
 
 def with_written(fillers: Sequence[Event], written: Sequence[Span], voiced: np.ndarray) -> list[Event]:
-    """A written filler vouches for the best candidate at it, or else is listed where it has a voice."""
+    """Raise the confidence of the best candidate at each written filler.
+
+    Without one, add an event where it is voiced.
+    """
     events, unheard = list(fillers), []
     starts, ends = [found.start for found in events], [found.end for found in events]
     taken: set[int] = set()

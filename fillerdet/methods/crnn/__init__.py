@@ -1,1 +1,1 @@
-"""The small network's way from samples to events: windows, features, the saved model and spans."""
+"""The CRNN's pipeline from samples to events: windows, the saved model, spans and calibration."""

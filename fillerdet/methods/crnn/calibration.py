@@ -1,11 +1,11 @@
-"""Turning an event's mean score into the chance that it is right."""
+"""Calibration: converting an event's mean score to the probability that it is correct."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-# Keeps one expert's certainty from outweighing all other evidence.
+# Keeps one classifier's certainty from outweighing all other evidence.
 SCORE_MARGIN = 0.002
 # Below this length, a high score is more and more often the end of a word.
 FULL_LENGTH_SECONDS = 0.24
@@ -17,7 +17,7 @@ def log_odds(score: ArrayLike) -> np.ndarray:
 
 
 def probability(odds: ArrayLike) -> np.ndarray:
-    """From log odds."""
+    """Convert log odds to a probability."""
     return (1 + np.tanh(np.divide(odds, 2))) / 2
 
 
@@ -26,7 +26,7 @@ def cues(mean_score: float, seconds: float) -> np.ndarray:
 
 
 class Calibration(NamedTuple):
-    """A logistic regression's weights for `cues`."""
+    """The weights of a logistic regression on `cues`."""
 
     bias: float = 0
     score: float = 1
@@ -37,7 +37,7 @@ class Calibration(NamedTuple):
 
 
 def fitted_weights(rows: np.ndarray, right: np.ndarray, prior: ArrayLike, pull: float = 1) -> np.ndarray:
-    """Logistic regression by Newton's method. `pull` holds the weights near `prior` where examples are few."""
+    """Fit a logistic regression by Newton's method. `pull` is the strength of an L2 penalty toward `prior`."""
     weights = np.zeros(rows.shape[1])
     for _ in range(30):
         chances = probability(rows @ weights)

@@ -1,4 +1,4 @@
-"""Weighing several classifiers' scores into one score for each frame."""
+"""Fusing several classifiers' scores into one score for each frame."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass

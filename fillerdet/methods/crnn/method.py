@@ -1,4 +1,4 @@
-"""What every method of detection offers, and the simplest one: the CRNN alone, on each channel."""
+"""The simplest method of detection: the CRNN alone, on each channel."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -57,7 +57,10 @@ class CrnnMethod:
         return self.model.score(samples)[core]
 
     def score_channels(self, window: Window) -> list[np.ndarray]:
-        """The core's scores for each channel. Copies are scored once, and digital silence not at all."""
+        """Return the core's scores for each channel.
+
+        Copied channels are scored once, and digital silence not at all.
+        """
         sources = originals(window.samples)
         frames = -(-window.samples.shape[1] // FRAME_SAMPLES)
         scores = {

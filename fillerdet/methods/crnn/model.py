@@ -38,9 +38,12 @@ CLOCK = {"sample_rate": SAMPLE_RATE, "hop_samples": HOP_SAMPLES, "frame_samples"
 
 @dataclass(frozen=True)
 class VerifierSettings:
-    """The second stage. It hears `context_frames` on each side of the frames whose CRNN score is over `proposal_score`.
+    """The settings of the second stage.
 
-    `head` is the architecture of its trainable part, and `recipe` says how its encoder was made.
+    head: the architecture of its trainable part.
+    proposal_score: the CRNN score over which a frame is verified.
+    context_frames: the frames that it reads on each side of those.
+    recipe: how its encoder was trained.
     """
 
     head: dict[str, Any]
@@ -104,7 +107,7 @@ class Model:
         self.session(GRAPH_FILE)
 
     def __getstate__(self) -> dict[str, Any]:
-        """The graphs travel too, so another machine does not need the folder."""
+        """Pickle the graphs too, so that another machine does not need the folder."""
         return vars(self) | {"sessions": {}}
 
     def session(self, name: str) -> onnxruntime.InferenceSession:
@@ -140,14 +143,14 @@ class Model:
         return hashlib.sha256(b"".join([*self.graphs.values(), self.settings.to_json().encode()])).hexdigest()
 
     def score(self, samples: np.ndarray) -> np.ndarray:
-        """The CRNN's probability of each label in each frame of one mono window, as (frames, labels)."""
+        """Return the CRNN's probability of each label, as (frames, labels), for one window of 16 kHz mono samples."""
         return self.score_features(log_mel(samples, self.settings.features))
 
     def score_features(self, features: np.ndarray) -> np.ndarray:
         return self.run(GRAPH_FILE, features)
 
     def verify(self, features: np.ndarray) -> np.ndarray:
-        """The verifier's probability of uh and um, as (frames, 2), from the log-mel features of a few seconds."""
+        """Return the verifier's probability of uh and um, as (frames, 2), for log-mel features (hops, bands)."""
         return self.run(HEAD_FILE, self.run(ENCODER_FILE, features))
 
     def run(self, name: str, features: np.ndarray) -> np.ndarray:

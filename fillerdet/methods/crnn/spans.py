@@ -1,4 +1,4 @@
-"""From frame scores to events."""
+"""Converting frame scores to events."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -43,7 +43,7 @@ def stored_rule(stored: dict[str, Any]) -> SpanRule:
 def find_events(
     scores: np.ndarray, labels: Sequence[str], rules: Mapping[str, SpanRule], first_frame: int = 0
 ) -> list[Event]:
-    """Events of the groups in `rules`, from scores of shape (frames, labels)."""
+    """Return the events of the label groups in `rules`, from scores of shape (frames, labels)."""
     events = []
     for group, rule in rules.items():
         columns = [column for column, label in enumerate(labels) if group_of(label) == group]
@@ -67,7 +67,7 @@ def peaks(score: np.ndarray, rule: SpanRule) -> Iterator[tuple[int, int]]:
 
 
 class EventFinder:
-    """`find_events` for scores that arrive in pieces. It holds only an unfinished event's scores.
+    """A streaming `find_events`, which holds only the scores of an unfinished event.
 
     With `patience_frames`, an event is over that long after its score fell below its edge.
     Without, it waits for the floor, and gives exactly what `find_events` gives.

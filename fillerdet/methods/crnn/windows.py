@@ -1,4 +1,4 @@
-"""Overlapping windows anchored to the recording's start, so that block sizes change nothing."""
+"""Splitting audio into overlapping windows. They are anchored to its start, so that block sizes change nothing."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -14,7 +14,7 @@ LONGEST_CORE_FRAMES = 130
 
 
 def excerpts(is_proposed: np.ndarray, context: int) -> Iterator[tuple[slice, slice]]:
-    """Yield the frames of each excerpt to hear, and its core: the frames whose scores count.
+    """Yield the frames of each excerpt to verify, and its core: the frames whose scores are used.
 
     Half of the `context` frames on each side of a proposal are in the core, so the verifier can move its edges.
     """

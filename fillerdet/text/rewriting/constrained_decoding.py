@@ -1,4 +1,4 @@
-"""Holding a sequence-to-sequence model to the words that were said, each at most as often as it was."""
+"""Constraining a sequence-to-sequence model to the words of its input, each at most as often as it occurs there."""
 
 import math
 from collections import Counter
@@ -15,7 +15,7 @@ Pieces = tuple[int, ...]
 
 
 class Speller:
-    """A pretrained tokenizer, used a word at a time, so that a word's pieces are the same wherever it stands."""
+    """A pretrained tokenizer, applied to one word at a time so that a word's tokens never depend on its place."""
 
     def __init__(self, tokenizer: Any) -> None:
         self.tokenizer, self.end = tokenizer, tokenizer.eos_token_id
@@ -43,7 +43,7 @@ def identity(token: str) -> str:
 
 
 def forms_of(token: str) -> list[str]:
-    """A word may move to a sentence's start, or away from it."""
+    """Return a word as it was written, capitalised and in lower case, as it may move to or from a sentence's start."""
     word = without_stops(token)
     return [word, word[0].upper() + word[1:], word[0].lower() + word[1:]]
 
@@ -65,7 +65,7 @@ class SaidWords:
         return {self.speller.end, *self.speller.stop_of, *(piece for pieces in self.words for piece in pieces)}
 
     def parsed(self, written: Sequence[int]) -> list[tuple[Pieces, str]]:
-        """Each word's pieces, and the stops after it. The last may be unfinished."""
+        """Split generated tokens into words, each with the punctuation after it. The last word may be unfinished."""
         words: list[tuple[Pieces, str]] = []
         for piece in written:
             pieces, stops = words[-1] if words else ((), "")
@@ -91,14 +91,14 @@ class SaidWords:
         return [*allowed] if last else [*allowed, self.speller.end]
 
     def read(self, written: Sequence[int]) -> list[str] | None:
-        """None where the model did not come to an end."""
+        """Convert generated tokens to words. Returns None if the model did not reach the end of the sentence."""
         if self.speller.end not in written:
             return None
         return [self.words[pieces] + stops for pieces, stops in self.parsed(written[: written.index(self.speller.end)])]
 
 
 def places_of(words: Sequence[str], tokens: Sequence[str]) -> list[int | None]:
-    """Which of the `tokens` each word is. Of two takes it is the last, and None where it was not said."""
+    """Return the index in `tokens` of each word, or None if it is not there. Of two takes, the last is chosen."""
     said, written = ([*map(identity, reversed(own))] for own in (tokens, words))
     remaining = iter(range(len(said)))
     places = [next((at for at in remaining if said[at] == word), None) for word in written]
@@ -113,7 +113,10 @@ def places_of(words: Sequence[str], tokens: Sequence[str]) -> list[int | None]:
 
 
 class ChoiceOfSaid:
-    """A logits processor for `generate`, which takes each sentence's likeliest allowed piece and notes its chance."""
+    """A logits processor for `generate`.
+
+    It picks each sentence's likeliest allowed token, and records its probability.
+    """
 
     def __init__(self, said: Sequence[SaidWords]) -> None:
         self.said, self.chances = said, [1.0] * len(said)

@@ -1,4 +1,4 @@
-"""A saved rewriter: a sequence-to-sequence model that may reorder the said words, with a tagger behind it."""
+"""A saved rewriter: a sequence-to-sequence model that may reorder the input's words, with a tagger as its fallback."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ LONGEST_WORDS, LONGEST_PIECES, SENTENCES_AT_ONCE = 60, 200, 64
 
 
 class Rewriting(NamedTuple):
-    """The chance is the model's own, of the whole sentence."""
+    """A rewritten sentence, with the model's probability of the whole of it."""
 
     words: list[str]
     chance: float
@@ -31,7 +31,7 @@ class Rewriting(NamedTuple):
 
 @dataclass(frozen=True)
 class RewriterSettings:
-    """A rewriting with less than `least_chance` gives way to the language's tagger."""
+    """A rewriter's settings. If its output has a probability under `least_chance`, the tagger's is used."""
 
     language: str
     least_chance: float
@@ -48,7 +48,7 @@ def read_rewriter_settings(folder: Path) -> RewriterSettings:
 
 
 def rewritings(sentences: Sequence[Sequence[str]], network: Any, speller: Speller) -> list[Rewriting | None]:
-    """None for a sentence that is too long, or that the model cannot spell."""
+    """Rewrite each sentence. The result is None if it is too long, or has words that the tokenizer cannot spell."""
     sources = {
         number: source
         for number, words in enumerate(sentences)
@@ -101,7 +101,7 @@ class Rewriter:
 
 
 def sentences_of(tokens: Sequence[str], tags: Sequence[Tag]) -> Iterator[slice]:
-    """A correction belongs to the sentence before it, though a full stop stands between."""
+    """Split a passage into sentences. A correction stays with the sentence before it, even across a full stop."""
     first = 0
     for at in range(1, len(tokens) + 1):
         is_last = at == len(tokens)
@@ -114,9 +114,9 @@ def sentences_of(tokens: Sequence[str], tags: Sequence[Tag]) -> Iterator[slice]:
 
 
 def placed(rewriting: Rewriting, tokens: Sequence[str], tags: Sequence[Tag]) -> tuple[list[Tag], dict[int, str]]:
-    """The tokens' new tags and, where the order has changed, the word that each kept place then holds.
+    """Return the tokens' new tags and, if the order changed, the word for each kept position.
 
-    The tagger names the labels, and has the last word on a plain filler.
+    The labels come from the tagger, which also decides on plain fillers.
     """
     words = {
         at: word

@@ -25,7 +25,7 @@ TAKEN_BACK = (REPEAT, REPAIR, FRAGMENT)
 
 @dataclass
 class TextEdit:
-    """`labels` has the label of each of its words, by place. An edit that `is_refused` stays at any threshold."""
+    """One edit. `labels` maps the index of each of its words to a label. If it `is_refused`, no threshold makes it."""
 
     labels: dict[int, str]
     confidence: float

@@ -1,4 +1,4 @@
-"""What the tagger reads of each word.
+"""The tagger's input features for each word.
 
 A disfluency is most often a rough copy of what follows, so copies are spelt out.
 """
@@ -25,7 +25,7 @@ CUT_OFF = re.compile(r"[^\W\d][-\u2010\u2013\u2014]+[,.?\u2026]*$")
 
 
 class Lexicon:
-    """The known words, commonest in speech first, each with a vector from a pretrained encoder.
+    """The known words, most frequent first, each with a pretrained vector.
 
     The first stands for all others. With an `encoder`, each word also gets a vector that depends on its sentence.
     """
@@ -38,7 +38,7 @@ class Lexicon:
         self.described = lru_cache(200_000)(self.describe)
 
     def describe(self, token: str) -> tuple[int, ...]:
-        """Its id, its suffix's, hashes of its spelling and its stem, and then how it looks."""
+        """Return a token's word id, suffix id, hashes of its spelling and stem, and its surface features."""
         word, parts = plain_word(token), parts_of(token)
         stem = word.partition("'")[0][:4]
         number = self.ids.get(word) or self.ids.get(word.partition("'")[0].rpartition("-")[2], UNKNOWN)
@@ -67,7 +67,7 @@ class Lexicon:
         return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6)
 
     def inputs(self, passages: Sequence[Sequence[str]], is_open: ArrayLike = False) -> dict[str, np.ndarray]:
-        """For passages of one length. One that `is_open` may go on."""
+        """Return the network's inputs for passages of equal length. A passage that `is_open` may continue."""
         described = np.array([[*map(self.described, words)] for words in passages], np.int64)
         ids, surface = described[..., 0], described[..., 4:].astype(np.float32)
         vectors = self.unit_vectors(ids)
@@ -91,7 +91,7 @@ class Lexicon:
 
 
 def shifted_back(values: np.ndarray, by: int) -> np.ndarray:
-    """Each place gets the value `by` places later, or nothing."""
+    """Shift values so that each position has the one `by` positions later. The end is padded."""
     moved = np.zeros_like(values)
     if abs(by) < values.shape[1]:
         moved[:, max(0, -by) : values.shape[1] - max(0, by)] = values[:, max(0, by) : values.shape[1] + min(0, by)]
@@ -99,7 +99,7 @@ def shifted_back(values: np.ndarray, by: int) -> np.ndarray:
 
 
 def copy_features(spellings: np.ndarray, stems: np.ndarray, vectors: np.ndarray, is_word: np.ndarray) -> np.ndarray:
-    """How like each word is to those around it, counting past fillers and fragments."""
+    """Measure how similar each word is to its neighbours, skipping fillers and fragments."""
     rows, order = np.arange(len(is_word))[:, None], np.argsort(~is_word, axis=1, kind="stable")
     present, vectors = is_word[rows, order], vectors[rows, order]
     places = np.arange(present.shape[1])[:, None] + np.arange(1, FURTHEST + 1)

@@ -1,4 +1,4 @@
-"""The disfluencies that their spelling settles. A tagger that has learned their fluent uses doubts them too often."""
+"""Overruling the tagger on disfluencies that are clear from their spelling, which it doubts too often."""
 
 import re
 from collections.abc import Sequence

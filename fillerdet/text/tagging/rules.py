@@ -14,7 +14,7 @@ LONGEST_PLAIN_REPEAT, REPEAT_CONFIDENCE = 3, 0.9
 
 
 class RuleTagger:
-    """For a language with no model: its fillers, and short words that are plainly said twice."""
+    """Tags fillers, and short words that are clearly said twice, in a language with no model."""
 
     def __init__(self, language: str) -> None:
         self.language, self.fillers = language, set(fillers_of(language))

@@ -40,7 +40,10 @@ JOIN_WORDS, GAP_LOGIT = 10, 1.0
 
 @dataclass(frozen=True)
 class TaggerSettings:
-    """`fillers` are the spellings that are fillers in the language. `thresholds` has each label's least confidence."""
+    """A tagger's settings.
+
+    `fillers` are the language's filler spellings, and `thresholds` each label's least confidence.
+    """
 
     language: str
     fillers: tuple[str, ...]

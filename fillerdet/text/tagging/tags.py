@@ -1,4 +1,4 @@
-"""What a tagger says of each word, and the user's choice among its edits."""
+"""The tag of each word, and filtering edits by the user's options."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -26,7 +26,7 @@ class Tag(NamedTuple):
 
 
 class Cleaned(NamedTuple):
-    """For each word of a passage, its tag and the text that replaces it, which is "" where it goes."""
+    """A cleaned passage: each word's tag, and the text that replaces it, which is "" if it is removed."""
 
     tags: list[Tag]
     texts: list[str]

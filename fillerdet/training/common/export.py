@@ -1,4 +1,4 @@
-"""From a torch network to the ONNX graph that detection runs."""
+"""Exporting torch networks to ONNX, and quantising the graphs."""
 
 import io
 import logging
@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 
 class LabelScores(nn.Module):
-    """What the graph computes: each label's probability, without that of everything else."""
+    """Wraps a classifier to output each label's probability, without that of the background class."""
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
@@ -81,7 +81,7 @@ class Examples(CalibrationDataReader):
 
 
 def quantised(graph: bytes, features: Iterable[np.ndarray]) -> bytes:
-    """With 8-bit convolutions, which run twice as fast. `features` show the range of each layer."""
+    """Quantise a graph's convolutions to int8, which doubles its speed. `features` calibrate the activation ranges."""
     model = onnx.load_from_string(graph)
     # The first has one input channel, for which the 8-bit kernel is the slower.
     first = next(node.name for node in model.graph.node if node.op_type == "Conv")

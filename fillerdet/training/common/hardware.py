@@ -1,4 +1,4 @@
-"""Fitting a run to the machine."""
+"""Choosing devices, precision, threads and workers for the machine."""
 
 import ctypes
 import logging
@@ -30,7 +30,7 @@ def uses_gpu(settings: TrainingSettings) -> bool:
 
 
 def process_count(settings: TrainingSettings) -> int:
-    """On this machine."""
+    """Return the number of training processes on this machine."""
     if not uses_gpu(settings):
         return settings.devices or 1
     if (settings.devices or 0) > torch.cuda.device_count():
@@ -39,7 +39,7 @@ def process_count(settings: TrainingSettings) -> int:
 
 
 def share_cores(settings: TrainingSettings) -> int:
-    """Gives torch its threads, and returns how many workers make crops for each process."""
+    """Set torch's thread count, and return the number of data loader workers for each process."""
     cores = max(1, core_count() // process_count(settings))
     workers = settings.workers
     if workers is None:
@@ -87,7 +87,7 @@ def quiet_training() -> Iterator[None]:
 
 
 def quiet_trainer(steps: int, on_gpu: bool = False, checkpoints: bool = False, **options: Any) -> Trainer:
-    """For short runs on one device, which keep no logs, and by default no checkpoints."""
+    """Return a silent `Trainer` for a short run on one device, with no logs and by default no checkpoints."""
     speed_up_cpu()
     quieten_lightning()
     return Trainer(

@@ -17,7 +17,7 @@ SMALLEST_HIDDEN_SIDE = 32
 
 
 def orthogonalised(update: Tensor) -> Tensor:
-    """`update` with its singular values brought near one."""
+    """Move the singular values of `update` toward one, by Newton-Schulz iteration."""
     matrix = update.flatten(1)
     tall = matrix.shape[0] > matrix.shape[1]
     wide = (matrix.T if tall else matrix) / (matrix.norm() + 1e-7)

@@ -1,4 +1,4 @@
-"""What training checks first and gives back, for any task."""
+"""The result of `train`, and the checks that come before it, for every task."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +12,7 @@ from fillerdet.training.common.settings import TrainingSettings, require_train_e
 
 
 class Gain(NamedTuple):
-    """Held-out F1, with the 200 ms collar for sounds. `before` is None for a model from nothing."""
+    """Held-out F1 before and after training, on so many `events`. `before` is None if there was no starting model."""
 
     events: int
     before: float | None
@@ -21,9 +21,10 @@ class Gain(NamedTuple):
 
 @dataclass(frozen=True)
 class TrainingResult:
-    """`folder` is None where nothing was saved: in a dry run, and in all but one of several processes.
+    """What `train` did. `summary` describes the corpus, and `gains` has the held-out F1 of each label group.
 
-    For hesitation, `figures` are those of `evaluate`, in place of `gains`.
+    folder: the saved model, or None in a dry run and in all but the first of several processes.
+    figures: for hesitation, those of `evaluate`, in place of `gains`.
     """
 
     summary: str

@@ -1,4 +1,4 @@
-"""What a training run is asked to do."""
+"""The settings of a training run."""
 
 import os
 from dataclasses import dataclass, field
@@ -69,7 +69,7 @@ class TrainingSettings:
 
     @property
     def run_folder(self) -> Path:
-        """Checkpoint and decoded audio. It goes once the model is saved."""
+        """The folder for checkpoints and decoded audio. It is deleted once the model is saved."""
         return self.output / RUN_FOLDER
 
 

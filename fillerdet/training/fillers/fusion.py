@@ -1,4 +1,4 @@
-"""Choosing on held-out recordings how much each classifier counts."""
+"""Fitting the fusion weights of the classifiers on held-out recordings."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ from fillerdet.training.fillers.data.crops import TrainingRecording
 from fillerdet.training.fillers.targets import frame_targets
 from fillerdet.training.fillers.tuning import tuned_rule, with_cheapest_cut
 
-# How firmly fine-tuning holds the weights near those of the model that it started from. A filler has some 20 frames.
+# The strength of the prior toward the starting model's fusion weights, in frames. A filler has about 20 frames.
 PULL = 100
 
 Opinions = Mapping[str, np.ndarray]

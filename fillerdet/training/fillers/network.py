@@ -1,4 +1,4 @@
-"""The CRNN: log-mel hops in, class logits for each frame out."""
+"""The CRNN, which maps log-mel features to class logits for each frame."""
 
 from dataclasses import dataclass
 
@@ -30,7 +30,7 @@ def normalised(convolution: nn.Conv2d) -> nn.Sequential:
 
 
 class Residual(nn.Module):
-    """Looks `dilation` frames back and ahead."""
+    """A residual convolution over time, which sees `dilation` frames back and ahead."""
 
     def __init__(self, channels: int, dilation: int) -> None:
         super().__init__()
@@ -43,7 +43,7 @@ class Residual(nn.Module):
 
 
 class CRNN(nn.Module):
-    """A stem that slides over frequency, convolutions in time, and a forward LSTM among them.
+    """A 2-D convolutional stem, dilated convolutions over time, and a forward LSTM between them.
 
     Only the convolutions look ahead, which bounds the delay on live audio. Those after the LSTM
     let the start of a filler be marked in the light of how it goes on. Time convolutions are 2-D
@@ -80,14 +80,14 @@ class CRNN(nn.Module):
         self.classify.out_features = len(rows)
 
     def encode(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """Hidden states after the LSTM and at the top, each (batch, frames, channels)."""
+        """Return the hidden states after the LSTM and after the last convolution, each as (batch, frames, channels)."""
         image = features.transpose(1, 2)[:, None].contiguous(memory_format=torch.channels_last)
         hidden = as_sequence(self.early(self.merge(self.stem(image))))
         middle = hidden + self.widen(self.recurrent(hidden)[0])
         return middle, as_sequence(self.late(as_image(middle)))
 
     def forward(self, features: Tensor) -> Tensor:
-        """(batch, hops, bands) to (batch, frames, classes). Class 0 is everything unlabelled."""
+        """Map features (batch, hops, bands) to logits (batch, frames, classes). Class 0 is everything unlabelled."""
         return self.classify(self.encode(features)[1])
 
 

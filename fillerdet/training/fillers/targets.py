@@ -16,7 +16,10 @@ def class_bit(label: str, labels: Sequence[str]) -> int:
 
 
 def frame_targets(spans: Iterable[Span], frames: int, labels: Sequence[str], unmarked: Iterable[str]) -> np.ndarray:
-    """One bit mask a frame. `unmarked` are the labels that this recording's annotation ignored."""
+    """Return a bit mask of allowed classes for each frame.
+
+    `unmarked` labels were not annotated, so they stay allowed.
+    """
     doubtful = np.full(frames, OTHER + sum(class_bit(label, labels) for label in unmarked), np.int32)
     sure = np.zeros(frames, np.int32)
     for start, end, label in spans:

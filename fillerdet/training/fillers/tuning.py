@@ -36,14 +36,14 @@ Scored = Sequence[tuple[Recording, np.ndarray]]
 
 
 class Outcomes(NamedTuple):
-    """The right and the false events, and how many there are to find."""
+    """The correct events, the false events, and the number of reference spans."""
 
     right: list[Event]
     false: list[Event]
     reference: int
 
     def counts(self) -> tuple[np.ndarray, np.ndarray]:
-        """Of each that are kept at each of THRESHOLDS."""
+        """Return the numbers of correct and of false events at each of THRESHOLDS."""
         right, false = (np.array([event.confidence for event in value])[:, None] >= THRESHOLDS for value in self[:2])
         return right.sum(axis=0), false.sum(axis=0)
 
@@ -65,7 +65,7 @@ def calibrated(scored: Scored, labels: Sequence[str], group: str, rule: SpanRule
 
 
 def f1_curve(scored: Scored, labels: Sequence[str], group: str, rule: SpanRule) -> np.ndarray:
-    """Event F1 at each of THRESHOLDS: the mean over both collars."""
+    """Return the event F1 at each of THRESHOLDS, averaged over both collars."""
     curves = []
     for outcome in outcomes(scored, labels, group, rule, "200ms", "100ms"):
         right, false = outcome.counts()
@@ -81,7 +81,7 @@ def best_threshold(curve: np.ndarray) -> tuple[float, float]:
 
 
 def tuned_rule(scored: Scored, labels: Sequence[str], group: str, fallback: SpanRule) -> SpanRule:
-    """The rule with the best F1, or `fallback` where none finds anything."""
+    """Return the calibrated rule with the best F1, or `fallback` if no rule finds anything."""
     best, best_f1 = fallback, 0.0
     for edge, min_seconds in product(EDGES, MIN_SECONDS):
         rule = calibrated(scored, labels, group, SpanRule(edge=edge, min_seconds=min_seconds))

@@ -16,7 +16,7 @@ from fillerdet.training.fillers.saving import with_weights
 from fillerdet.training.fillers.targets import class_bit
 
 FILLER_BITS = sum(class_bit(label, FILLERS) for label in FILLERS)
-# The encoder is far slower than the CRNN, so it hears only so many crops of each batch.
+# The encoder is far slower than the CRNN, so it reads only so many crops of each batch.
 CROPS_A_STEP = 8
 
 
@@ -39,7 +39,7 @@ def filler_targets(targets: Tensor) -> Tensor:
 
 
 class VerifierTuner(nn.Module):
-    """A saved model's verifier, to fine-tune. Its encoder runs as it does in detection, and does not change."""
+    """Fine-tunes a saved verifier's head. Its encoder is frozen, and runs as the ONNX graph that detection uses."""
 
     def __init__(self, model: Model) -> None:
         super().__init__()

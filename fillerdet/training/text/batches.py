@@ -28,7 +28,7 @@ AUXILIARY_TASKS = 3
 
 
 class Example(NamedTuple):
-    """Words, with a row for each in every array. An example that `is_open` stops before its passage does."""
+    """One training example, with a row for each word in every array. If it `is_open`, its passage continues."""
 
     words: list[str]
     targets: np.ndarray
@@ -46,7 +46,7 @@ def auxiliary_of(text: TaggedText) -> np.ndarray:
 
 
 class Pool(NamedTuple):
-    """Texts, and how often they are drawn. With `is_fluent`, disfluencies are added to them."""
+    """Texts with a sampling weight. If `is_fluent`, synthetic disfluencies are added to them."""
 
     texts: Sequence[TaggedText]
     weight: float
@@ -54,9 +54,9 @@ class Pool(NamedTuple):
 
 
 def run_together(pool: Pool) -> Pool:
-    """Some of its sentences in a row, and a few said again.
+    """Join some of the pool's sentences, and repeat a few whole.
 
-    A tagger that saw only lone sentences would take one for a false start of the next.
+    A tagger that saw only single sentences would take one for a false start of the next.
     """
     random = Random(0)
     texts: list[TaggedText] = []
@@ -108,7 +108,7 @@ class Batches:
         return self.restyled(Example(list(text.words[window]), *rows, is_open), text.tags[window])
 
     def restyled(self, example: Example, tags: Sequence[str]) -> Example:
-        """As recognisers write: some with no punctuation, and some with no fillers or fragments."""
+        """Imitate recognisers' styles at random: drop punctuation, fillers or fragments."""
         random, words, dropped = self.random, example.words, set()
         if (style := random.random()) < SHARE_BARE:
             dropped |= {
@@ -133,7 +133,7 @@ class Batches:
         return Example([words[index] for index in kept], *rows, is_open)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        """Each batch is of one length, so nothing is padded."""
+        """Yield batches for ever. All examples of a batch have the same length, so nothing is padded."""
         waiting: dict[int, list[Example]] = defaultdict(list)
         while True:
             example = self.example()

@@ -20,7 +20,7 @@ SHARE_SYNTHETIC = 0.1
 
 
 def fluent_pool(texts: Iterable[TaggedText], weight: float) -> Pool:
-    """Their fluent side, to add disfluencies to."""
+    """Return a pool of the texts' fluent versions, to add synthetic disfluencies to."""
     fluent = (text.fluent for text in texts if UNSURE not in text.tags)
     return Pool([TaggedText(words, [KEEP] * len(words)) for words in fluent if len(words) > 3], weight, is_fluent=True)
 

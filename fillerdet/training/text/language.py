@@ -1,4 +1,4 @@
-"""A tagger for a new language: from synthetic disfluencies, then from a teacher's labels of transcripts, or its own."""
+"""Training a tagger for a new language: on synthetic disfluencies, and then on model-labelled transcripts."""
 
 import time
 from collections.abc import Sequence
@@ -27,11 +27,11 @@ from fillerdet.training.text.synthetic import Synthesizer
 ENCODER, TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "FacebookAI/xlm-roberta-base"
 LEARNING_RATE, STEPS, TEACHER_STEPS, TEACHER_PASSES = 3e-3, 1200, 500, 10
 TEACHER_MINUTES, TEACHER_WORDS = 8, 1000
-# Of the time.
+# The share of the time limit that each stage gets.
 SHARE_SYNTHETIC, SHARE_TEACHER, SHARE_LABELLING, SHARE_LAST = 0.15, 0.5, 0.15, 0.2
 WORDS_WORTH_THE_SYNTHETIC = 3000
 PRACTICE_TEXTS, TEXTS_AT_ONCE = 6000, 1000
-# A teacher that has seen no labels in the language is too timid in it.
+# A teacher that has seen no labels in the language predicts too few edits, so their odds are multiplied by this.
 ODDS_WITHOUT_LABELS = 5
 # Markers are learned only from a short list, so they must be surer.
 THRESHOLDS = {FILLER_GROUP: 0.7, MARKER: 0.8, REPEAT: 0.5, REPAIR: 0.5, FRAGMENT: 0.7}
@@ -42,7 +42,7 @@ TAUGHT_THRESHOLDS = {REPEAT: 0.3, REPAIR: 0.3}
 def practice_passages(
     fluent: Sequence[Sequence[str]], count: int, lexicon: Lexicon, language: str
 ) -> list[Sequence[str]]:
-    """Fluent sentences made disfluent, for a teacher to label where transcripts are few."""
+    """Add synthetic disfluencies to fluent sentences, for a teacher to label if there are few transcripts."""
     synthesizer = Synthesizer(lexicon, language, fluent, Random(0))
     chosen = synthesizer.random.choices(fluent, k=count)
     return [[word for word, _ in synthesizer.disfluent(words[:LONGEST_WORDS])] for words in chosen]
@@ -54,7 +54,7 @@ def emboldened(scores: np.ndarray, odds: float) -> np.ndarray:
 
 
 class NewLanguage:
-    """`borrowed` texts are labelled in other languages. Only the teacher can read them."""
+    """The training stages of a new language. `borrowed` texts are labelled in other languages, for the teacher only."""
 
     def __init__(
         self,
@@ -100,7 +100,7 @@ class NewLanguage:
     def model_labelled(
         self, network: TaggerNetwork, passages: Sequence[Sequence[str]], odds: float
     ) -> list[TaggedText]:
-        """As many as there is time for."""
+        """Label as many of the passages as the time allows, with the network's scores."""
         texts, deadline = [], time.monotonic() + 60 * SHARE_LABELLING * self.run.max_minutes
         for first in range(0, len(passages), TEXTS_AT_ONCE):
             self.on_progress("labelling", first / len(passages))
@@ -112,7 +112,7 @@ class NewLanguage:
         return texts
 
     def is_worth_a_teacher(self) -> bool:
-        """With few labels or little time it learns nothing, and takes the student's time."""
+        """Return whether there are enough labels and time for a teacher to help."""
         has_time = self.run.max_minutes >= TEACHER_MINUTES and not self.run.max_steps
         return has_time and word_count([*self.real.texts, *self.borrowed]) >= TEACHER_WORDS
 

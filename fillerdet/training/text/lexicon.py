@@ -1,4 +1,4 @@
-"""A lexicon from a corpus's words and a pretrained encoder's embeddings."""
+"""Building a lexicon from a corpus's words and a pretrained encoder's embeddings."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -17,7 +17,7 @@ MOST_WORDS = 30_000
 def build_lexicon(
     spoken: Iterable[Sequence[str]], encoder: str, fillers: Collection[str], with_encoders_words: bool
 ) -> Lexicon:
-    """`with_encoders_words` suits an encoder of one language, whose whole words are all worth knowing."""
+    """Build the lexicon. `with_encoders_words` adds the encoder's whole words, which suits a monolingual encoder."""
     with loading(encoder, "--encoder"):
         tokenizer = pretrained_tokenizer(encoder)
         table = pretrained(AutoModel.from_pretrained, encoder).get_input_embeddings().weight.detach()

@@ -1,4 +1,4 @@
-"""The tagger's Lightning wrapper, and saving it."""
+"""The tagger's Lightning module, and loading and saving its network."""
 
 import io
 import json

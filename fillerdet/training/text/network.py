@@ -1,4 +1,4 @@
-"""The tagger: each word's vector and copy features in, its label's logits out."""
+"""The tagger's network, which maps each word's vector and copy features to label logits."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,10 +25,7 @@ class TaggerSize:
 
 
 class TaggerNetwork(nn.Module):
-    """Only the commonest words learn an embedding.
-
-    All keep their pretrained vector, which so serves unseen words too.
-    """
+    """A bidirectional LSTM tagger. Only frequent words learn an embedding, but all have a pretrained vector."""
 
     def __init__(self, size: TaggerSize) -> None:
         super().__init__()
@@ -75,5 +72,5 @@ class TaggerNetwork(nn.Module):
         return self.logits_and_states(words, suffixes, features, encoded)[0]
 
     def logits_of(self, passages: Sequence[Sequence[str]], inputs: Mapping[str, np.ndarray | Tensor]) -> Tensor:
-        """A larger network may read the `passages` themselves too."""
+        """Return the logits for prepared `inputs`. A subclass with its own encoder also reads the `passages`."""
         return self(**{name: torch.as_tensor(values) for name, values in inputs.items()})

@@ -1,4 +1,4 @@
-"""Fine-tuning a sequence-to-sequence model to say what was meant, in the words that were said."""
+"""Fine-tuning a sequence-to-sequence model to write the fluent text, using only the input's words."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ from fillerdet.training.common.settings import TrainingSettings
 from fillerdet.training.text.train_rewriter import Pair
 
 LEARNING_RATE, BATCH_PIECES, BATCHES_SORTED = 7e-4, 700, 40
-# The rate is for a network so wide. A wider one needs less.
+# The learning rate is for a network of this width. A wider one gets a lower rate.
 CHANNELS = 512
 MOST_PASSES, FEWEST_STEPS = 6, 40
 LEAST_CHANCE = 0.15
@@ -36,7 +36,7 @@ SHARE_FLUENT, SHARE_BARE = 0.12, 0.08
 
 
 class Example(NamedTuple):
-    """`allowed` are the pieces that the model chooses among."""
+    """One pair as token ids. `allowed` are the tokens that the model may choose from."""
 
     source: list[int]
     target: list[int]
@@ -44,7 +44,7 @@ class Example(NamedTuple):
 
 
 def as_said(word: str, tokens: dict[str, str]) -> str:
-    """The nearest that the rewriter could come to a word of the clean text."""
+    """Return the input word that is closest to a word of the clean text, in the form that the rewriter could write."""
     for near in [identity(word)] if identity(word) in tokens else get_close_matches(identity(word), tokens, 1, 0.75):
         said, capital, lower = forms_of(tokens[near])
         form = capital if word[0].isupper() else lower if word[0].islower() else said
@@ -68,7 +68,7 @@ def examples_of(pairs: Sequence[Pair], speller: Speller, random: Random) -> Iter
 
 
 def batches_of(examples: Iterator[Example], random: Random) -> Iterator[dict[str, Tensor]]:
-    """Those of like length go together. Padding is -1."""
+    """Yield batches of examples with similar lengths, padded with -1."""
     while True:
         waiting, size = [], 0
         while size < BATCH_PIECES * BATCHES_SORTED:
@@ -109,7 +109,7 @@ class RewriterModule(ScheduledModule):
         ).logits
 
     def training_step(self, batch: dict[str, Tensor]) -> Tensor:
-        """A word that was not said cannot be chosen, so it teaches nothing."""
+        """Return the cross-entropy over the allowed tokens. A target that is not in the input is ignored."""
         allowed, target = batch["allowed"][:, None], batch["target"]
         logits = self.logits_of(batch).gather(2, allowed.clamp(min=0).expand(-1, target.shape[1], -1))
         chances = logits.float().masked_fill(allowed < 0, -torch.inf).log_softmax(-1)
@@ -117,7 +117,9 @@ class RewriterModule(ScheduledModule):
 
 
 def network_to_train(name: str) -> tuple[Any, Speller]:
-    """Plain attention learns faster on a CPU, and a short run needs no dropout."""
+    """Load the model with eager attention, which trains faster on a CPU, and without dropout, which a short run can
+    skip.
+    """
     network, tokenizer = pretrained_seq2seq(name, "--from", attn_implementation="eager")
     for module in network.modules():
         if isinstance(module, torch.nn.Dropout):

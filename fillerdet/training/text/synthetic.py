@@ -1,4 +1,4 @@
-"""Disfluencies added to fluent text, where and as real ones come."""
+"""Adding realistic synthetic disfluencies to fluent text."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ HARD_TERMS = {
     "nl": "nee,ik bedoel,sorry,of nee",
 }
 EMPHATIC_WORDS = {"very", "really", "many", "much", "long", "far", "never", "très"}
-# Places in the lexicon before which words are mostly those of grammar.
+# Words that rank before these positions in the lexicon are mostly function words.
 FUNCTION_WORDS, NEIGHBOURS = 90, 8
 MOST_SENTENCES = 40_000
 
@@ -48,7 +48,7 @@ def dangling_words(sentences: Sequence[Sequence[str]]) -> set[str]:
 
 
 class Synthesizer:
-    """`sentences` are fluent ones, which show how else a speaker might have begun or gone on."""
+    """Adds disfluencies to fluent words. `sentences` supply other ways in which a speaker might have continued."""
 
     def __init__(self, lexicon: Lexicon, language: str, sentences: Sequence[Sequence[str]], random: Random) -> None:
         self.lexicon, self.sentences, self.random = lexicon, sentences, random
@@ -79,12 +79,12 @@ class Synthesizer:
         ]
 
     def mistaken(self, token: str) -> str:
-        """Another word of its kind."""
+        """Return a similar word, as a slip of the tongue."""
         word = self.random.choice(self.neighbours(self.lexicon.described(token)[0]) or [token])
         return word.capitalize() if token[0].isupper() or word.partition("'")[0] == "i" else word
 
     def other_way(self, said: Sequence[str], most: int) -> list[str]:
-        """Words that follow those in another sentence, from a place with the last two if one is found."""
+        """Return up to `most` words that follow `said` in another sentence, matching its last two words if possible."""
         if not (places := self.places.get(said[-1].lower())):
             return []
         tries = self.random.choices(places, k=30)
@@ -94,7 +94,10 @@ class Synthesizer:
         return [parts_of(token).word for token in way[:stop]]
 
     def changed_course(self, coming: Sequence[str]) -> Tagged:
-        """It begins as what is coming, and goes on otherwise. Without an editing term it is left unfinished."""
+        """Return a false start that begins like `coming` and then differs.
+
+        Without an editing term, it is left unfinished.
+        """
         random = self.random
         shared = [parts_of(token).word for token in coming[: random.randint(1, min(3, len(coming) - 1))]]
         way, is_named = self.other_way(shared, random.randint(1, 3)), random.random() < 0.3
@@ -106,7 +109,7 @@ class Synthesizer:
         return [(word, REPAIR) for word in (*shared, *way)] + terms
 
     def aside(self, phrases: Sequence[Sequence[str]], chance: float) -> Tagged:
-        """What stands between the words taken back and their repair."""
+        """Return an interregnum: the words between a reparandum and its repair."""
         terms = [(word, MARKER) for word in self.random.choice(phrases)] if self.random.random() < chance else []
         filler = (
             [(self.random.choice(self.fillers), FILLER_GROUP)] if self.fillers and self.random.random() < 0.25 else []
@@ -122,7 +125,7 @@ class Synthesizer:
         )
 
     def before(self, coming: Sequence[str], begins: bool) -> Tagged:
-        """A disfluency to put before the words that are `coming`, which may begin a sentence."""
+        """Return a disfluency to insert before the words in `coming`. `begins` is whether they start a sentence."""
         random, kind = self.random, self.random.random()
         length = min(random.choices((1, 2, 3, 4, 5, 6), (50, 24, 12, 7, 4, 3))[0], len(coming) - 1)
         take = [parts_of(token).word for token in coming[: max(1, length)]]
@@ -201,7 +204,7 @@ class Synthesizer:
         return token if plain_word(token).partition("'")[0] == "i" or self.rank(token) > 1500 else token.lower()
 
     def punctuated(self, added: Tagged, comma: float, is_capital: bool) -> Tagged:
-        """Some transcribers mark each break with a comma or a dash, and some none."""
+        """Punctuate the added words. Some transcribers mark each break with a comma or a dash, and others do not."""
         marked = []
         for index, (word, label) in enumerate(added):
             is_last = index + 1 == len(added) or added[index + 1][1] != label

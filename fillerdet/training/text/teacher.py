@@ -1,4 +1,4 @@
-"""A tagger too large to ship, which reads whole sentences with a pretrained encoder. A small one learns from it."""
+"""A teacher tagger with a large pretrained encoder, which is distilled into the small one."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ WORD_PIECES, MOST_PIECES = 5, 510
 
 
 class TeacherNetwork(TaggerNetwork):
-    """The small network, with the encoder's states added to what it reads."""
+    """The small tagger's network, with a pretrained encoder's states as extra input."""
 
     def __init__(self, student: TaggerNetwork, encoder: str) -> None:
         with loading(encoder, "--encoder"):
@@ -53,7 +53,7 @@ class TeacherNetwork(TaggerNetwork):
 
 
 class TeacherModule(TaggerModule):
-    """The encoder learns at `encoder_share` of the rate."""
+    """Trains the teacher. Its encoder learns at `encoder_share` of the learning rate."""
 
     batch_words, encoder_share = 500, 0.06
 

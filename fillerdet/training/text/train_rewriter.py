@@ -1,4 +1,4 @@
-"""Training a rewriter on a user's pairs, and saying what that gained. Only the run itself imports torch."""
+"""`train --task text --rewrite`: train a rewriter, and score it. Only the training itself imports torch."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -31,7 +31,7 @@ def train_rewriter(
     on_progress: OnProgress,
     on_note: OnNote,
 ) -> TrainingResult:
-    """`run.start` is a rewriter, or a sequence-to-sequence model's name or folder."""
+    """Train a rewriter. `run.start` is a rewriter's folder, or a sequence-to-sequence model's name or folder."""
     texts = with_text_splits(read_text_corpus(corpus))
     pairs = pairs_in([text for text in texts if text.split == TRAIN])
     held_out = [text for text in texts if text.split == DEV][:MOST_HELD_OUT]

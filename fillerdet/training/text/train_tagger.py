@@ -1,4 +1,4 @@
-"""Training a tagger on a user's text, and saying what that gained. Only the run itself imports torch."""
+"""`train --task text`: train a tagger, and score it. Only the training itself imports torch."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ def train_tagger(
     on_progress: OnProgress,
     on_note: OnNote,
 ) -> TrainingResult:
-    """Without `run.start`, it begins a new `language`."""
+    """Fine-tune the tagger in `run.start`, or without one train a tagger for a new `language`."""
     texts, borrowed = read_text_corpus(corpus, may_be_empty=not run.start), []
     if not run.start:
         others = sources_in_other_languages(texts, language_code(language))

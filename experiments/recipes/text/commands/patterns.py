@@ -1,4 +1,4 @@
-"""Filling the patterns. One that begins with "?" is no order, and takes no words before it."""
+"""Filling in the command patterns. A pattern that starts with "?" is not an order, and takes no words before it."""
 
 import re
 import tomllib
@@ -16,7 +16,7 @@ HELD_OUT_EVERY = 5
 
 
 class Commands:
-    """Every fifth pattern, and every fifth value of a long list, is `held_out`."""
+    """Generates commands from patterns. Every fifth pattern, and every fifth value of a long list, is `held_out`."""
 
     def __init__(self, language: str, held_out: bool = False) -> None:
         def own(items: list[str]) -> list[str]:
@@ -29,7 +29,7 @@ class Commands:
         self.terms, self.fillers, self.random = HARD_TERMS[language].split(","), fillers_of(language)[:2], Random(0)
 
     def filled(self, pattern: str) -> list[tuple[list[str], str | None]]:
-        """Each part's words, and its slot if it has one."""
+        """Return the words of each part of a pattern, with its slot if it has one."""
         parts = []
         for part in pattern.lstrip("?").split():
             slot = found[1] if (found := re.match(r"{(\w+)}", part)) else None

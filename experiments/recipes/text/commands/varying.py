@@ -1,4 +1,4 @@
-"""Commands with other words and more fillers, or a small tagger learns the lists by heart and fears every "uh"."""
+"""Varying the words and fillers of commands, so that a small tagger cannot memorise the lists."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -44,7 +44,7 @@ def with_other_words(texts: Sequence[TaggedText], lexicon: Lexicon) -> list[Tagg
 
 
 def broken_off(tagged: Tagged, synthesizer: Synthesizer) -> Tagged:
-    """The wrong take stops before its last word, as in "order a, uh, some rice"."""
+    """Cut the reparandum off before its last word, as in "order a, uh, some rice"."""
     taken = [at for at, (_, tag) in enumerate(tagged) if tag == REPAIR]
     is_unfinished = len(taken) > 1 and synthesizer.rank(tagged[taken[-2]][0]) < COMMON_WORDS
     if is_unfinished and synthesizer.random.random() < SHARE_BROKEN_OFF:
@@ -53,7 +53,7 @@ def broken_off(tagged: Tagged, synthesizer: Synthesizer) -> Tagged:
 
 
 def misbegun(tagged: Tagged, synthesizer: Synthesizer, determiners: Sequence[str]) -> Tagged:
-    """A fluent one may get the wrong determiner first, as in "open my, uh, the list"."""
+    """Insert a wrong determiner into some fluent commands, as in "open my, uh, the list"."""
     random, places = synthesizer.random, [at for at, (word, _) in enumerate(tagged) if at and word in determiners]
     if not places or any(tag != KEEP for _, tag in tagged) or random.random() > SHARE_MISBEGUN:
         return tagged
@@ -64,7 +64,7 @@ def misbegun(tagged: Tagged, synthesizer: Synthesizer, determiners: Sequence[str
 
 
 def swapped(tagged: Tagged, synthesizer: Synthesizer) -> Tagged:
-    """A word that is said twice changes in the same way. A new start is known by its verb, so there all stay."""
+    """Replace words with others. A repeated word changes alike in both places, and the words of a restart stay."""
     if tagged[0][1] == REPAIR:
         return tagged
     random, others = synthesizer.random, {}

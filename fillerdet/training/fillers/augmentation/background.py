@@ -1,4 +1,4 @@
-"""Augmentation of samples: put speech in a room, among noise, music and other talkers."""
+"""Waveform augmentation: resampling, reverberation, noise, music and clipping."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ def mixed(speech: np.ndarray, sound: np.ndarray, decibels_under: float) -> np.nd
 
 
 def resampled(samples: np.ndarray, speed: float, length: int) -> np.ndarray:
-    """Played `speed` times as fast, then cut or padded to `length`."""
+    """Play the samples `speed` times as fast, and cut or pad the result to `length`."""
     if speed != 1 and len(samples):
         samples = resample(samples, orig_sr=SAMPLE_RATE * speed, target_sr=SAMPLE_RATE, res_type="soxr_lq")
     return fix_length(samples, size=length)
@@ -51,7 +51,7 @@ def coloured_noise(random: Generator, length: int) -> np.ndarray:
 
 
 def tones(random: Generator, length: int) -> np.ndarray:
-    """Hum, beeps and held notes: steady and pitched like a filler, but no voice."""
+    """Synthesize hum, beeps or held notes, which are steady and pitched like a filler but are no voice."""
     partials = np.arange(1, random.integers(2, 30))
     strengths = random.random(len(partials)) / partials ** random.uniform(0, 2)
     period = int(SAMPLE_RATE / log_uniform(random, 50, 800))
@@ -69,7 +69,7 @@ def bang(random: Generator, length: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Backgrounds:
-    """The sounds to draw on. Without any, noise and rooms are synthesized."""
+    """Noise, music and room impulse responses to mix in. Without any, noise and rooms are synthesized."""
 
     noise: Sequence[Clip] = ()
     music: Sequence[Clip] = ()

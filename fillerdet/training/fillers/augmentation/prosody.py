@@ -1,6 +1,6 @@
-"""Augmentation of how things are said: longer, shorter or softer, with other vowels, alone or in a rush.
+"""Prosody augmentation: changing the length, level and vowel of sounds, and the pauses around them.
 
-All are done to fillers and to words alike, or their traces would give the label away.
+Each is applied to fillers and to words alike, so that its artefacts do not reveal the label.
 """
 
 import numpy as np
@@ -18,13 +18,13 @@ PAUSE_REACH_FRAMES, LONGEST_PAUSE_FRAMES = 21, 90
 
 
 def vowel_frame(random: Generator, power: np.ndarray) -> int:
-    """Drawn by loudness, so most likely inside a vowel."""
+    """Draw a random frame in proportion to its loudness, so that it is likely to lie in a vowel."""
     reach = np.cumsum(np.sqrt(power[::HOPS_PER_FRAME, VOWEL_BANDS].sum(axis=1), dtype=np.float64))
     return int(np.searchsorted(reach, random.random() * reach[-1]))
 
 
 def set_apart(random: Generator, samples: np.ndarray, in_event: np.ndarray) -> np.ndarray:
-    """The frames to keep, so that a filler or a few syllables have silence before, after or both."""
+    """Return a mask of the frames to keep, so that a filler or a few syllables have silence before, after or both."""
     level = samples.reshape(len(in_event), -1).std(axis=1)
     events = runs(in_event)
     if events and random.random() < 0.6:
@@ -43,7 +43,7 @@ def set_apart(random: Generator, samples: np.ndarray, in_event: np.ndarray) -> n
 
 
 def softened(random: Generator, in_event: np.ndarray) -> np.ndarray:
-    """Gains for each frame. Many people hesitate more quietly than they speak."""
+    """Return a gain for each frame that lowers fillers and two random words. Many people hesitate quietly."""
     gains = np.ones(len(in_event))
     words = [[first, first + random.integers(10, 30)] for first in random.integers(len(gains), size=2)]
     for start, stop in runs(in_event) + words:
@@ -52,9 +52,9 @@ def softened(random: Generator, in_event: np.ndarray) -> np.ndarray:
 
 
 def retimed(random: Generator, power: np.ndarray, in_event: np.ndarray, shortest: int) -> tuple[np.ndarray, np.ndarray]:
-    """The power with a few sounds held longer or shorter, and the frame that each new frame came from.
+    """Stretch and shorten sounds in mel power (hops, bands), and remove the pauses around them.
 
-    No event is shortened to under `shortest` frames.
+    Returns the new power, and the source frame of each new frame. No event gets shorter than `shortest` frames.
     """
     holds, centres = np.ones(len(in_event)), [vowel_frame(random, power) for _ in range(2)]
     if random.random() < 0.75:
@@ -83,7 +83,7 @@ def retimed(random: Generator, power: np.ndarray, in_event: np.ndarray, shortest
 def with_other_vowels(
     random: Generator, power: np.ndarray, in_event: np.ndarray, settings: FeatureSettings
 ) -> np.ndarray:
-    """Other languages hesitate on "eh" or "ah"."""
+    """Shift the formants of fillers and of two random vowels, as other languages hesitate on "eh" or "ah"."""
     centres = [vowel_frame(random, power) for _ in range(2)]
     for start, stop in runs(in_event) + [[max(0, centre - 7), centre + 7] for centre in centres]:
         shifts = np.array([random.normal(-0.05, 0.12), random.normal(0.06, 0.14), random.normal(0, 0.04)])

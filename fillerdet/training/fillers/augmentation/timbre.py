@@ -1,4 +1,4 @@
-"""Augmentation of mel power: another throat, another microphone, another recorder."""
+"""Timbre augmentation on mel power: formant shifts, equalisation, band limits, gating and compression."""
 
 from functools import cache
 
@@ -15,7 +15,7 @@ FORMANT_ANCHORS_HZ = (550, 1500, 3000)
 def recoloured(random: Generator, power: np.ndarray, settings: FeatureSettings) -> np.ndarray:
     hertz = band_edges(settings)[1:-1]
     if random.random() < 0.6:
-        # Formants move together, as between throats, and apart, as between accents.
+        # A common shift simulates another vocal tract, and separate shifts another accent.
         shifts = random.normal(0, 0.06) + random.normal(0, 0.06, len(FORMANT_ANCHORS_HZ))
         power = with_moved_formants(power, shifts, settings)
     if random.random() < 0.15:
@@ -35,7 +35,7 @@ def recoloured(random: Generator, power: np.ndarray, settings: FeatureSettings) 
 
 
 def wander(random: Generator, length: int, points: int, decibels: float) -> np.ndarray:
-    """A smooth random curve of power gains."""
+    """Return a smooth random curve of power gains, with a standard deviation of `decibels`."""
     curve = np.interp(np.linspace(0, points - 1, length), np.arange(points), random.normal(0, decibels, points))
     return (10 ** (curve / 10)).astype(np.float32)
 
@@ -48,7 +48,7 @@ def envelope_filter(settings: FeatureSettings) -> np.ndarray:
 
 
 def with_moved_formants(power: np.ndarray, shifts: np.ndarray, settings: FeatureSettings) -> np.ndarray:
-    """The pitch stays. `shifts` are the logs of how far the formants at each anchor fall."""
+    """Shift the formants but not the pitch. `shifts` are the log frequency ratios at each anchor; positive is down."""
     hertz = band_edges(settings)[1:-1]
     origin = np.interp(hertz * np.exp(np.interp(hertz, FORMANT_ANCHORS_HZ, shifts)), hertz, np.arange(len(hertz)))
     warp = np.maximum(0, 1 - np.abs(np.arange(len(hertz))[:, None] - origin)).astype(np.float32)
@@ -57,7 +57,7 @@ def with_moved_formants(power: np.ndarray, shifts: np.ndarray, settings: Feature
 
 
 def denoised(random: Generator, power: np.ndarray) -> np.ndarray:
-    """What a call's noise suppression or a podcaster's gate leaves."""
+    """Simulate a call's noise suppression, or a noise gate."""
     heard = power if random.random() < 0.5 else power.sum(axis=1, keepdims=True)
     noise = np.quantile(heard[::4], 0.15, axis=0) * random.uniform(2, 10) + SILENT_POWER
     return power * (heard / (heard + noise)) ** random.uniform(2, 5)

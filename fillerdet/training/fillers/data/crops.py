@@ -29,7 +29,7 @@ WAITING_CROPS = 200
 
 @dataclass(frozen=True)
 class TrainingRecording:
-    """A recording made ready for training: decoded, and with a target for each frame."""
+    """A recording that is ready for training: decoded, and with a target bit mask for each frame."""
 
     labelled: Recording
     clip: Clip
@@ -37,7 +37,7 @@ class TrainingRecording:
 
 
 class Crop(NamedTuple):
-    """`signal` holds samples, then mel power, and features once the crop is finished."""
+    """One training example. `signal` is first samples, then mel power, and finally log-mel features (hops, bands)."""
 
     signal: np.ndarray
     targets: np.ndarray
@@ -45,7 +45,10 @@ class Crop(NamedTuple):
 
 
 def sampling_chances(sources: Sequence[str], sizes: Sequence[float]) -> np.ndarray:
-    """Cumulative chances. A source counts by the root of its size, so a large one cannot drown the rest."""
+    """Return cumulative sampling probabilities for the items.
+
+    Each source is sampled in proportion to the square root of its total size, so that a large one cannot dominate.
+    """
     totals: Counter[str] = Counter()
     for source, size in zip(sources, sizes, strict=True):
         totals[source] += size  # type: ignore[assignment]
@@ -54,13 +57,13 @@ def sampling_chances(sources: Sequence[str], sizes: Sequence[float]) -> np.ndarr
 
 
 def with_gains(samples: np.ndarray, gains: np.ndarray) -> np.ndarray:
-    """`gains` has one for each frame."""
+    """Multiply the samples by a gain for each frame, interpolated between frames."""
     steps = np.linspace(-0.5, len(gains) - 0.5, len(samples))
     return samples * np.interp(steps, np.arange(len(gains)), gains).astype(np.float32)
 
 
 class Anchors:
-    """Frames that deserve more visits than their length would get them."""
+    """Frames to oversample, such as the middles of events."""
 
     def __init__(self, sources: Sequence[str], frames: Sequence[Sequence[int]]) -> None:
         self.frames = frames
@@ -68,7 +71,7 @@ class Anchors:
         self.chances = sampling_chances(sources, [len(frame) for frame in frames])
 
     def draw(self, random: Generator) -> tuple[int, int]:
-        """The index of a recording, and a frame in it."""
+        """Return a random anchor, as the index of a recording and a frame in it."""
         index = int(np.searchsorted(self.chances, random.random(), "right"))
         return index, self.frames[index][int(random.integers(len(self.frames[index])))]
 
@@ -91,7 +94,7 @@ class Crops(IterableDataset[Crop]):
         self.labels, self.teacher, self.shares = labels, teacher, shares
         self.frames = to_frames(shares.crop_seconds)
         self.seed: tuple[int, ...] = (0,)
-        # Breaths are common enough, and too vague to matter if another sound hides or adds one.
+        # The classes that are not oversampled or protected in augmentation. Breaths are common, and vaguely labelled.
         self.vague = OTHER | (class_bit(NONVERBAL, labels) if NONVERBAL in labels else 0)
         self.labelled = [np.array(runs(recording.targets != ANYTHING)).reshape(-1, 2) for recording in recordings]
         sources = [recording.labelled.source for recording in recordings]
@@ -115,7 +118,7 @@ class Crops(IterableDataset[Crop]):
                 yield self.finished(random, waiting.pop(int(random.integers(len(waiting)))))
 
     def with_background(self, random: Generator) -> Crop:
-        """Its signal is mel power."""
+        """Draw a crop, add a room and background sounds, and return it as mel power."""
         # Resampling moves pitch and formants; reading it with another hop then sets the tempo apart.
         speed = log_uniform(random, 0.8, 1.25) if random.random() < 0.8 else 1
         hop = 2 * round(HOP_SAMPLES * log_uniform(random, 0.75, 1.3) / speed / 2)
@@ -142,7 +145,7 @@ class Crops(IterableDataset[Crop]):
         return Crop(with_masked_bands(random, normalise(power, self.features)), targets, teacher)
 
     def speech(self, random: Generator, speed: float, hop: int) -> Crop:
-        """One recording or several in turn, at times with another talker far behind."""
+        """Draw a crop of samples from one recording or several in turn, sometimes with a quieter second talker."""
         pieces: list[Crop] = []
         missing = self.frames
         while missing:
@@ -166,7 +169,7 @@ class Crops(IterableDataset[Crop]):
         return Crop(samples, targets, teacher)
 
     def place(self, random: Generator, frames: int) -> tuple[TrainingRecording, int]:
-        """A recording, and the frame at which to start in it."""
+        """Draw a recording, and the first frame of a crop in it."""
         kind = random.random()
         if self.events.count and kind < self.shares.at_an_event:
             index, anchor = self.events.draw(random)

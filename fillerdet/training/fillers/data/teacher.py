@@ -1,6 +1,6 @@
-"""A larger model's scores and features, as one row a frame: each class's probability, then the features.
+"""Reading a teacher's outputs for distillation. Each frame has a row: the class probabilities, then the features.
 
-A part that is all zero is not known, and teaches nothing.
+A part that is all zero is unknown, and adds nothing to the loss.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ SCORES_SUFFIX = ".scores.npy"
 
 
 class Teacher:
-    """A folder with `NAME.npy`, `NAME.scores.npy` or both for a recording. The scores have a column a label."""
+    """A folder with features in `NAME.npy`, scores in `NAME.scores.npy`, or both, with a row for each 20 ms."""
 
     def __init__(self, folder: Path | None, names: Sequence[str], labels: int) -> None:
         self.classes = 1 + labels
