@@ -24,13 +24,19 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 SHARED = Path(__file__).parents[2] / "shared"
+TRAINING_TESTS = {Path(__file__).parent / name for name in ("training", "recipes")}
+
+
+def pytest_ignore_collect(collection_path, config):
+    """A quick run does not open the training tests, as importing torch would take a third of its time."""
+    return (config.option.markexpr == "not slow" and collection_path in TRAINING_TESTS) or None
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Real speech and a browser take seconds a test, so they count as slow."""
+    """Training, real speech and a browser take seconds a test, so they count as slow."""
     for item in items:
-        if {"real_corpus", "page"} & set(item.fixturenames):
+        if item.path.parent in TRAINING_TESTS or {"real_corpus", "page"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 

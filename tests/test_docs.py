@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from dask.distributed import Client
 
 from fillerdet import SAMPLE, FillerdetError, detect
@@ -19,6 +20,7 @@ def test_the_first_example():
     assert example("fillerdet.SAMPLE")["detection"] == detect(SAMPLE)
 
 
+@pytest.mark.slow
 def test_the_dask_job_on_a_local_cluster():
     with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
         outcomes = dict(example("dask")["detect_all"](client, [str(SAMPLE), "gone.wav"]))

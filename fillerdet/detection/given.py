@@ -38,7 +38,7 @@ class GivenEvents:
             read = [source] if isinstance(source, Detection) else read_event_sources(path)
             found = {own.audio if isinstance(own, LabelSet) else own.path or "": own for own in read}
             matched = {audio: own for audio in recordings if (own := source_for(audio, found, path, recordings))}
-            # With one file and one recording, the names need not match if the file has none, or stores a duration to check.
+            # For one recording, the name need not match if the file gives none, or stores a duration to check.
             if not matched and len(found) == len(recordings) == 1:
                 ((name, own),) = found.items()
                 matched = {} if name and isinstance(own, LabelSet) else {recordings[0]: own}

@@ -1,10 +1,12 @@
 import librosa
 import numpy as np
+import pytest
 
 from fillerdet.audio.log_mel import FeatureSettings, mel_power
 from fillerdet.core.clock import HOP_SAMPLES, SAMPLE_RATE
 
 
+@pytest.mark.slow
 def test_the_mel_power_is_librosas(speech):
     """Ours takes each window's mean off, and its triangles are straight in hertz as librosa's are."""
     settings = FeatureSettings()

@@ -82,6 +82,7 @@ def test_no_input_is_replaced_and_one_bad_file_stops_no_other(run, tmp_path):
     assert [(tmp_path / name).read_text() for name in ("a.txt", "out/a.txt")] == [SAID, "I think the plan is fine."]
 
 
+@pytest.mark.slow
 def test_whole_sentences_are_translated_into_the_same_cues(tmp_path):
     (tmp_path / "a.srt").write_text(SRT)
     cues = pysubs2.SSAFile.from_string(fillerdet.clean(tmp_path / "a.srt", translator="google-t5/t5-small", to="de"))

@@ -184,6 +184,7 @@ def test_several_files_give_what_each_gives_alone(run, tmp_path, jobs):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+@pytest.mark.slow
 def test_an_interrupted_archive_resumes(command, run, tmp_path):
     with archive_under_way(command, tmp_path) as process:
         process.send_signal(signal.SIGINT)

@@ -98,6 +98,7 @@ def test_label_files_move(moved, tmp_path, name):
     assert label_set.marks[-1].end == pytest.approx(times(4.4), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_after_hundreds_of_cuts_a_caption_is_still_at_its_words(tmp_path):
     samples, spans = talk(seed=3, fillers=500)
     samples = np.concatenate([samples, np.zeros(RATE // 2), np.full(RATE // 2, 0.9)])

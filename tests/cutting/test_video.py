@@ -54,6 +54,7 @@ VARYING = [
 @pytest.mark.parametrize(
     ("name", "frame_times", "codec"), [("a.mp4", STEADY, "aac"), ("a.mkv", VARYING, "flac")], ids=["steady", "varying"]
 )
+@pytest.mark.slow
 def test_sound_and_video_agree_after_500_cuts(run, tmp_path, name, frame_times, codec):
     film(tmp_path / name, frame_times, codec)
     (tmp_path / "a.txt").write_text(

@@ -79,7 +79,7 @@ def test_times_and_labels_come_back(written, name):
     assert READERS[name](written(name)) == SPANS
 
 
-@pytest.mark.parametrize("name", set(READERS) - {"rttm"})
+@pytest.mark.parametrize("name", sorted(set(READERS) - {"rttm"}))
 def test_no_events_is_still_a_valid_file(written, name):
     path = written(name, replace(PLAIN, events=()))
     assert path.read_bytes() == b"" if name == "srt" else READERS[name](path) == []

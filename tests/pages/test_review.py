@@ -50,7 +50,7 @@ def exported(page, path):
 
 
 def stored(recording):
-    return read_review(review_path(recording)).items
+    return read_review(review_path(recording)).events
 
 
 def test_decisions_by_keyboard_survive_a_kill(page, serve, recording, clean):

@@ -25,6 +25,7 @@ def contours(samples):
     )
 
 
+@pytest.mark.slow
 def test_pitch_agrees_with_librosa(speech):
     ours = contours(speech[: 6 * RATE])
     theirs, is_voiced, _ = librosa.pyin(
@@ -36,6 +37,7 @@ def test_pitch_agrees_with_librosa(speech):
 
 
 @pytest.mark.parametrize("rate", [2, 4, 6])
+@pytest.mark.slow
 def test_syllables_are_counted_as_librosa_finds_their_onsets(rate):
     syllable = vowel(1 / rate, (130, 120), (650, 1250))
     samples = np.pad(np.tile(syllable * np.hanning(len(syllable)), 12), RATE // 2)

@@ -18,7 +18,6 @@ from fillerdet.runtime.files import ASSETS
 from fillerdet.runtime.onnx_sessions import open_graph
 from tests.recipes.data import write_speech_data, write_text_data
 
-pytestmark = pytest.mark.slow
 RUN_SCRIPT = Path(__file__).parents[2] / "experiments/recipes/fillers/run.sh"
 
 

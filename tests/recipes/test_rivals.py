@@ -8,8 +8,6 @@ from experiments.cleaning.task import Task
 from fillerdet import train
 from tests.recipes.data import write_text_data
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def task(tmp_path, monkeypatch):

@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 import torch
 
 from experiments.recipes.text.auxiliary import GAP, broken
@@ -8,8 +7,6 @@ from experiments.recipes.text.fluent import fluent, parallel_clauses
 from experiments.sentences.patterns import tagged
 from fillerdet.text.tagging.encoder import TextEncoder
 from fillerdet.training.text.network import TaggerNetwork, TaggerSize
-
-pytestmark = pytest.mark.slow
 
 
 def test_the_saved_encoder_gives_each_passage_the_states_that_a_padded_batch_gave(tmp_path):

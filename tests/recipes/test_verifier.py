@@ -11,8 +11,6 @@ from fillerdet.core.intervals import Interval
 from fillerdet.core.labels import Span
 from fillerdet.core.words import Word
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.mark.parametrize(
     ("before", "heard", "after"),

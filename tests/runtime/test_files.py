@@ -20,12 +20,12 @@ def test_of_two_writers_to_one_new_path_the_second_is_refused(tmp_path):
 
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")
 def test_the_next_run_removes_what_a_killed_one_left_but_not_a_running_ones(run, tmp_path):
-    writer = "import os, pathlib; from fillerdet.core.files import replacing\n"
+    writer = "import os, pathlib; from fillerdet.runtime.files import replacing\n"
     writer += "with replacing(pathlib.Path('a')): os.kill(os.getpid(), 9)"
     with replacing(tmp_path / "running"):
         subprocess.run([sys.executable, "-c", writer], cwd=tmp_path, check=False)
         assert len(list(tmp_path.glob(".*.partial"))) == 2
-        run("cut", SAMPLE, "-o", "cut.wav")
+        run("cut", SAMPLE, "-o", "cut.wav", cwd=tmp_path)  # A process sweeps a folder only once.
         assert len(list(tmp_path.glob(".*.partial"))) == 1
     assert {path.name for path in tmp_path.iterdir()} == {"cut.wav", "running"}
 

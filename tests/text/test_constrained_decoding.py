@@ -24,6 +24,7 @@ def speller():
         'He said "U.S.A., 1,000.50" ... to Łukasz <extra_id_0> ?',
     ],
 )
+@pytest.mark.slow
 def test_whatever_a_model_chooses_was_said_as_often(speller, text):
     said, random = SaidWords(text.split(), speller), Random(0)
     assert said.is_legible
@@ -34,6 +35,7 @@ def test_whatever_a_model_chooses_was_said_as_often(speller, text):
         assert not Counter(map(identity, said.read(written))) - Counter(map(identity, text.split()))
 
 
+@pytest.mark.slow
 def test_any_order_of_the_said_words_can_be_written(speller):
     said, wanted = SaidWords("Where is Paris, no, Łódź, not Paris?".split(), speller), ["Łódź", "is", "where?"]
     pieces = speller.sentence(wanted)
@@ -42,6 +44,7 @@ def test_any_order_of_the_said_words_can_be_written(speller):
     assert said.read(pieces[:-1]) is None
 
 
+@pytest.mark.slow
 def test_words_that_look_alike_to_the_model_are_not_given_to_it(speller):
     assert not SaidWords(["东京", "no", "北京"], speller).is_legible
     assert not SaidWords(["an", "</s>", "tag"], speller).is_legible

@@ -19,6 +19,7 @@ def test_a_language_is_found_among_a_models_own_codes(asked, codes, found):
     assert code_among(asked, codes) == found
 
 
+@pytest.mark.slow
 def test_french_is_not_given_to_a_translator_from_english():
     with pytest.raises(FillerdetError, match="only from English"):
         clean("Je pense que oui.", language="fr", translator="google-t5/t5-small", to="de")

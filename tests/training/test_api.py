@@ -16,7 +16,6 @@ from fillerdet.training import FillerDataModule, FillerModule
 from tests.checks import assert_same_fillers
 from tests.voices import RATE, talk, write_toy_corpus
 
-pytestmark = pytest.mark.slow
 EXAMPLES = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/training.md").read_text(), re.DOTALL)
 
 

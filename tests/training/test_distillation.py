@@ -28,7 +28,6 @@ def test_frames_that_the_teacher_did_not_see_give_no_gradient(loss):
     assert ours.grad.any(dim=1).tolist() == [True, False]
 
 
-@pytest.mark.slow
 def test_a_student_follows_its_teachers_scores_and_predicts_its_features(toy_corpus, tmp_path):
     """The teacher calls every frame um, and its features are constant."""
     for path in toy_corpus.glob("*.wav"):

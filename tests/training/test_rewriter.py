@@ -7,8 +7,6 @@ import pytest
 
 from fillerdet import FillerdetError, LiveCleaner, clean, evaluate, train
 
-pytestmark = pytest.mark.slow
-
 SAID, MEANT = "How many goats are in the yard, no, ducks?", "How many ducks are in the yard?"
 
 

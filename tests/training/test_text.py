@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import product
 from random import Random
 
@@ -7,9 +8,15 @@ from fillerdet import clean, evaluate, train
 from fillerdet.language.vocabulary import spelling
 from fillerdet.text.tagging.tagger import BUNDLED_TAGGERS, read_lexicon
 from fillerdet.training.text.language import TAUGHT_THRESHOLDS
+from fillerdet.training.text.network import TaggerSize
 from fillerdet.training.text.synthetic import Synthesizer
 
-pytestmark = pytest.mark.slow
+
+@pytest.fixture(autouse=True)
+def narrow_network(monkeypatch):
+    """A new language's tagger takes its usual steps, which cost less with a network that fits these tiny corpora."""
+    narrow = partial(TaggerSize, learned_words=200, channels=48, recurrent_channels=32)
+    monkeypatch.setattr("fillerdet.training.text.language.TaggerSize", narrow)
 
 
 def test_fine_tuning_learns_a_marker_of_the_users_own(tmp_path):
@@ -49,7 +56,7 @@ def test_a_new_language_learns_repeats_from_fluent_text_alone(tmp_path):
         task="text",
         language="es",
         encoder="sentence-transformers/all-MiniLM-L6-v2",
-        max_steps=150,
+        max_steps=300,
     )
     assert (
         clean("Hoy vimos, eh, una una casa en la ciudad.", model=tmp_path / "model")
@@ -57,10 +64,7 @@ def test_a_new_language_learns_repeats_from_fluent_text_alone(tmp_path):
     )
 
 
-def test_a_teacher_learns_from_labels_in_the_language_and_in_another(tmp_path, monkeypatch):
-    # So small a corpus is learned in a fraction of the usual steps.
-    monkeypatch.setattr("fillerdet.training.text.language.STEPS", 180)
-    monkeypatch.setattr("fillerdet.training.text.language.TEACHER_STEPS", 30)
+def test_a_teacher_learns_from_labels_in_the_language_and_in_another(tmp_path):
     parts = product(
         ["Hier", "Puis", "Ensuite"], ["on achète", "je vois", "il vend"], ["une maison", "un bateau", "le vélo"]
     )

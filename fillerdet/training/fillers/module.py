@@ -1,5 +1,6 @@
 """The filler detector as a Lightning module: its losses, its validation metrics, and its export."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from copy import deepcopy
@@ -171,6 +172,8 @@ class FillerModule(ScheduledModule):
     def setup(self, stage: str) -> None:
         if not self.data:
             raise FillerdetError("a FillerModule needs its data as: fit(module, datamodule=FillerDataModule(corpus))")
+        if self.verifier or self.original is not None:  # `train` freezes parts on purpose.
+            warnings.filterwarnings("ignore", r"Found \d+ module\(s\) in eval mode")
 
     def train(self, mode: bool = True) -> Self:
         """Set the mode. In fine-tuning batch normalisation stays frozen, or it would follow a small corpus's voices."""

@@ -16,8 +16,6 @@ from fillerdet.methods.crnn.model import BUNDLED_MODEL
 from tests.checks import assert_same_fillers
 from tests.voices import RATE, talk, write_toy_corpus
 
-pytestmark = pytest.mark.slow
-
 
 def curves(folder):
     return list(csv.DictReader((folder / "curves.csv").read_text().splitlines()))
