@@ -2,21 +2,12 @@ from functools import partial
 from itertools import product
 from random import Random
 
-import pytest
-
 from fillerdet import clean, evaluate, train
 from fillerdet.language.vocabulary import spelling
 from fillerdet.text.tagging.tagger import BUNDLED_TAGGERS, read_lexicon
 from fillerdet.training.text.language import TAUGHT_THRESHOLDS
 from fillerdet.training.text.network import TaggerSize
 from fillerdet.training.text.synthetic import Synthesizer
-
-
-@pytest.fixture(autouse=True)
-def narrow_network(monkeypatch):
-    """A new language's tagger takes its usual steps, which cost less with a network that fits these tiny corpora."""
-    narrow = partial(TaggerSize, learned_words=200, channels=48, recurrent_channels=32)
-    monkeypatch.setattr("fillerdet.training.text.language.TaggerSize", narrow)
 
 
 def test_fine_tuning_learns_a_marker_of_the_users_own(tmp_path):
@@ -64,7 +55,11 @@ def test_a_new_language_learns_repeats_from_fluent_text_alone(tmp_path):
     )
 
 
-def test_a_teacher_learns_from_labels_in_the_language_and_in_another(tmp_path):
+def test_a_teacher_learns_from_labels_in_the_language_and_in_another(tmp_path, monkeypatch):
+    # The usual steps cost less with networks that fit so small a corpus.
+    narrow = partial(TaggerSize, learned_words=200, channels=48, recurrent_channels=32)
+    monkeypatch.setattr("fillerdet.training.text.language.TaggerSize", narrow)
+    monkeypatch.setattr("fillerdet.training.text.teacher.MOST_LAYERS", 1)
     parts = product(
         ["Hier", "Puis", "Ensuite"], ["on achète", "je vois", "il vend"], ["une maison", "un bateau", "le vélo"]
     )
