@@ -13,7 +13,7 @@ import fillerdet
 from fillerdet import SAMPLE, detect
 from fillerdet.core.errors import FillerdetError
 
-pytestmark = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")]
 
 VIDEO = "-f lavfi -i testsrc=s=64x48:d=16"
 H264 = "-c:v libx264 -pix_fmt yuv420p"
