@@ -42,8 +42,7 @@ def train_fillers(
     from fillerdet.training.fillers.fit import fit
 
     data = FillerDataModule(
-        corpus,
-        **reading,
+        read,
         batch_size=run.batch_size,
         num_workers=share_cores(run),
         augmentation=run.augmentation,

@@ -16,7 +16,7 @@ from fillerdet.core.errors import FillerdetError
 from fillerdet.corpus.layouts import BACKGROUND_FOLDER
 from fillerdet.corpus.reader import listed, open_corpus
 from fillerdet.corpus.split import with_splits
-from fillerdet.corpus.types import DEV, TRAIN
+from fillerdet.corpus.types import DEV, TRAIN, Corpus
 from fillerdet.methods.crnn.model import ModelSettings
 from fillerdet.runtime.files import StrPath
 from fillerdet.runtime.progress import OnProgress, ignore
@@ -51,7 +51,7 @@ class FillerDataModule(LightningDataModule):
 
     def __init__(
         self,
-        corpus: StrPath,
+        corpus: StrPath | Corpus,
         *,
         mapping: Mapping[str, str] | None = None,
         classes: str | Iterable[str] = (),
@@ -66,7 +66,7 @@ class FillerDataModule(LightningDataModule):
         on_progress: OnProgress = ignore,
     ) -> None:
         super().__init__()
-        self.path, self.mapping, self.classes, self.tiers = corpus, mapping, listed(classes), tiers
+        self.source, self.mapping, self.classes, self.tiers = corpus, mapping, listed(classes), tiers
         self.batch_size, self.num_workers, self.steps_per_epoch = batch_size, num_workers, steps_per_epoch
         self.augmentation, self.background, self.teacher = augmentation or Augmentation(), background, teacher
         self.on_progress, self.cache = on_progress, cache
@@ -89,7 +89,11 @@ class FillerDataModule(LightningDataModule):
         module.prepare_losses(self.crops)
 
     def read(self, known_labels: Sequence[str]) -> None:
-        self.corpus = with_splits(open_corpus(self.path, self.mapping, (*self.classes, *known_labels), self.tiers))
+        if isinstance(self.source, Corpus):  # `fillerdet train` has read and split it for its summary.
+            self.corpus = self.source
+        else:
+            classes = (*self.classes, *known_labels)
+            self.corpus = with_splits(open_corpus(self.source, self.mapping, classes, self.tiers))
 
     def load(self, settings: ModelSettings) -> None:
         """Decode the audio, and make the targets for a model with these settings."""
