@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import accumulate
 from typing import TypeVar
 
@@ -36,9 +35,6 @@ class TimeMap:
         passed = bisect_right(self.starts, seconds + ROUNDING)
         still_to_go = max(0, self.removed[passed - 1].end - seconds) if passed else 0
         return seconds - self.totals[passed] + still_to_go
-
-    def moved_interval(self, interval: AnyInterval) -> AnyInterval:
-        return replace(interval, start=self.moved(interval.start), end=self.moved(interval.end))
 
     def is_removed(self, seconds: float) -> bool:
         passed = bisect_right(self.starts, seconds + ROUNDING)

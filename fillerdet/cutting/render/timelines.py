@@ -68,7 +68,7 @@ def timeline_edit(plan: EditPlan, timeline: Timeline) -> tuple[TimelineEdit, Tim
     in_seconds = TimeMap(
         [Interval(float(first / timeline.rate), float(stop / timeline.rate)) for first, stop in in_place.removed]
     )
-    return TimelineEdit(timeline, tracks, longest - round(in_place.seconds_removed), longest), in_seconds
+    return TimelineEdit(timeline, tracks, longest - round(in_place.seconds_removed)), in_seconds
 
 
 def reaper_items(media: MediaInfo, mutes: Sequence[Mute], times: TimeMap) -> list[ReaperItem]:

@@ -164,7 +164,7 @@ def write_markers(detection: Detection, options: TimelineOptions) -> str:
         first, frames = timeline.span(event, detection)
         markers.append({"name": event.label, "comment": note(event), "in": first, "out": first + frames})
     return document(
-        TimelineEdit(timeline, [EditTrack(detection, whole if detection.video else [], whole)], length, length), markers
+        TimelineEdit(timeline, [EditTrack(detection, whole if detection.video else [], whole)], length), markers
     )
 
 

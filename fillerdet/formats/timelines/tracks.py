@@ -29,12 +29,11 @@ class EditTrack(NamedTuple):
 
 
 class TimelineEdit(NamedTuple):
-    """An edit in frames. `frames` is the timeline's length, and `uncut_frames` that of the longest recording."""
+    """An edit in frames. `frames` is the timeline's length."""
 
     timeline: Timeline
     tracks: Sequence[EditTrack]
     frames: int
-    uncut_frames: int
 
     @property
     def lead(self) -> MediaInfo:
