@@ -12,7 +12,7 @@ from fillerdet.runtime.files import ASSETS
 from fillerdet.runtime.telemetry import disable_telemetry
 
 if TYPE_CHECKING:
-    from fillerdet.cutting.cut import cut
+    from fillerdet.cutting.cut import cut, edit
     from fillerdet.cutting.result import CutResult
     from fillerdet.detection.detector import detect
     from fillerdet.detection.live import LiveDetector
@@ -46,6 +46,7 @@ __all__ = [
     "clean",
     "cut",
     "detect",
+    "edit",
     "evaluate",
     "export",
     "hesitation",
@@ -71,6 +72,7 @@ LAZY_NAMES = {
     "clean": "text.cleaning",
     "cut": "cutting.cut",
     "detect": "detection.detector",
+    "edit": "cutting.cut",
     "evaluate": "evaluation.evaluate",
     "export": "formats.output",
     "hesitation": "prosody.hesitation",

@@ -15,6 +15,7 @@ import soundfile
 from numpy.random import Generator
 
 from experiments.recipes.fillers.work import work_from_arguments
+from fillerdet.audio.contours import contours_of
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.intervals import Interval
 from fillerdet.core.labels import FILLERS
@@ -24,7 +25,6 @@ from fillerdet.corpus.types import DEV, TRAIN
 from fillerdet.evaluation.hesitation import figures_text, rating_figures, with_features
 from fillerdet.formats.labels.ratings import Stretch
 from fillerdet.prosody.committee import BUNDLED_COMMITTEE
-from fillerdet.prosody.contours import contours_of
 from fillerdet.prosody.features import FEATURES, MEASURE_OF, Prosody, inside
 from fillerdet.prosody.learning import fit_committee
 from fillerdet.runtime.progress import ignore

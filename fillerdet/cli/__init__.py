@@ -9,7 +9,7 @@ import click
 
 from fillerdet import __version__
 from fillerdet.cli.clean import clean
-from fillerdet.cli.cut import cut
+from fillerdet.cli.cut import cut, edit
 from fillerdet.cli.detect import detect
 from fillerdet.cli.evaluate import evaluate
 from fillerdet.cli.export import export
@@ -44,7 +44,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[detect, export, cut, review, stats, hesitation, report, clean, transcribe, train, evaluate, label],
+    commands=[detect, export, cut, edit, review, stats, hesitation, report, clean, transcribe, train, evaluate, label],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="fillerdet")

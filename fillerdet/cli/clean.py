@@ -22,6 +22,7 @@ from fillerdet.cli.options import (
 )
 from fillerdet.core.errors import FillerdetError, passed_to
 from fillerdet.formats.output import is_folder
+from fillerdet.formats.stored.words import is_stored_words
 from fillerdet.runtime.files import MAX_TEXT_BYTES, decoded
 
 LISTINGS = ("text", "diff", "html", "csv", "json")
@@ -34,6 +35,7 @@ def files_named(name: str, output: str | None) -> list[str]:
         return [name]
     outputs = Path(output).resolve() if output and Path(output).resolve() != Path(name).resolve() else None
     files = [path for path in files_under(Path(name)) if path.suffix.lower() in FOLDER_SUFFIXES]
+    files = [path for path in files if not is_stored_words(path)]
     if not (found := [str(path) for path in files if outputs not in path.resolve().parents]):
         raise FillerdetError(f"{name}: the folder holds no text, subtitles or transcripts")
     return found

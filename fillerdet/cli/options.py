@@ -15,6 +15,7 @@ from fillerdet.core.labels import TASKS
 from fillerdet.formats.output import is_folder
 from fillerdet.formats.stored.ratings import ratings_path
 from fillerdet.formats.stored.review import review_path
+from fillerdet.formats.stored.words import words_path
 from fillerdet.formats.writers import FORMATS
 from fillerdet.runtime.files import ASSETS, StrPath, check_free, check_not_input, write_whole
 from fillerdet.runtime.progress import ignore
@@ -33,6 +34,10 @@ def examples(*lines: str) -> str:
     return "\b\nExamples:\n" + "\n".join(f"  fillerdet {line}" for line in lines)
 
 
+def max_pause_option(help: str) -> Callable[[Command], Command]:
+    return click.option("--max-pause", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help=help)
+
+
 def bundled_rule(name: str) -> float:
     """Return a threshold of the default method. It reads plain JSON, so that `--help` loads no large library."""
     return json.loads((ASSETS / "model" / "model.json").read_bytes())["verifier"]["fusion"]["rule"][name]
@@ -46,8 +51,8 @@ model_option = click.option(
 labels_option = click.option(
     "--labels",
     metavar="L,...",
-    help="Of the sounds uh, um and nonverbal (all), and with words marker, repeat, repair and fragment (words). "
-    "By default uh and um.",
+    help="Of the sounds uh, um and nonverbal (all), and with words marker, repeat, repair and fragment (words), "
+    "and retake. By default uh and um.",
 )
 threshold_option = click.option(
     "--threshold",
@@ -65,7 +70,7 @@ word_options = several(
     click.option(
         "--recogniser",
         metavar="NAME|none",
-        help="A CTC or Whisper model's name or folder. By default Parakeet CTC 0.6B, for English.",
+        help="A TDT, CTC or Whisper model's name or folder. By default Parakeet TDT 0.6B v3.",
     ),
     click.option("--listener", metavar="NAME|none", help="Whisper small's name or folder, for a second opinion."),
 )
@@ -94,6 +99,19 @@ translation_options = several(
         "--translator", metavar="NAME", help="Translate the clean text, by a model's Hugging Face name or folder."
     ),
     click.option("--to", metavar="CODE", help="The language to translate to, such as de."),
+)
+plan_options = several(
+    click.option(
+        "--force",
+        is_flag=True,
+        help="Cut over music and a file's other channels too, and take the files for one conversation.",
+    ),
+    click.option(
+        "--protect", multiple=True, metavar="FROM-TO|PATH", help="Leave this stretch alone, or those in a label file."
+    ),
+    click.option(
+        "--remove", multiple=True, metavar="FROM-TO|PATH", help="Cut this stretch too, or those in a label file."
+    ),
 )
 events_option = click.option(
     "--events",
@@ -184,13 +202,14 @@ def check_output(output: str | None, overwrite: bool, inputs: Iterable[StrPath])
 
 
 def input_files(audio: Sequence[str], *others: str | None) -> list[StrPath]:
-    """Return the files that a command may read: the recordings, their reviews and ratings, and the `others`.
+    """Return the files that a command may read: the recordings, the files kept beside them, and the `others`.
 
     A folder among the others stands for its files that are named like a recording, and for its table or model.
     """
     recordings = recordings_in(audio, ignore)
     stems = {comparable_name(Path(name).stem) for name in (*recordings, "recordings", "model", "committee")}
-    files: list[StrPath] = [*recordings, *map(review_path, recordings), *map(ratings_path, recordings)]
+    files: list[StrPath] = [*recordings]
+    files += [beside(path) for path in recordings for beside in (review_path, ratings_path, words_path)]
     for path in map(Path, filter(None, others)):
         under = files_under(path, ignore) if path.is_dir() else []
         files += [path, *(file for file in under if stems & {*map(comparable_name, (file.stem, Path(file.stem).stem))})]

@@ -19,7 +19,7 @@ from fillerdet.cli.options import (
     translation_options,
     word_options,
 )
-from fillerdet.core.errors import FillerdetError
+from fillerdet.core.errors import FillerdetError, passed_to
 from fillerdet.formats.transcripts.writers import TRANSCRIPT_FORMATS, write_transcript
 from fillerdet.runtime.files import holds_data
 
@@ -80,5 +80,6 @@ def transcribe(
         for group in recordings.conversations(console):
             if len(group.tracks) < len(targets) and len(set(targets.values())) == 1 and (output or format != "text"):
                 raise FillerdetError(f"{len(targets)} recordings need a folder as -o")
-            text = write_transcript(spoken_words(group, clean, note, translating), group.duration, format)
-            print_text(delivered(text, targets[group.tracks[0].path], overwrite))
+            with passed_to(console.fail):
+                text = write_transcript(spoken_words(group, clean, note, translating), group.duration, format)
+                print_text(delivered(text, targets[group.tracks[0].path], overwrite))

@@ -94,5 +94,13 @@ class Microphones:
 
     def own_shares(self, interval: Interval) -> np.ndarray:
         """Return, for each microphone, the share of the interval in which it has more than noise and bleed."""
+        return self.own_sound(self.steps_in(interval)).mean(axis=1)
+
+    def relative_levels(self, interval: Interval) -> np.ndarray:
+        """Return each microphone's peak in the interval, in dB over its usual speech."""
+        leaders = [group[0] for group in self.groups]
+        return self.steps[leaders, self.steps_in(interval)].max(axis=1) - self.speech[leaders]
+
+    def steps_in(self, interval: Interval) -> slice:
         first = min(int(interval.start / STEP_SECONDS + 0.5), self.steps.shape[1] - 1)
-        return self.own_sound(slice(first, max(first + 1, int(interval.end / STEP_SECONDS)))).mean(axis=1)
+        return slice(first, max(first + 1, int(interval.end / STEP_SECONDS)))

@@ -1,6 +1,8 @@
 """Finding when each speaker of a conversation speaks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from heapq import merge
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,8 @@ LOUDEST_GAIN = 100
 SHORTEST_SECONDS = 0.09
 # A microphone's own sound, and a transcript's words, have gaps where the speech goes on.
 OWN_GAP_SECONDS = 0.3
+# A word is of a microphone that has its own sound in this share of it.
+OWN_SHARE = 0.4
 
 
 class SpeakerKey(NamedTuple):
@@ -76,8 +80,30 @@ def speech_by_speaker(conversation: Conversation) -> dict[SpeakerKey, list[Inter
 
 
 def speakers_of_words(conversation: Conversation, track: int, words: Sequence[Word]) -> list[str | None]:
+    """Return the speaker of each word that was recognised on a track."""
     if turns := conversation.turns_of(track):
         return turns.speakers_of(words)
-    if conversation.microphones and len(conversation.groups) > 1:
-        return [conversation.speakers[int(conversation.microphones.own_shares(word).argmax())] for word in words]
-    return [conversation.track_name(track)] * len(words)
+    microphones = conversation.microphones
+    if not microphones or len(conversation.groups) < 2:
+        return [conversation.track_name(track)] * len(words)
+    is_own = np.isin(np.arange(len(conversation.groups)), conversation.microphones_of(track))
+
+    def microphone_of(word: Word) -> int:
+        # Where two speak at once, the recogniser hears the track's own speaker. Levels decide the ties.
+        shares = microphones.own_shares(word)
+        return int((shares + (is_own & (shares >= OWN_SHARE)) + microphones.relative_levels(word) / 1000).argmax())
+
+    return [conversation.speakers[microphone_of(word)] for word in words]
+
+
+def words_of_track(conversation: Conversation, track: int) -> list[Word]:
+    """Return a track's words with their speakers, without those that are only bleed on it."""
+    heard, own = conversation.tracks[track].words or (), (None, *conversation.speakers_of(track))
+    named = zip(heard, speakers_of_words(conversation, track, heard), strict=True)
+    return [replace(word, speaker=speaker) for word, speaker in named if speaker in own]
+
+
+def words_of(conversation: Conversation) -> list[Word]:
+    """Return the words of all tracks with their speakers, in order of time."""
+    tracks = (words_of_track(conversation, track) for track in range(len(conversation.tracks)))
+    return list(merge(*tracks, key=lambda word: word.start))

@@ -24,6 +24,7 @@ class Track:
     cache: the decoded audio, if it was kept.
     turns: the speaker turns that the user gave.
     review: the review whose decisions are among the events.
+    is_understood: false if the recogniser could make out little of the speech.
     """
 
     media: MediaInfo
@@ -36,6 +37,7 @@ class Track:
     cache: AudioCache | None = None
     turns: Turns | None = None
     review: Review | None = None
+    is_understood: bool = True
 
     @property
     def path(self) -> str:

@@ -1,22 +1,41 @@
 """Words with their times."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.intervals import Interval
 
+WORD_FIELDS = ("start", "end", "text", "speaker")
+
 
 @dataclass(frozen=True, order=True)
 class Word(Interval):
-    """A word with its times in seconds. `text` keeps its capitals and punctuation."""
+    """A word with its times in seconds. `text` keeps its capitals and punctuation.
+
+    is_guess: the recogniser had low confidence here, so the word is no evidence for or against a filler.
+    is_aligned: its edges were fitted to the sound, so a cut can be made on them.
+    """
 
     text: str
     speaker: str | None = field(default=None, compare=False)
+    _: KW_ONLY
+    is_guess: bool = field(default=False, compare=False, repr=False)
+    is_aligned: bool = field(default=False, compare=False, repr=False)
+
+    def __iter__(self) -> Iterator[Any]:
+        return (getattr(self, name) for name in WORD_FIELDS)
 
 
-class GuessedWord(Word):
-    """A word from audio that the recogniser had low confidence in. It is no evidence for or against a filler."""
+# Speech has two or three words a second. In a language that it lacks, a recogniser is sure of far fewer.
+LEAST_WORDS_A_SECOND, LEAST_SPEECH_SECONDS = 0.7, 2
+
+
+def is_understood(words: Iterable[Word], speech_seconds: float) -> bool:
+    """Return whether a recogniser was sure of enough words for so much speech."""
+    sure = sum(not word.is_guess for word in words)
+    return speech_seconds < LEAST_SPEECH_SECONDS or sure >= LEAST_WORDS_A_SECOND * speech_seconds
 
 
 # Whisper makes up a few words after the end.

@@ -19,6 +19,7 @@ from fillerdet.formats.labels.marks import LabelSet, Mark, ReadingLog
 from fillerdet.formats.stored.ratings import is_ratings
 from fillerdet.formats.stored.result import is_result, read_result
 from fillerdet.formats.stored.review import is_review
+from fillerdet.formats.stored.words import is_stored_words
 from fillerdet.formats.table import Table, read_table
 from fillerdet.language.vocabulary import Vocabulary
 from fillerdet.results.detection import Detection
@@ -58,7 +59,7 @@ class Layout:
         candidates = self.files if self.path.is_dir() else [self.path]
         if path := next((file for file in candidates if file.name.lower() == TABLE_NAME), None):
             return podcastfillers_annotations(self.events_table(path), self.media, self.log)
-        others = [file for file in candidates if not (is_review(file) or is_ratings(file))]
+        others = [file for file in candidates if not (is_review(file) or is_ratings(file) or is_stored_words(file))]
         found = self.from_manifests(others) or self.from_label_files(others)
         found = with_reviews(found, list(filter(is_review, candidates)), self.finder, self.log)
         if found or self.log.problems:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fillerdet.core.events import ACCEPTED, Event
-from fillerdet.core.labels import FILLERS, MAYBE, NONVERBAL, SPEECH
+from fillerdet.core.labels import DELETION, FILLERS, MAYBE, NONVERBAL, RETAKE, SPEECH
 from fillerdet.corpus.types import Annotation
 from fillerdet.formats.labels.audio_finder import AudioFinder
 from fillerdet.formats.labels.marks import Mark, ReadingLog
@@ -28,7 +28,8 @@ def with_reviews(
         if not (audio := finder.find(Path(review.path or "").name, path, str(path))):
             log.problems.append(f"{path}: there is no recording {Path(review.path or '').name!r}")
             continue
-        decided = review.decisions
+        # Deleted words and retakes are an editor's choice, and say nothing of the sounds in them.
+        decided = [event for event in review.decisions if event.label not in (DELETION, RETAKE)]
         if not decided:
             log.note("Reviews with no decision yet, not read", path.name)
             continue

@@ -1,6 +1,7 @@
 """Moving the times of subtitles, transcripts and label files with a cut, and deleting the words that were cut."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from fillerdet.core.clock import format_time
@@ -15,6 +16,7 @@ from fillerdet.formats.documents.opening import read_document
 from fillerdet.formats.documents.passages import Speech, Token
 from fillerdet.language.identification import is_english
 from fillerdet.language.vocabulary import VOCABULARY, spelling
+from fillerdet.runtime.files import StrPath
 
 # A recogniser's time for a word may be this far from the sound.
 REACH_SECONDS = 0.4
@@ -60,6 +62,29 @@ class Captions:
             removed = cut_tokens(cues, [token for passage in speech.passages for token in passage], shifted)
             texts[target] = document.rendered(speech.without(removed), move)
         return texts
+
+
+@dataclass(frozen=True)
+class Subtitles:
+    """Where `edit` writes the captions of its own words. The user's captions, at the `taken` paths, come first."""
+
+    output: StrPath
+    outputs: Mapping[str, Path]
+    taken: Sequence[Path]
+
+    def target_of(self, tracks: Sequence[str]) -> Path | None:
+        """Return the path for one conversation. Tracks that go to a folder share one file, named like the folder."""
+        files = {self.outputs[track] for track in tracks}
+        folder = Path(self.output)
+        target = (
+            files.pop().with_suffix(".srt") if len(files) == 1 else folder / f"{folder.resolve().name or 'episode'}.srt"
+        )
+        return None if target in self.taken else target
+
+    def expected(self, together: bool | None) -> list[Path]:
+        """Return the likely paths. If `together` is None, only the sound will tell."""
+        groups = [[path] for path in self.outputs] if together is False else [list(self.outputs)]
+        return [*filter(None, map(self.target_of, filter(None, groups)))]
 
 
 def origin_of(path: Path, cues: Sequence[Cue], duration: float, timecode: Callable[[], float]) -> float:

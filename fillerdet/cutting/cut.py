@@ -1,31 +1,29 @@
 """The `cut` function: detect the events, plan the edits, and render them."""
 
-import math
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from fillerdet.audio.finding import as_paths, distinct_names
-from fillerdet.conversation.conversation import Conversation
-from fillerdet.core.clock import format_time
+from fillerdet.conversation.speech import words_of
 from fillerdet.core.errors import FillerdetError, OnError, passed_to, reraise
-from fillerdet.core.intervals import Interval, gaps, intersection
-from fillerdet.cutting.captions import Captions
-from fillerdet.cutting.plan.edits import CutOptions
+from fillerdet.cutting.captions import Captions, Subtitles
+from fillerdet.cutting.options import checked_options, within
+from fillerdet.cutting.plan.edits import EDITING_PAUSE_SECONDS
 from fillerdet.cutting.plan.planner import Planner
 from fillerdet.cutting.render.media import container_for
 from fillerdet.cutting.render.writer import TIMELINE_SUFFIXES, CutWriter
 from fillerdet.cutting.result import CutResult
-from fillerdet.cutting.stretches import Stretches, stretches_in
+from fillerdet.cutting.stretches import Stretches
 from fillerdet.detection.detector import Detector
 from fillerdet.detection.recordings import Recordings
+from fillerdet.detection.transcribing import check_understood, editing_detector
 from fillerdet.formats.output import is_folder
 from fillerdet.formats.timelines.timecode import timeline_options
 from fillerdet.results.detection import Detection
-from fillerdet.runtime.files import StrPath, check_free, check_not_input
+from fillerdet.runtime.files import StrPath, check_can_write, check_free, check_not_input
 from fillerdet.runtime.progress import OnNote, OnProgress, ignore
 
 
@@ -46,6 +44,7 @@ def cut(
     fps: str | float | None = None,
     timecode: str | None = None,
     overwrite: bool = False,
+    editing: bool = False,
     on_progress: OnProgress = ignore,
     on_note: OnNote = ignore,
     on_error: OnError = reraise,
@@ -63,14 +62,16 @@ def cut(
     protect, remove: stretches to leave alone, and to cut too: (start, end) pairs, "1:00-1:30", or label files.
     captions: subtitles, transcripts or label files to move with the cuts. They are written beside the output.
     dry_run: plan, and write nothing.
+    editing: recognise the words, cut `edit`'s labels, and write captions. `edit` sets it.
     on_error: takes the error of a recording that fails, so that the others are still cut. By default it is raised.
     detection: `labels`, `model`, `method`, `transcript`, `recogniser`, `listener` and `speakers`, as for `detect`.
     """
     if mode not in ("remove", "mute") or not (output or dry_run):
         raise FillerdetError("cut needs an output, unless it is a dry run, and its mode is remove or mute")
-    if max_pause is not None and not (isinstance(max_pause, Real) and max_pause > 0 and mode == "remove"):
-        raise FillerdetError("--max-pause is a number of seconds above 0, and muting moves nothing")
-    detector = Detector.from_options(detection)
+    if max_pause is not None and mode == "mute":
+        raise FillerdetError("--max-pause shortens pauses, and muting moves nothing")
+    detector = editing_detector(detection) if editing else Detector.from_options(detection)
+    detector.stores_words &= not dry_run
     detector.list_down_to(threshold)
     together = True if force and conversation is None and not any(map(os.path.isdir, as_paths(audio))) else conversation
     failed: list[FillerdetError] = []
@@ -86,31 +87,26 @@ def cut(
     is_timeline = (
         bool(output) and Path(output or "").suffix.lower() in TIMELINE_SUFFIXES and not os.path.isdir(output or "")
     )
-    options = CutOptions(
-        mode == "remove",
-        threshold,
-        force,
-        max_pause,
-        stretches_in(protect, "--protect"),
-        stretches_in(remove, "--remove"),
-        is_timeline,
+    options = replace(
+        checked_options(threshold, force, max_pause, protect, remove), remove=mode == "remove", whole_tracks=is_timeline
     )
-    for clash in intersection(options.stretches, options.protected):
-        until = format_time(clash.end) if math.isfinite(clash.end) else "the end"
-        raise FillerdetError(f"--protect and --remove both cover {format_time(clash.start)} to {until}; change one")
     targets = output_files(recordings, output, is_timeline) if output else {}
     followers = Captions(as_paths(captions), targets)
+    subtitles = Subtitles(output, targets, followers.targets) if editing and output else None
+    expected = subtitles.expected(recordings.together) if subtitles else []
     inputs = [
         *recordings.inputs,
         *as_paths(captions),
         *(name for name in (*protect, *remove) if isinstance(name, str | os.PathLike)),
     ]
-    for target in () if dry_run else (*targets.values(), *followers.targets):
+    for target in () if dry_run else (*targets.values(), *followers.targets, *expected):
         check_not_input(target, inputs)
         check_free(target, overwrite)
 
     writer = CutWriter(targets, followers, timeline_options(fps, timecode), overwrite, on_progress)
     result = CutResult(mode)
+    for target in () if dry_run or not editing else targets.values():
+        check_can_write(target)
     for group in recordings.conversations(on_progress):
         if failed and recordings.together is not False:
             break  # The track that failed would no longer fit the others.
@@ -121,20 +117,30 @@ def cut(
             )
         with passed_to(fail):
             if not any(track.media.damage for track in group.tracks):  # Its cut would silently lack a part.
-                writer.write(Planner(group, within(options, group)).plan(), result, dry_run)
+                spoken = {}
+                if editing:
+                    check_understood(group)
+                if subtitles and (srt := subtitles.target_of([track.path for track in group.tracks])):
+                    check_not_input(srt, inputs)
+                    spoken[srt] = words_of(group)
+                writer.write(Planner(group, within(options, group)).plan(), result, dry_run, spoken)
     return result
 
 
-def within(options: CutOptions, conversation: Conversation) -> CutOptions:
-    duration = conversation.duration
-    for stretch in (stretch for stretch in (*options.stretches, *options.protected) if stretch.start >= duration):
-        raise FillerdetError(
-            f"the stretch from {format_time(stretch.start)} lies past the end, at {format_time(duration)}"
-        )
-    stretches = [Interval(start, min(end, duration)) for start, end in options.stretches]
-    if not gaps(stretches, Interval(0, duration)):
-        raise FillerdetError("--remove leaves nothing of the recording")
-    return replace(options, stretches=stretches)
+def edit(
+    audio: StrPath | Iterable[StrPath], output: StrPath | None = None, *, max_pause: float | None = None, **options: Any
+) -> CutResult:
+    """Make a finished episode and its captions from a raw recording. It needs the `asr` extra.
+
+    This is `cut` with the recogniser on, and it takes all of `cut`'s options. Fillers, repeats and cut-off words go.
+    The captions are written beside the output and named like it, and the words are stored beside the recording.
+
+    labels: what to cut as well, such as "marker", "repair" and "retake". With "uh" or "um" it is the whole list.
+    max_pause: shorten every pause to so many seconds, by default 2. `math.inf` leaves them.
+    """
+    if max_pause is None and options.get("mode") != "mute":
+        max_pause = EDITING_PAUSE_SECONDS
+    return cut(audio, output, max_pause=max_pause, editing=True, **options)
 
 
 def check_may_part(is_timeline: bool, has_times: bool) -> None:

@@ -10,13 +10,14 @@ from typing import Any
 from fillerdet.core.clock import format_time
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.intervals import total_duration
-from fillerdet.core.labels import FILLER_GROUP, WORD_LABELS, group_of
-from fillerdet.cutting.plan.edits import KEPT, MUTED, OWN_LABEL, PAUSE_LABEL, Edit
+from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, NONVERBAL, SPOKEN_LABELS, group_of
+from fillerdet.cutting.plan.edits import KEPT, MUTED, OWN_LABEL, PAUSE_LABEL, Edit, Reason
 from fillerdet.cutting.time_map import TimeMap
 from fillerdet.formats.escaping import aligned, counted, one_line, records_as_csv
 from fillerdet.runtime.stored import StoredFormat
 
 EDIT_COLUMNS = ("file", "start", "end", "label", "action", "reason", "confidence", "speaker")
+NOUNS = {FILLER_GROUP: "filler", FRAGMENT: "cut-off word", NONVERBAL: "sound", PAUSE_LABEL: "long pause"}
 EDITS_FORMAT = StoredFormat("edits", 1)
 
 
@@ -28,6 +29,7 @@ class CutResult:
     kept: the events that stayed, each with its reason.
     time_maps: for each recording, the map from its times to those of the cut.
     notes: what could not be carried over to the output.
+    seconds: the length before the cut.
     """
 
     mode: str = "remove"
@@ -36,6 +38,7 @@ class CutResult:
     time_maps: dict[str, TimeMap] = field(default_factory=dict)
     outputs: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    seconds: float = 0
 
     @property
     def distinct_maps(self) -> list[TimeMap]:
@@ -103,12 +106,29 @@ class CutResult:
             ]
         return [*map(one_line, lines), self.outcome()]
 
+    def overview(self) -> list[str]:
+        """Say what went and what stayed, in totals. An hour has too many edits to list."""
+
+        def tally(edits: Iterable[Edit]) -> str:
+            counts = Counter(NOUNS.get(group_of(edit.label), edit.label) for edit in edits)
+            return ", ".join(counted(count, noun) for noun, count in counts.most_common()) or "nothing"
+
+        is_muting = self.mode == "mute"
+        going = [edit for edit in self.edits if is_muting or edit.action != MUTED]
+        lengths = f"{format_time(self.seconds)} is now {format_time(self.seconds - self.seconds_removed)}."
+        lines = [*self.notes, f"Muted {tally(going)}." if is_muting else f"Cut {tally(going)}. {lengths}"]
+        for verb, edits in (("Only muted", [] if is_muting else self.edits), ("Kept", self.kept)):
+            for cause in filter(None, dict.fromkeys(edit.cause for edit in edits)):
+                why = "low confidence" if cause is Reason.LOW_CONFIDENCE else cause
+                lines += [f"{verb} {tally(edit for edit in edits if edit.cause is cause)}: {why}."]
+        return [*map(one_line, [*lines, f"Wrote {', '.join(map(str, self.outputs))}"])]
+
     def outcome(self) -> str:
         events = [edit for edit in self.edits if edit.label not in (PAUSE_LABEL, OWN_LABEL)]
         are_fillers = all(group_of(edit.label) == FILLER_GROUP for edit in events)
         what = counted(
             len(events),
-            "filler" if are_fillers else "event" if any(edit.label in WORD_LABELS for edit in events) else "sound",
+            "filler" if are_fillers else "event" if any(edit.label in SPOKEN_LABELS for edit in events) else "sound",
         )
         others = Counter(edit.label for edit in self.edits if edit.label in (PAUSE_LABEL, OWN_LABEL))
         what += "".join(f" and {counted(count, label)}" for label, count in others.items())

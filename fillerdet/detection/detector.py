@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from inspect import signature
 from typing import Any
@@ -13,11 +13,15 @@ from fillerdet.audio.cache import AudioCache
 from fillerdet.audio.sources import Audio, streams_of
 from fillerdet.conversation.conversation import Conversation
 from fillerdet.conversation.tracks import Track
-from fillerdet.core.errors import FillerdetError
-from fillerdet.core.labels import FILLERS, WORD_LABELS, chosen_labels
+from fillerdet.core.errors import FillerdetError, passed_to
+from fillerdet.core.events import Event
+from fillerdet.core.labels import FILLERS, RETAKE, SPOKEN_LABELS, chosen_labels
+from fillerdet.core.words import Word, is_understood
 from fillerdet.detection.reading import Keep, OnSeconds, read_streams
+from fillerdet.detection.word_store import WordStore
 from fillerdet.formats.transcripts.speakers import SpeakerFiles
 from fillerdet.formats.transcripts.word_times import TranscriptSource
+from fillerdet.language.identification import foreign_language
 from fillerdet.methods.base import Findings, Method, Search
 from fillerdet.methods.crnn.method import CrnnMethod
 from fillerdet.methods.crnn.model import Model, load_model
@@ -25,6 +29,7 @@ from fillerdet.methods.verifier.method import VerifierMethod
 from fillerdet.results.detection import Detection
 from fillerdet.runtime.files import StrPath, file_identity
 from fillerdet.runtime.parallel import core_count
+from fillerdet.runtime.progress import OnNote, OnProgress, ignore
 
 # One decoder cannot feed more scoring threads, and each thread costs memory.
 MAX_THREADS = 6
@@ -50,13 +55,13 @@ def detect(
     """Find fillers in an audio or video file, its bytes, an open file, or an array of samples at `sample_rate`.
 
     labels: which to list, such as "um", ["uh", "nonverbal"] or "all" sounds. By default uh and um.
-        With words, also "marker", "repeat", "repair" and "fragment", or "words" for those four.
+        With words, also "marker", "repeat", "repair" and "fragment", or "words" for those four; and "retake".
     threshold: the least confidence to list. By default the model's own.
     model: a folder that `train` wrote, or a `Model`. By default the bundled one.
     method: "verifier", the default where the model has one; "crnn", its first stage alone, which is faster; or
         "candidates", which the next three also choose.
     transcript: word times, as a file, a folder of files, Whisper's dict, or a list of (start, end, text).
-    recogniser: a CTC or Whisper model's Hugging Face name or folder, or "none" to do without words.
+    recogniser: a TDT, CTC or Whisper model's Hugging Face name or folder, or "none" to do without words.
     listener: Whisper small's name or folder, or "none" to do without it.
     speakers: a file or folder that says who speaks when. By default each separate microphone is a speaker.
     stream: which of a file's audio streams to read, counting from 1. By default all.
@@ -93,7 +98,7 @@ class Detector:
         self.labels = chosen_labels(labels, self.method.settings.labels)
         self.labels_were_named = labels is not None
         self.word_labels = [
-            label for label in self.labels if label in WORD_LABELS and label not in self.method.settings.labels
+            label for label in self.labels if label in SPOKEN_LABELS and label not in self.method.settings.labels
         ]
         # Fillers are evidence of a repair, whether they are listed or not.
         self.rules = self.method.settings.rules_for(
@@ -103,6 +108,11 @@ class Detector:
         self.speakers, self.stream = SpeakerFiles(speakers) if speakers else None, stream
         self.recordings: Sequence[str] = ()
         self.inputs = [*(self.speakers.files if self.speakers else ()), *self.method.inputs]
+        self.store = WordStore(name, bool(recogniser), stream) if (name := self.method.recogniser) else None
+        # `edit`, `transcribe` and `review --edit` need words even where events are given, and store them.
+        self.needs_words = self.stores_words = False
+        self.on_note: OnNote = ignore
+        self.is_prepared = False
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Detector":
@@ -128,10 +138,17 @@ class Detector:
     def cut_thresholds(self) -> dict[str, float]:
         return {group: rule.cut_threshold for group, rule in self.method.settings.rules.items()}
 
-    def prepare(self, recordings: Sequence[str]) -> None:
-        self.recordings = recordings
-        self.check_has_words()
-        self.method.prepare(recordings)
+    def prepare(self, recordings: Sequence[str], on_note: OnNote = ignore, on_progress: OnProgress = ignore) -> None:
+        """Check the options against the recordings, and load the models. It is done only once."""
+        if not self.is_prepared:
+            # A detector without a recogniser may be sent to a worker process, which a callback cannot.
+            self.recordings, self.on_note = recordings, on_note if self.method.has_words else ignore
+            self.check_has_words()
+            self.method.prepare(recordings, not all(map(self.has_stored_words, recordings)), on_note, on_progress)
+            self.is_prepared = True
+
+    def has_stored_words(self, path: str) -> bool:
+        return self.store is not None and self.store.read(path) is not None
 
     def check_has_words(self) -> None:
         if self.word_labels and not self.method.has_words:
@@ -153,30 +170,62 @@ class Detector:
         transcript = self.method.transcript_of(path)
         turns = self.speakers.of(path, self.recordings) if self.speakers else None
         search = Search(self.rules, min(threads or core_count(), MAX_THREADS), transcript, keep_scores)
-        cache = AudioCache() if keep >= Keep.AUDIO else None
-        with closing(streams_of(audio, sample_rate, self.stream)) as streams:
-            media, found, levels = read_streams(
-                streams, lambda blocks: (find or self.method.find)(blocks, search), keep, cache, on_progress
-            )
-        if transcript and not media.damage:
-            transcript.check_fits(media.duration)
-        events = found.events
-        if self.word_labels and not find:
-            from fillerdet.detection.word_events import word_events
+        stored = self.store.read(path) if self.store else None
+        recognised: list[list[Word]] = []
+        identity = file_identity(path) if path and os.path.isfile(path) else None
 
-            said = word_events(found.words or (), events, self.threshold, path or "the audio")
-            events = events + [replace(event, end=min(event.end, media.duration)) for event in said]
-        return Track(
-            media,
-            [event for event in events if event.label in self.labels],
-            self.labels,
-            self.cut_thresholds,
-            None if found.words is None else tuple(found.words),
-            found.scores,
-            levels,
-            cache,
-            turns,
-        )
+        def search_stream(blocks: Iterable[np.ndarray]) -> Findings:
+            known = stored[len(recognised)] if stored and len(recognised) < len(stored) else None
+            found = (find or self.method.find)(blocks, replace(search, recognised=known))
+            recognised.append(found.words or [])
+            return found
+
+        finds_word_events = bool(self.word_labels and not find)
+        with ExitStack() as resources:
+            cache = resources.enter_context(closing(AudioCache())) if keep >= Keep.AUDIO or finds_word_events else None
+            with closing(streams_of(audio, sample_rate, self.stream)) as streams:
+                media, found, levels = read_streams(streams, search_stream, keep, cache, on_progress)
+            if transcript and not media.damage:
+                transcript.check_fits(media.duration)
+            words = None if found.words is None else tuple(found.words)
+            track = Track(
+                media, found.events, self.labels, self.cut_thresholds, words, found.scores, levels, cache, turns
+            )
+            track.is_understood = not self.store or bool(stored) or is_understood(words or (), found.speech_seconds)
+            if self.stores_words and identity and words and track.is_understood and not (stored or media.damage):
+                self.store_words(track.path, identity, recognised)
+            if finds_word_events and (track.is_understood or not self.needs_words):
+                track.events = track.events + self.word_events(track)
+            track.events = [event for event in track.events if event.label in self.labels]
+            if keep < Keep.AUDIO:
+                return replace(track, cache=None)
+            resources.pop_all()
+            return track
+
+    def store_words(self, path: str, identity: tuple[str, int, int], streams: list[list[Word]]) -> None:
+        with passed_to(lambda error: self.on_note(f"{error}, so the words will be recognised again next time")):
+            if self.store:
+                self.store.write(path, identity, streams)
+
+    def word_events(self, track: Track) -> list[Event]:
+        from fillerdet.detection.retakes import retakes_in
+        from fillerdet.detection.word_events import word_events
+
+        events = retakes_in(track) if RETAKE in self.word_labels else []
+        if self.word_labels != [RETAKE]:
+            if foreign_language([word.text for word in track.words or ()]) is None:
+                events += word_events(track)
+            elif self.needs_words:
+                self.on_note(f"{track.path}: its words are not English, so its repeats and cut-off words stay")
+            else:
+                raise FillerdetError(
+                    f"{track.path}: its words are not English, and only English repeats and markers are found"
+                )
+        return [
+            replace(event, end=min(event.end, track.media.duration))
+            for event in events
+            if event.confidence >= (self.threshold or 0) and event.start < track.media.duration
+        ]
 
 
 def chosen_method(

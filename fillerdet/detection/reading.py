@@ -67,7 +67,8 @@ def read_streams(
     scores = max(filter(None, (found.scores for found in findings)), key=lambda own: own.values.sum(), default=None)
     levels = [reading.levels for reading in readings if reading.levels is not None]
     events = [event for found in findings for event in found.events]
-    return Reading(media, Findings(events, words, scores), stacked(levels) if levels else None)
+    speech_seconds = max(found.speech_seconds for found in findings)
+    return Reading(media, Findings(events, words, scores, speech_seconds), stacked(levels) if levels else None)
 
 
 def read_stream(
@@ -104,4 +105,4 @@ def read_stream(
 def find_nothing(blocks: Iterable[np.ndarray], search: Search) -> Findings:
     """Read the audio without running a model, for when the events are given."""
     deque(blocks, maxlen=0)
-    return Findings([], list(search.transcript.words) if search.transcript else None)
+    return Findings([], list(search.transcript.words) if search.transcript else search.recognised)

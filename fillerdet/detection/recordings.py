@@ -14,13 +14,14 @@ from fillerdet.conversation.grouping import MOST_TRACKS, grouped
 from fillerdet.conversation.tracks import Track
 from fillerdet.core.errors import FillerdetError, OnError, reraise
 from fillerdet.core.events import ACCEPTED, REJECTED, Event
-from fillerdet.core.labels import WORD_LABELS, group_of
+from fillerdet.core.labels import DELETION, SPOKEN_LABELS, group_of
 from fillerdet.detection.batch import Work, tracks_of
 from fillerdet.detection.detector import Detector
 from fillerdet.detection.given import GivenEvents
 from fillerdet.detection.reading import Keep, OnSeconds, find_nothing
 from fillerdet.detection.workers import Workers
 from fillerdet.formats.stored.review import read_review, review_path
+from fillerdet.formats.stored.words import words_path
 from fillerdet.results.detection import Detection
 from fillerdet.runtime.files import StrPath
 from fillerdet.runtime.parallel import core_count, threaded_map
@@ -59,8 +60,14 @@ class Recordings:
         self.given = GivenEvents(given, self.paths) if given else None
         self.follow_reviews = follow_reviews and not given
         detector.recordings = self.paths
-        if not given:
-            detector.prepare(self.paths)
+        self.detects = not given or detector.needs_words
+        if self.detects:
+            detector.check_has_words()
+
+    def prepare(self, on_progress: OnProgress = ignore) -> None:
+        """Load the models. This may download them, so a command first checks its outputs."""
+        if self.detects and self.paths:
+            self.detector.prepare(self.paths, self.on_note, on_progress)
 
     @property
     def inputs(self) -> list[StrPath]:
@@ -68,6 +75,7 @@ class Recordings:
         return [
             *self.paths,
             *map(review_path, self.paths),
+            *map(words_path, self.paths),
             *self.detector.inputs,
             *(self.given.files if self.given else ()),
         ]
@@ -79,9 +87,9 @@ class Recordings:
     def track(self, path: str, threads: int | None = None, on_progress: OnSeconds | None = None) -> Track:
         options: dict[str, Any] = {"keep": self.keep, "threads": threads, "on_progress": on_progress}
         review = read_review(file) if self.follow_reviews and os.path.exists(file := review_path(path)) else None
-        track = self.detector.track(path, **options, find=find_nothing if self.given else None)
+        track = self.detector.track(path, **options, find=None if self.detects else find_nothing)
         if self.given:
-            track = self.given.applied(track, (*self.detector.method.settings.labels, *WORD_LABELS), self.on_note)
+            track = self.given.applied(track, (*self.detector.method.settings.labels, *SPOKEN_LABELS), self.on_note)
             return replace(track, events=[*filter(self.is_wanted, track.events)])
         if review:
             check_review_fits(review_path(path), review, track)
@@ -93,9 +101,12 @@ class Recordings:
     def is_wanted(self, event: Event) -> bool:
         """Return whether a given or reviewed event is used.
 
-        A rejection always is. An accepted event is, whatever its label, unless the user named the labels.
+        A rejection and a deletion of words always are. An accepted event is, whatever its label, unless
+        the user named the labels.
         """
-        if event.status == REJECTED or (event.status == ACCEPTED and not self.detector.labels_were_named):
+        if event.status == REJECTED or event.label == DELETION:
+            return True
+        if event.status == ACCEPTED and not self.detector.labels_were_named:
             return True
         return event.label in self.detector.labels or event.label in map(group_of, self.detector.labels)
 
@@ -107,6 +118,7 @@ class Recordings:
         A file that cannot be read goes to `on_error`. If `only` some paths are needed, the others may be skipped.
         """
         paths = self.paths if only is None or (only and self.together is not False) else list(only)
+        self.prepare(on_progress)
         with ExitStack() as resources:
             work: Work = self.track
             if self.is_worth_processes(paths, jobs):

@@ -7,14 +7,17 @@ from typing import Any
 
 from fillerdet.audio.sources import Audio
 from fillerdet.conversation.conversation import Conversation
-from fillerdet.conversation.speech import speakers_of_words
+from fillerdet.conversation.speech import words_of_track
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.intervals import bounds
+from fillerdet.core.labels import EDITING_LABELS, FILLERS, label_names
 from fillerdet.core.words import Transcript, Word, split_passages
 from fillerdet.detection.detector import Detector
 from fillerdet.detection.word_events import with_fillers
+from fillerdet.formats.transcripts.cues import in_turns
 from fillerdet.language.identification import foreign_language
 from fillerdet.language.punctuation import repunctuated
+from fillerdet.methods.candidates.method import NONE
 from fillerdet.runtime.files import StrPath
 from fillerdet.runtime.progress import OnNote, ignore
 from fillerdet.text.choosing import cleaned, has_tagger, tagger_for
@@ -35,6 +38,8 @@ def transcribe(
     clean: leave out the fillers, repeats, repairs, markers and fragments instead.
     translator, to: translate the fluent words, as for `clean`.
     detection: `transcript`, `recogniser`, `speakers` and the other options of `detect`.
+
+    The recognised words of a file are stored beside it, and used again.
     """
     detector, translating = transcribing_detector(detection), translator_for(translator, to)
     conversation = Conversation([detector.track(audio, sample_rate)])
@@ -43,27 +48,50 @@ def transcribe(
 
 
 def transcribing_detector(options: Mapping[str, Any]) -> Detector:
-    detector = Detector.from_options({**options, "method": "candidates"})
-    if not detector.method.has_words:
-        raise FillerdetError("a transcript needs words, so the recogniser cannot be none")
+    """Return a detector that always has words, and stores those that it recognises.
+
+    The Whisper classifier is off unless it is named, as it would nearly double the time.
+    """
+    chosen = {"method": options.get("method") or "candidates", "listener": options.get("listener") or NONE}
+    if str(options.get("recogniser") or "").lower() == NONE or chosen["method"] != "candidates":
+        raise FillerdetError("this needs words, so the method is candidates and the recogniser cannot be none")
+    detector = Detector.from_options({**options, **chosen})
+    detector.needs_words = detector.stores_words = True
     return detector
 
 
+def editing_detector(options: Mapping[str, Any]) -> Detector:
+    """Return the detector of `edit`. Its `labels` add to the default ones, unless they name uh or um."""
+    names = label_names(options.get("labels") or ())
+    is_whole_list = bool(names & set(FILLERS))
+    detector = transcribing_detector({**options, "labels": names if is_whole_list else {*names, *EDITING_LABELS}})
+    detector.labels_were_named = is_whole_list
+    return detector
+
+
+def check_understood(conversation: Conversation) -> None:
+    """Raise an error that says why, if the recogniser found no words to work with."""
+    for track in (track for track in conversation.tracks if not track.is_understood):
+        raise FillerdetError(
+            f"{track.path}: the recogniser could not make out its speech, which may be in a language that it lacks. "
+            "The default knows 25 European languages; for others, add --recogniser openai/whisper-small, or use "
+            "fillerdet cut, which needs no words"
+        )
+    if not any(track.words for track in conversation.tracks):
+        raise FillerdetError(f"{', '.join(track.path for track in conversation.tracks)}: no speech was found")
+
+
 def spoken_words(conversation: Conversation, clean: bool, on_note: OnNote, translator: Translator | None) -> list[Word]:
-    """Return the words of all tracks, with their speakers. A word that is only bleed on a track is left out of it."""
+    """Return the words of all tracks, with their speakers and with the fillers that the recogniser left out."""
+    check_understood(conversation)
     words: list[Word] = []
     for track, detection in enumerate(conversation.detections()):
-        heard = detection.words or ()
-        named = [
-            replace(word, speaker=speaker)
-            for word, speaker in zip(heard, speakers_of_words(conversation, track, heard), strict=True)
-        ]
-        words += with_fillers([word for word in named if word.speaker in (None, *detection.speakers)], detection.events)
+        words += with_fillers(words_of_track(conversation, track), detection.events)
     if len(conversation.tracks) > 1:
         words.sort(key=lambda word: word.middle)
     if not (clean or translator):
         return words
-    passages = split_passages(words)
+    passages = split_passages(chain(*in_turns(words)))
     tokens = [[word.text for word in passage] for passage in passages]
     language = foreign_language([word.text for word in words]) or "en"
     if has_tagger(language):
@@ -74,4 +102,5 @@ def spoken_words(conversation: Conversation, clean: bool, on_note: OnNote, trans
         gone = [[bounds(word) in fillers for word in passage] for passage in passages]
         texts = [*map(repunctuated, tokens, gone)]
     texts = translator.in_place(texts, language) if translator else texts
-    return [replace(word, text=text) for word, text in zip(chain(*passages), chain(*texts), strict=True) if text]
+    fluent = [replace(word, text=text) for word, text in zip(chain(*passages), chain(*texts), strict=True) if text]
+    return sorted(fluent, key=lambda word: word.middle) if len(conversation.tracks) > 1 else fluent

@@ -1,21 +1,27 @@
 """Turning the repeats, false starts and markers in a recording's words into events."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from heapq import merge
 from itertools import groupby
 from statistics import fmean
 
-from fillerdet.core.errors import FillerdetError
+from fillerdet.conversation.tracks import Track
 from fillerdet.core.events import Event
-from fillerdet.core.intervals import overlapping
-from fillerdet.core.labels import FILLERS, REPAIR, WORD_LABELS
+from fillerdet.core.intervals import Interval, overlapping
+from fillerdet.core.labels import FILLERS, REPAIR, REPEAT, WORD_LABELS
 from fillerdet.core.words import Word, split_passages
-from fillerdet.language.identification import foreign_language
+from fillerdet.detection.takes import cues_of, reader_of, stumble_log_odds
+from fillerdet.language.cut_off_words import with_hyphens
 from fillerdet.language.vocabulary import SILENCES, spelling
 from fillerdet.language.written_fillers import split_words_and_fillers
 from fillerdet.methods.candidates.written_fillers import WRITTEN_REACH_SECONDS
+from fillerdet.methods.crnn.calibration import log_odds, probability
 from fillerdet.text.choosing import tagger_for
 from fillerdet.text.tagging.tags import Tag, edits_in
+
+LONGEST_TAKE = 6
+LEAST_REPEAT_CONFIDENCE = 0.6
 
 
 def with_fillers(words: Sequence[Word], events: Iterable[Event]) -> list[Word]:
@@ -33,6 +39,12 @@ def with_fillers(words: Sequence[Word], events: Iterable[Event]) -> list[Word]:
     )
 
 
+def with_cut_off_words(words: Sequence[Word]) -> list[Word]:
+    return [
+        replace(word, text=text) for word, text in zip(words, with_hyphens([word.text for word in words]), strict=True)
+    ]
+
+
 def with_whole_repairs(tags: Sequence[Tag]) -> list[Tag]:
     """Label all of a correction `repair`, so that its editing term is never cut without it, nor left behind."""
     whole = list(tags)
@@ -42,31 +54,53 @@ def with_whole_repairs(tags: Sequence[Tag]) -> list[Tag]:
     return whole
 
 
-def word_events(words: Sequence[Word], fillers: Iterable[Event], threshold: float | None, origin: str) -> list[Event]:
-    """Tag the words, and return an event for each run with one label. `origin` names the recording in errors."""
-    if foreign_language([word.text for word in words]) is not None:
-        raise FillerdetError(f"{origin}: its words are not English, and only English repeats and markers are found")
-    passages, events = split_passages(with_fillers(words, fillers)), []
-    for passage, tags in zip(
-        passages, tagger_for("en", None).tags([[word.text for word in passage] for passage in passages]), strict=True
-    ):
-        for label, group in groupby(
-            zip(passage, with_whole_repairs(tags), strict=True), key=lambda pair: pair[1].label
+def tagged_passages(words: Sequence[Word], fillers: Iterable[Event]) -> list[tuple[list[Word], list[Tag]]]:
+    passages = split_passages(with_fillers(with_cut_off_words(words), fillers))
+    tags = tagger_for("en", None).tags([[word.text for word in passage] for passage in passages])
+    return list(zip(passages, tags, strict=True))
+
+
+def takes_of(passage: Sequence[Word], first: int, stop: int) -> tuple[Interval, Interval] | None:
+    """Return the last take among the words from `first` to `stop`, and the same words after them, if they are aligned."""
+    later = [word for word in passage[stop : stop + 2 * LONGEST_TAKE] if spelling(word.text) not in FILLERS]
+    for length in range(1, min(stop - first, len(later), LONGEST_TAKE) + 1):
+        takes = passage[stop - length : stop], later[:length]
+        if all(
+            one.is_aligned and spelling(one.text) == spelling(other.text) for one, other in zip(*takes, strict=True)
         ):
-            run, run_tags = zip(*group, strict=True)
-            confidence = round(fmean(tag.confidence for tag in run_tags), 3)
+            return Interval(takes[0][0].start, takes[0][-1].end), Interval(later[0].start, later[length - 1].end)
+    return None
+
+
+def word_events(track: Track, sound_weight: float = 1) -> list[Event]:
+    """Tag a track's English words, and return an event for each run with one label.
+
+    How the two takes of a repeat sound changes its confidence, by `sound_weight` times their log odds.
+    """
+    events, read = [], reader_of(track)
+    for passage, tags in tagged_passages(track.words or (), track.events):
+        tags, stop = with_whole_repairs(tags), 0
+        # The sound may confirm a repeat that the tagger only doubts.
+        for (label, is_doubted), group in groupby(tags, lambda tag: (tag.label, tag.doubt == REPEAT)):
+            own = list(group)
+            first, stop = stop, stop + len(own)
+            run, label, confidence = (
+                passage[first:stop],
+                REPEAT if is_doubted else label,
+                fmean(tag.confidence for tag in own),
+            )
+            takes = takes_of(passage, first, stop) if label == REPEAT else None
+            if takes:
+                sound = stumble_log_odds(cues_of(read, *takes))
+                confidence = float(probability(log_odds(confidence) + sound_weight * sound))
             text = " ".join(word.text for word in run)
             # Words that share one time cannot be told apart in the sound.
             is_timed = len(text.split()) == len(run) and run[-1].end > run[0].start
-            if label in WORD_LABELS and is_timed and confidence >= (threshold or 0):
-                events.append(
-                    Event(
-                        round(run[0].start, 3),
-                        round(run[-1].end, 3),
-                        label,
-                        confidence,
-                        speaker=run[0].speaker,
-                        text=text,
-                    )
-                )
+            if (
+                label in WORD_LABELS
+                and is_timed
+                and (confidence >= LEAST_REPEAT_CONFIDENCE if takes else not is_doubted)
+            ):
+                times = round(run[0].start, 3), round(run[-1].end, 3)
+                events.append(Event(*times, label, round(confidence, 3), speaker=run[0].speaker, text=text))
     return events

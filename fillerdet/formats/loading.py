@@ -8,7 +8,7 @@ from pathlib import Path
 from fillerdet.audio.finding import is_media
 from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.labels import FILLERS, WORD_LABELS
+from fillerdet.core.labels import FILLERS, SPOKEN_LABELS
 from fillerdet.core.media import MediaInfo
 from fillerdet.formats.labels.audio_finder import AudioFinder
 from fillerdet.formats.labels.files import checked_label_sets
@@ -44,7 +44,7 @@ def probed(path: StrPath) -> MediaInfo:
 
 
 def labelled_detection(label_set: LabelSet, media: MediaInfo) -> Detection:
-    events = events_in(label_set, media, WORD_LABELS, ReadingLog())
+    events = events_in(label_set, media, SPOKEN_LABELS, ReadingLog())
     labels = tuple(dict.fromkeys([*FILLERS, *(event.label for event in events)]))
     speakers = tuple(dict.fromkeys(event.speaker for event in events if event.speaker))
     return Detection(**media.facts, events=tuple(events), labels=labels, speakers=speakers)

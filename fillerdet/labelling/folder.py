@@ -39,7 +39,7 @@ def label(
     for name in FILES:
         check_not_input(folder / name, [Path(corpus, RECORDINGS)])
     detector = Detector("all", DOUBTFUL, model, "candidates", transcript, recogniser, listener or DEFAULT_WHISPER)
-    detector.prepare([str(recording.path) for recording in recordings])
+    detector.prepare([str(recording.path) for recording in recordings], on_note, on_progress)
     on_note(
         f"Labelling {len(recordings)} recordings, {sum(bool(recording.text) for recording in recordings)} with a "
         "transcript"

@@ -12,16 +12,21 @@ from fillerdet.core.words import Transcript, Word
 from fillerdet.methods.crnn.model import Model, ModelSettings
 from fillerdet.methods.crnn.spans import SpanRule
 from fillerdet.results.scores import FrameScores
+from fillerdet.runtime.progress import OnNote, OnProgress
 
 
 @dataclass(frozen=True)
 class Search:
-    """The settings of one search: a rule for each label group, the threads to use, and any transcript."""
+    """The settings of one search: a rule for each label group, the threads to use, and any words that are known.
+
+    `transcript` is the user's. `recognised` are the recogniser's words from an earlier run.
+    """
 
     rules: Mapping[str, SpanRule]
     threads: int
     transcript: Transcript | None = None
     keep_scores: bool = False
+    recognised: list[Word] | None = None
 
 
 @dataclass
@@ -31,6 +36,8 @@ class Findings:
     events: list[Event]
     words: list[Word] | None = None
     scores: FrameScores | None = None
+    # Measured only where there are words.
+    speech_seconds: float = 0
 
 
 class Method(Protocol):
@@ -41,6 +48,8 @@ class Method(Protocol):
     # Large models and a GPU are shared better by threads.
     needs_one_process: bool
     has_words: bool
+    # The name of the recogniser that it runs, if any.
+    recogniser: str | None
     # The user's files that it reads.
     inputs: Sequence[Path]
 
@@ -48,8 +57,11 @@ class Method(Protocol):
     def fingerprint(self) -> str:
         """A string that changes whenever anything changes that could alter a result."""
 
-    def prepare(self, recordings: Sequence[str]) -> None:
-        """Load models and check inputs, so that a run over many recordings fails once, at its start."""
+    def prepare(self, recordings: Sequence[str], recognises: bool, on_note: OnNote, on_progress: OnProgress) -> None:
+        """Load models and check inputs, so that a run over many recordings fails once, at its start.
+
+        `recognises` is false if all their words are stored.
+        """
 
     def transcript_of(self, recording: str | None) -> Transcript | None: ...
 

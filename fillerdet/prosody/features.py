@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from fillerdet.audio.contours import Contours
 from fillerdet.core.clock import FRAME_SECONDS
 from fillerdet.core.intervals import Interval, total_duration, union
 from fillerdet.core.masks import intervals_of, runs, smoothed, trailing_max
-from fillerdet.prosody.contours import Contours
 
 # The features, grouped by the name that `causes` gives them.
 FEATURE_GROUPS = {

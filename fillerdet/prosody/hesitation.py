@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from fillerdet.audio.contours import contours_of
 from fillerdet.conversation.conversation import Conversation
 from fillerdet.conversation.speech import SpeakerKey, speech_by_speaker
 from fillerdet.core.errors import FillerdetError, OnError, passed_to, reraise
@@ -18,7 +19,6 @@ from fillerdet.detection.recordings import Recordings
 from fillerdet.formats.labels.files import source_for
 from fillerdet.formats.labels.ratings import Stretch, read_stretches
 from fillerdet.prosody.committee import Committee, load_committee
-from fillerdet.prosody.contours import contours_of
 from fillerdet.prosody.features import FEATURES, Prosody, to_frames, with_relative
 from fillerdet.runtime.files import StrPath
 from fillerdet.runtime.progress import OnNote, OnProgress, ignore

@@ -6,13 +6,15 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from fillerdet.audio.finding import distinct_names
+from fillerdet.core.errors import FillerdetError
 from fillerdet.cutting.captions import Captions
-from fillerdet.cutting.plan.edits import CutOptions
+from fillerdet.cutting.cut_words import captions_text
 from fillerdet.cutting.plan.planner import Planner
 from fillerdet.cutting.render.writer import TIMELINE_SUFFIXES, CutWriter
 from fillerdet.cutting.result import CutResult
 from fillerdet.formats.escaping import counted
 from fillerdet.formats.timelines.timecode import TimelineOptions
+from fillerdet.formats.transcripts.writers import TRANSCRIPT_FORMATS
 from fillerdet.formats.writers import FORMATS, Destination
 from fillerdet.review.session import ReviewSession
 from fillerdet.runtime.files import write_whole
@@ -26,6 +28,24 @@ CUTS = {
     ".edl": "EDL",
     ".otio": "OpenTimelineIO",
 }
+CAPTIONS = {
+    "cut-srt": "Captions of the cut, SRT",
+    "cut-vtt": "Captions of the cut, WebVTT",
+    "cut-text": "Transcript of the cut",
+}
+
+
+def export_captions(session: ReviewSession, revision: str, kind: str, folder: Path) -> tuple[Path, list[str]]:
+    """Write the captions or the transcript of the cut recording. Returns its path, and a summary."""
+    with session.lock:
+        session.shown(revision)
+        if not session.words:
+            raise FillerdetError("captions need words; open the review with --edit or --transcript")
+        format, plan = kind.removeprefix("cut-"), session.plan()
+        text = captions_text(session.words, plan, session.time_map(plan), format)
+    path = folder / f"{Path(session.paths[0]).stem}-cut{TRANSCRIPT_FORMATS[format]}"
+    write_whole(path, text.encode("utf-8", "surrogateescape"))
+    return path, [f"Exported {path.name}."]
 
 
 def export_labels(session: ReviewSession, revision: str, name: str, folder: Path) -> tuple[Path, list[str]]:
@@ -56,10 +76,13 @@ def export_cut(session: ReviewSession, revision: str, kind: str, folder: Path) -
         targets, Captions((), {}), TimelineOptions(), True, lambda _, share: session.on_progress(share, 1)
     )
     with session.lock:
-        conversation = session.shown(revision).conversation
+        planner = session.shown(revision)
+        conversation = planner.conversation
         conversation.check_undamaged()
-        plan = Planner(conversation, CutOptions(remove=kind != "mute", whole_tracks=is_timeline)).plan()
-        writer.write(plan, result)
+        options = replace(planner.options, remove=kind != "mute", whole_tracks=is_timeline)
+        # A zip file can hold the captions too. Beside a single file they are an export of their own.
+        spoken = {folder / f"{stem}-cut.srt": session.words} if session.words and len(set(targets.values())) > 1 else {}
+        writer.write(Planner(conversation, options).plan(), result, spoken=spoken)
     lines = [line.replace(f"{folder}{os.sep}", "") for line in result.summary()]
     if len(result.outputs) == 1:
         return result.outputs[0], lines

@@ -6,12 +6,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from fillerdet.audio.finding import as_paths, recordings_in
 from fillerdet.audio.media import MediaFile
 from fillerdet.core.errors import FillerdetError, passed_to, reraise
 from fillerdet.core.labels import checked_task
+from fillerdet.cutting.options import checked_options
+from fillerdet.cutting.plan.edits import EDITING_PAUSE_SECONDS
+from fillerdet.cutting.stretches import Stretches
 from fillerdet.detection.detector import Detector
 from fillerdet.detection.recordings import Recordings
+from fillerdet.detection.transcribing import editing_detector
+from fillerdet.detection.word_store import WordStore
 from fillerdet.formats.stored.review import review_path
+from fillerdet.methods.candidates.method import DEFAULT_RECOGNISER
 from fillerdet.prosody.committee import load_committee
 from fillerdet.results.detection import Detection
 from fillerdet.review.local import LocalServer
@@ -19,7 +26,7 @@ from fillerdet.review.server import ReviewServer
 from fillerdet.review.session import ReviewSession
 from fillerdet.runtime.extras import require_extra
 from fillerdet.runtime.files import StrPath
-from fillerdet.runtime.progress import OnNote, ignore
+from fillerdet.runtime.progress import OnNote, OnProgress, ignore
 
 
 @contextmanager
@@ -29,14 +36,23 @@ def open_review(
     task: str = "fillers",
     events: StrPath | Detection | Iterable[StrPath | Detection] = (),
     conversation: bool | None = None,
+    edit: bool = False,
+    force: bool = False,
+    max_pause: float | None = None,
+    protect: Stretches = (),
+    remove: Stretches = (),
     port: int = 0,
     on_note: OnNote = ignore,
+    on_progress: OnProgress = ignore,
     **detection: Any,
 ) -> Iterator[LocalServer]:
     """Open the review page's server as a context manager. It has a `url`, and answers once you call `serve_forever`.
 
     The options are those of `stats`. With the `task` "hesitation" it asks for ratings, and takes the `model` and
     `speakers` of `hesitation`.
+
+    edit: review what `edit` cuts, with its options. That is the default for recordings whose words are stored.
+    force, max_pause, protect, remove: as for `cut`.
     """
     if checked_task(task) == "text":
         raise FillerdetError("a review is of fillers or of hesitation")
@@ -53,7 +69,15 @@ def open_review(
     def skip(error: FillerdetError) -> None:
         on_note(f"Skipped {error}")
 
-    detector = Detector.from_options(detection)
+    audio = as_paths(audio)
+    renew = edit or bool(events) or any(value is not None for value in detection.values())
+    paths, store = recordings_in(audio, ignore), WordStore(DEFAULT_RECOGNISER, False, None)
+    edit = edit or (not renew and bool(paths) and all(map(store.read, paths)))
+    max_pause = EDITING_PAUSE_SECONDS if edit and max_pause is None else max_pause
+    # For `edit` the threshold is the least confidence to cut, and otherwise the least to list.
+    options = checked_options(detection.pop("threshold", None) if edit else None, force, max_pause, protect, remove)
+    detector = editing_detector(detection) if edit else Detector.from_options(detection)
+    detector.list_down_to(options.threshold)
     recordings = Recordings(
         audio, detector, events=events, conversation=conversation, follow_reviews=False, on_note=on_note, on_error=skip
     )
@@ -65,10 +89,10 @@ def open_review(
             readable.append(path)
     if not readable:
         raise FillerdetError("there is no recording to review")
-    renew = bool(events) or any(value is not None for value in detection.values())
+    recordings.prepare(on_progress)
     with ExitStack() as resources:
         sessions = [
-            resources.enter_context(closing(ReviewSession(paths, recordings, renew)))
+            resources.enter_context(closing(ReviewSession(paths, recordings, renew, options)))
             for paths in recordings.grouped_paths(readable)
         ]
         if len(sessions) == 1 and any(review_path(path).exists() for path in readable):

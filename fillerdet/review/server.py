@@ -9,10 +9,11 @@ from urllib.parse import quote
 
 from fillerdet.audio.finding import distinct_names
 from fillerdet.formats.writers import FORMATS
-from fillerdet.review.exports import CUTS, export_cut, export_labels
+from fillerdet.review.exports import CAPTIONS, CUTS, export_captions, export_cut, export_labels
 from fillerdet.review.local import LocalHandler, LocalServer
-from fillerdet.review.playback import as_cut, excerpt_wav
+from fillerdet.review.playback import as_cut, edited_part, excerpt_wav
 from fillerdet.review.session import ReviewSession, new_id
+from fillerdet.review.transcript import edit_words, paragraphs_of
 
 KEPT_EXPORTS = 2
 
@@ -36,9 +37,8 @@ class ReviewServer(LocalServer):
         for key in list(self.downloads)[:-KEPT_EXPORTS]:
             shutil.rmtree(self.downloads.pop(key).parent, ignore_errors=True)
         key = new_id()
-        self.downloads[key], lines = (export_cut if kind in CUTS else export_labels)(
-            session, revision, kind, self.scratch / key
-        )
+        write = export_cut if kind in CUTS else export_captions if kind in CAPTIONS else export_labels
+        self.downloads[key], lines = write(session, revision, kind, self.scratch / key)
         return {"key": key, "lines": lines}
 
 
@@ -51,7 +51,9 @@ class Handler(LocalHandler):
         match self.command, action if session else route:
             case "GET", "recordings":
                 formats = {name: writer.title for name, writer in FORMATS.items()}
-                self.send_json({"recordings": self.server.names(), "cuts": CUTS, "formats": formats})
+                self.send_json(
+                    {"recordings": self.server.names(), "cuts": CUTS, "captions": CAPTIONS, "formats": formats}
+                )
             case "GET", "review" if session:
                 self.send_json(session.state())
             case "GET", "revision" if session:
@@ -65,6 +67,13 @@ class Handler(LocalHandler):
                 self.send(as_cut(session, query["id"]), "audio/wav")
             case "POST", "decisions" if session:
                 self.send_json(session.decide(**self.posted()))
+            case "GET", "transcript" if session:
+                session.current()
+                self.send_json(paragraphs_of(session.words))
+            case "GET", "edited" if session:
+                self.send_json(edited_part(session, float(query["start"])))
+            case "POST", "words" if session:
+                self.send_json(edit_words(session, **self.posted()))
             case "POST", "export" if session:
                 self.send_json(self.server.export(session, **self.posted()))
             case "GET", "download" if query["key"] in self.server.downloads:

@@ -6,25 +6,37 @@ from dataclasses import replace
 from threading import RLock
 from typing import Any
 
+import numpy as np
+
 from fillerdet.conversation.conversation import Conversation
 from fillerdet.conversation.fingerprint import check_review_fits, fingerprint_of
+from fillerdet.conversation.speech import words_of
 from fillerdet.conversation.tracks import Track
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.events import LEAST_CUT_THRESHOLD, PENDING, REVIEW_FIELDS, Event, with_stored_thresholds
-from fillerdet.core.intervals import Interval
+from fillerdet.core.intervals import Interval, total_duration
 from fillerdet.core.labels import FILLER_GROUP
-from fillerdet.cutting.plan.edits import CutOptions
+from fillerdet.core.masks import runs
+from fillerdet.core.words import Word
+from fillerdet.cutting.cut_words import are_cut
+from fillerdet.cutting.options import within
+from fillerdet.cutting.plan.edits import CutOptions, EditPlan
 from fillerdet.cutting.plan.planner import Planner
+from fillerdet.cutting.render.media import video_frame_times
+from fillerdet.cutting.time_map import TimeMap, on_frames
 from fillerdet.detection.reading import Keep, find_nothing
 from fillerdet.detection.recordings import Recordings
+from fillerdet.detection.transcribing import check_understood
 from fillerdet.formats.stored.result import without_none
 from fillerdet.formats.stored.review import Review, read_review, review_path, stored_item, write_review
+from fillerdet.formats.transcripts.cues import in_turns
 from fillerdet.runtime.files import file_identity, read_bytes
 from fillerdet.runtime.resume import digest
 
 Change = dict[str, Any]
 # What a person can change of an item.
 DECIDED = ("start", "end", "label", "status", "start_is_final", "end_is_final")
+OUTCOME = ("start", "end", "action", "reason")
 
 
 class ReviewSession:
@@ -33,8 +45,8 @@ class ReviewSession:
     With `renew`, the undecided events of an existing review are replaced by new detections.
     """
 
-    def __init__(self, paths: Sequence[str], recordings: Recordings, renew: bool) -> None:
-        self.paths, self.recordings, self.renew = paths, recordings, renew
+    def __init__(self, paths: Sequence[str], recordings: Recordings, renew: bool, options: CutOptions) -> None:
+        self.paths, self.recordings, self.renew, self.options = paths, recordings, renew, options
         self.lock = RLock()
         self.progress, self.closed = 0.0, False
         self.planner: Planner | None = None
@@ -42,6 +54,8 @@ class ReviewSession:
         self.reviews: list[Review] = []
         self.revision = ""
         self.frame_times: list[float] | None = None
+        self.words: list[Word] = []
+        self.planned: EditPlan | None = None
 
     def close(self) -> None:
         self.closed = True
@@ -63,6 +77,8 @@ class ReviewSession:
             check_review_fits(file, review, track)
             return track
         track = self.recordings.track(path, on_progress=self.on_progress)
+        if not track.is_understood:
+            check_understood(Conversation([track]))
         if review:
             check_review_fits(file, review, track)
         decided = review.decisions if review else []
@@ -89,7 +105,9 @@ class ReviewSession:
                 and identities == self.identities
                 and all(review_path(path).exists() for path in self.paths)
             ):
-                self.planner = Planner(Conversation([*map(self.opened_track, self.paths)]), CutOptions())
+                conversation = Conversation([*map(self.opened_track, self.paths)])
+                self.planner = Planner(conversation, within(self.options, conversation))
+                self.words = [word for turn in in_turns(words_of(conversation)) for word in turn]
                 self.identities = identities
                 self.renew = False
                 self.revision = ""
@@ -97,32 +115,51 @@ class ReviewSession:
             revision = digest(b"".join(read_bytes(review_path(path)) for path in self.paths))
             if revision != self.revision:
                 self.reviews = [read_review(review_path(path)) for path in self.paths]
-                self.revision = revision
+                self.revision, self.planned = revision, None
                 for track, review in zip(self.planner.conversation.tracks, self.reviews, strict=True):
                     track.events = list(review.events)
                     track.cut_thresholds = with_stored_thresholds(track.cut_thresholds, review.cut_thresholds)
                 self.planner.conversation.attribute_events()
             return self.planner
 
-    def state(self) -> dict[str, Any]:
+    def plan(self) -> EditPlan:
+        """Return the plan of the cut as the decisions now stand."""
         with self.lock:
             planner = self.current()
-            conversation, verdicts = planner.conversation, planner.plan().verdicts
+            self.planned = self.planned or planner.plan()
+            return self.planned
+
+    def time_map(self, plan: EditPlan) -> TimeMap:
+        """Return the times of a plan as they are in an exported recording."""
+        if self.frame_times is None:
+            self.frame_times = video_frame_times(plan.media)
+        return TimeMap(on_frames(plan.removed, self.frame_times))
+
+    def state(self) -> dict[str, Any]:
+        with self.lock:
+            conversation, plan = self.current().conversation, self.plan()
+            verdicts = plan.verdicts
             items = [
                 without_none(event, REVIEW_FIELDS)
-                | {"id": page_id(event), "outcome": vars(verdicts[event].edit) if event in verdicts else None}
+                | {
+                    "id": page_id(event),
+                    "outcome": without_none(verdicts[event].edit, OUTCOME) if event in verdicts else None,
+                }
                 for event in conversation.events
             ]
             labels = [
                 *self.recordings.detector.method.settings.labels,
                 *(label for review in self.reviews for label in review.labels),
             ]
+            least = conversation.tracks[0].cut_thresholds.get(FILLER_GROUP, LEAST_CUT_THRESHOLD)
             return {
                 "revision": self.revision,
                 "duration": conversation.duration,
                 "items": items,
                 "choices": list(dict.fromkeys(labels)),
-                "cutThreshold": conversation.tracks[0].cut_thresholds.get(FILLER_GROUP, LEAST_CUT_THRESHOLD),
+                "cutThreshold": least if self.options.threshold is None else self.options.threshold,
+                "struck": runs(np.array(are_cut(self.words, plan), bool)),
+                "secondsRemoved": total_duration(plan.removed),
             }
 
     def decide(self, changes: Sequence[Change]) -> dict[str, Any]:

@@ -98,6 +98,13 @@ def check_free(path: Path, overwrite: bool) -> None:
         raise FillerdetError(f"{path}: exists and may hold edits; add --overwrite to replace it")
 
 
+def check_can_write(path: Path) -> None:
+    """Refuse a path that cannot be written, before long work is spent on its content."""
+    folder = next(folder for folder in path.absolute().parents if os.path.exists(folder))
+    if not (os.path.exists(path) or (folder.is_dir() and os.access(folder, os.W_OK))):
+        raise FillerdetError(f"{path}: cannot write, as {folder} is not a folder that you may write to")
+
+
 def take_lock(file: BinaryIO) -> None:
     """Lock an open file until its process ends. Windows needs no lock, as it never deletes an open file."""
     if sys.platform != "win32":

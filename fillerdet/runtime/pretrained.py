@@ -1,5 +1,6 @@
 """Loading a transformers model by name or from a folder."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,10 +12,11 @@ from safetensors import SafetensorError
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.runtime.cpu import has_fast_bfloat16
+from fillerdet.runtime.downloads import REVISIONS, download_error
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-# The bundled classifier was trained on exactly these weights.
-REVISIONS = {"openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d"}
+# Otherwise transformers asks its hub to convert a model's weights, which is a request that the user did not make.
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
 Loaded = TypeVar("Loaded")
 
@@ -29,10 +31,7 @@ def loading(name: str, option: str) -> Iterator[None]:
         cause = str(error).strip().splitlines()[0]
         if Path(name).is_dir() or not isinstance(error, OSError):
             raise FillerdetError(f"{option} {name}: not a model that this can use ({cause})") from error
-        raise FillerdetError(
-            f"{option} {name}: no such folder, and it did not download. "
-            f"With a connection, run: hf download {name} --local-dir FOLDER; then give {option} FOLDER"
-        ) from error
+        raise download_error(name, option, error) from error
 
 
 def pretrained(load: Callable[..., Loaded], name: str, **options: Any) -> Loaded:
@@ -40,7 +39,7 @@ def pretrained(load: Callable[..., Loaded], name: str, **options: Any) -> Loaded
     options |= {"revision": REVISIONS[name]} if name in REVISIONS else {}
     try:
         return load(name, local_files_only=True, **options)
-    except OSError:
+    except (OSError, TypeError, ValueError):  # A download that stopped half way raises any of these.
         return load(name, **options)
 
 

@@ -7,10 +7,10 @@ import pytest
 from praatio import textgrid
 
 from fillerdet import SAMPLE, FillerdetError, evaluate, hesitation, train
+from fillerdet.audio.contours import contours_of
 from fillerdet.core.intervals import Interval
 from fillerdet.corpus.ratings import read_rated_corpus
 from fillerdet.prosody.committee import read_committee
-from fillerdet.prosody.contours import contours_of
 from fillerdet.prosody.features import FEATURES, Prosody
 from fillerdet.prosody.learning import fit_committee
 from tests.label_files import write_textgrid

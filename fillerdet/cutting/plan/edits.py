@@ -13,6 +13,8 @@ REMOVED, MUTED, KEPT = "removed", "muted", "kept"
 # The labels of edits that are not events: a shortened pause, and a stretch that the user named.
 PAUSE_LABEL, OWN_LABEL = "pause", "stretch"
 FADE_SECONDS = 0.012
+# `edit` shortens a longer pause to this.
+EDITING_PAUSE_SECONDS = 2.0
 
 
 class Reason(StrEnum):
@@ -60,6 +62,7 @@ class Edit(Interval):
     confidence: float | None = field(default=None, compare=False)
     speaker: str | None = field(default=None, compare=False)
     text: str | None = field(default=None, compare=False)
+    cause: Reason | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,7 @@ class EditPlan:
 
     media, mutes: one item for each track.
     edits: a row for each event, shortened pause and named stretch, in order of time.
+    protected: the intervals that the user protected or rejected.
     cleared: the intervals in which no track has sound left after muting.
     removed: the intervals to take out of all tracks.
     spare: the pauses into which a timeline may widen a cut, to reach a whole video frame. Only with `whole_tracks`.
@@ -101,6 +105,7 @@ class EditPlan:
     verdicts: dict[Event, Verdict]
     edits: list[Edit]
     mutes: list[list[Mute]]
+    protected: list[Interval]
     cleared: list[Interval]
     removed: list[Interval]
     spare: list[Interval]

@@ -122,6 +122,12 @@ class Pauses:
                     removed += taken(spare, excess, inside)
         return removed
 
+    def apart_from(self, removed: Sequence[Interval], cleared: Sequence[Interval]) -> list[Interval]:
+        """Return the `removed` intervals that lie in a pause of their own, and not in one beside a cleared filler."""
+        joined = union([*self.stretches()[0], *cleared], CLICK_SECONDS)
+        beside = [pause for pause, fillers in zip(joined, overlapping(joined, cleared), strict=True) if fillers]
+        return [part for part, near in zip(removed, overlapping(removed, beside), strict=True) if not near]
+
 
 def taken(parts: Sequence[Interval], seconds: float, fillers: Sequence[Interval]) -> list[Interval]:
     """Choose `seconds` to remove, as the same share of each of `parts`.

@@ -5,13 +5,14 @@ Each event that the rules allow is muted. Where nobody else speaks, time is then
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from threadpoolctl import threadpool_limits
 
 from fillerdet.conversation.conversation import Conversation
 from fillerdet.core.events import ACCEPTED, REJECTED, Event
 from fillerdet.core.intervals import Interval, bounds, difference, gaps, overlapping, union
+from fillerdet.core.labels import DELETION
 from fillerdet.cutting.plan.crosstalk import Crosstalk
 from fillerdet.cutting.plan.edits import (
     FADE_SECONDS,
@@ -33,9 +34,6 @@ from fillerdet.cutting.plan.rules import KEEP_RULES, MUTE_RULES, channels_to_mut
 from fillerdet.cutting.plan.site import Site, surroundings_in
 from fillerdet.runtime.parallel import core_count, threaded_map
 
-# A shortened pause is listed by itself only if no cut lies within so many seconds.
-OWN_PAUSE_SECONDS = 2
-
 
 class Planner:
     """Plans the cut of one conversation. Verdicts are cached, so a review can plan again after every decision."""
@@ -44,6 +42,7 @@ class Planner:
         self.conversation, self.options = conversation, options
         self.pauses, self.crosstalk = Pauses(conversation.levels, conversation.samples), Crosstalk(conversation)
         self.words = [sorted(track.words or (), key=lambda word: word.middle) for track in conversation.tracks]
+        self.has_music_at = cache(partial(has_music, conversation, range(len(conversation.track_of))))
         self.known: dict[tuple[Event, bool], Verdict] = {}
 
     def plan(self, events: Sequence[Event] | None = None) -> EditPlan:
@@ -69,8 +68,8 @@ class Planner:
         removed: list[Interval] = []
         if options.remove:
             removed = self.removals(cleared, untouchable)
-            for (start, end), near in zip(removed, overlapping(removed, cleared, OWN_PAUSE_SECONDS), strict=True):
-                edits += [Edit(start, end, PAUSE_LABEL, REMOVED, file=file)] if options.max_pause and not near else []
+            shortened = self.pauses.apart_from(removed, cleared) if options.max_pause else []
+            edits += [Edit(start, end, PAUSE_LABEL, REMOVED, file=file) for start, end in shortened]
             spliced = [verdict.edit for verdict in verdicts.values() if verdict.is_splice]
             removed = union([*removed, *named, *spliced], FADE_SECONDS)
         else:
@@ -82,6 +81,7 @@ class Planner:
             verdicts=verdicts,
             edits=sorted(edits),
             mutes=[*map(joined, mutes)],
+            protected=protected,
             cleared=cleared,
             removed=removed,
             spare=difference(self.pauses.stretches()[0], untouchable) if options.whole_tracks else [],
@@ -101,7 +101,8 @@ class Planner:
             return Verdict(self.edit(event, event, KEPT, reason))
         edges = site.edges()
         assert edges
-        if reason := first_reason(MUTE_RULES, site):
+        # Deleting words in the transcript deletes their time, whoever else speaks then.
+        if event.label != DELETION and (reason := first_reason(MUTE_RULES, site)):
             if site.splice() or not (channels := channels_to_mute(site)):
                 return Verdict(self.edit(event, event, KEPT, reason))
             return Verdict(self.edit(event, edges, MUTED, reason), {site.track: self.mute(site.track, edges, channels)})
@@ -109,14 +110,13 @@ class Planner:
             return Verdict(self.edit(event, edges, REMOVED), is_splice=True)
         mutes = {
             track: self.mute(track, edges, self.conversation.channels_of(track))
-            for track in site.tracks_with_bleed(edges)
+            for track in (range(len(self.words)) if event.label == DELETION else site.tracks_with_bleed(edges))
         }
         return Verdict(self.edit(event, edges, REMOVED if self.options.remove else MUTED), mutes, is_alone=True)
 
     def removals(self, cleared: Sequence[Interval], untouchable: Sequence[Interval]) -> list[Interval]:
         """Return the time to take out of muted events and of pauses. Parts that are too short to fade are left."""
-        has_music_at = partial(has_music, self.conversation, range(len(self.conversation.track_of)))
-        shortened = self.pauses.removals(cleared, self.options.max_pause, has_music_at)
+        shortened = self.pauses.removals(cleared, self.options.max_pause, self.has_music_at)
         return [
             part for part in union(difference(shortened, untouchable), FADE_SECONDS) if part.duration > 2 * FADE_SECONDS
         ]
@@ -132,6 +132,7 @@ class Planner:
             event.as_result().confidence,
             event.speaker,
             event.text,
+            reason,
         )
 
     def mute(self, track: int, interval: Interval, channels: Sequence[int]) -> Mute:

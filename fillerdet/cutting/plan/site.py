@@ -1,5 +1,6 @@
 """What the audio says about one event: its edges, and the music and voices around it."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 
@@ -10,13 +11,13 @@ from fillerdet.audio.levels import HOP_SECONDS, to_hops
 from fillerdet.conversation.conversation import Conversation
 from fillerdet.core.events import ACCEPTED, Event
 from fillerdet.core.intervals import Interval
-from fillerdet.core.labels import REPEAT, WORD_LABELS
+from fillerdet.core.labels import REPEAT, SPOKEN_LABELS
 from fillerdet.core.words import Word
 from fillerdet.cutting.plan.crosstalk import Crosstalk
 from fillerdet.cutting.plan.edits import CutOptions
 from fillerdet.cutting.plan.music import has_music
 from fillerdet.cutting.plan.surroundings import Surroundings
-from fillerdet.cutting.plan.word_cuts import between_takes, dip_edges, neighbours
+from fillerdet.cutting.plan.word_cuts import between_takes, dip_edges, neighbours, snapped_edges
 from fillerdet.language.vocabulary import spelling
 
 # A channel has bleed to mute if it rises this far over its noise floor, in dB.
@@ -65,7 +66,7 @@ class Site:
     def find_edges(self) -> Interval | None:
         """Return the interval to cut, or None for words that have no quiet point at an edge."""
         event = self.event
-        if event.label in WORD_LABELS:
+        if event.label in SPOKEN_LABELS:
             return self.splice() or self.word_edges()
         found = surroundings_in(self.conversation, self.track, self.channels, event).edges()
         edges = Interval(
@@ -78,10 +79,16 @@ class Site:
         first = max(0, to_hops(event.start) - WORD_CONTEXT_HOPS)
         level = self.conversation.levels[self.channels, first : to_hops(event.end) + WORD_CONTEXT_HOPS].max(axis=0)
         nearby = [word.shifted(-first * HOP_SECONDS) for word in neighbours(self.words, event) if word]
+        if self.has_aligned_words():
+            return snapped_edges(level, event.shifted(-first * HOP_SECONDS), nearby).shifted(first * HOP_SECONDS)
         if edges := dip_edges(level, event.shifted(-first * HOP_SECONDS), nearby):
             return edges.shifted(first * HOP_SECONDS)
         # A reviewer who accepted it has heard the cut.
         return Interval(event.start, event.end) if self.is_insisted else None
+
+    def has_aligned_words(self) -> bool:
+        first = bisect_left(self.words, self.event.start, key=lambda word: word.middle)
+        return any(word.is_aligned and self.event.holds(word.middle) for word in self.words[first : first + 1])
 
     def find_music(self) -> bool:
         """Return whether the speaker's own channels have music."""

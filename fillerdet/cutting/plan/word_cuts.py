@@ -1,4 +1,4 @@
-"""Finding where to cut words. A recogniser's times are too coarse for that, so the edges come from the audio."""
+"""Finding where to cut words. Unless they were aligned, their times are coarse, and the audio gives the edges."""
 
 import math
 from bisect import bisect_left
@@ -17,6 +17,8 @@ from fillerdet.core.words import Word
 BEFORE_SECONDS, AFTER_SECONDS, INSIDE_SECONDS = 0.2, 0.35, 0.05
 # Decibels that an edge must lie under the words on both its sides.
 CLEAN_DIP, PEAK_SECONDS = 13, 0.25
+# How far an aligned edge may move inside speech and into a pause, and what it must gain by moving.
+SNAP_SECONDS, PAUSE_SNAP_SECONDS, SNAP_DECIBELS_A_SECOND = 0.04, 0.15, 100
 SHIFT_HOPS, MATCH_HOPS = 10, 4
 # The mean difference of log-mel features up to which two takes sound alike.
 ALIKE = 0.3
@@ -56,6 +58,26 @@ def dip_edges(level: np.ndarray, event: Event, words: Sequence[Word]) -> Interva
     )
     end = event.end if event.end_is_final else dip_in(level, Interval(event.end - inside, latest), prefers_late=False)
     return Interval(start, end) if start is not None and end is not None and end - start > event.duration / 2 else None
+
+
+def snapped_edges(level: np.ndarray, event: Event, words: Sequence[Word]) -> Interval:
+    """Return the edges of words that were aligned to the sound, each moved to the quietest point close by.
+
+    Toward a pause an edge may move further, so that it takes the word's soft beginning and end with it.
+    """
+    before, after = neighbours(words, event)
+    inside = min(SNAP_SECONDS, event.duration / 4)
+
+    def quietest(edge: float, inner: float, outer: float) -> float:
+        hops = np.arange(to_hops(min(inner, outer)), to_hops(max(inner, outer)) + 1).clip(0, len(level) - 1)
+        times = (hops + 0.5) * HOP_SECONDS
+        return float(times[(level[hops] + SNAP_DECIBELS_A_SECOND * np.abs(times - edge)).argmin()])
+
+    earliest = max(event.start - PAUSE_SNAP_SECONDS, min(before.end, event.start) - SNAP_SECONDS / 2 if before else 0)
+    latest = min(event.end + PAUSE_SNAP_SECONDS, max(after.start, event.end) + SNAP_SECONDS / 2 if after else math.inf)
+    start = event.start if event.start_is_final else quietest(event.start, event.start + inside, earliest)
+    end = event.end if event.end_is_final else quietest(event.end, event.end - inside, latest)
+    return Interval(start, end) if start < end else Interval(event.start, event.end)
 
 
 def between_takes(samples_of: Callable[[float, float], np.ndarray], event: Interval, again: float) -> Interval | None:

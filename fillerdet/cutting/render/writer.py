@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from fillerdet.core.words import Word
 from fillerdet.cutting.captions import Captions
+from fillerdet.cutting.cut_words import captions_text
 from fillerdet.cutting.plan.edits import EditPlan
 from fillerdet.cutting.render.media import Rendering, video_frame_times
 from fillerdet.cutting.render.timelines import reaper_project, timeline_edit
@@ -31,8 +33,17 @@ class CutWriter:
     overwrite: bool
     on_progress: OnProgress
 
-    def write(self, plan: EditPlan, result: CutResult, dry_run: bool = False) -> None:
-        """Render the plan, and add its edits, outputs and notes to `result`. A dry run writes no file."""
+    def write(
+        self,
+        plan: EditPlan,
+        result: CutResult,
+        dry_run: bool = False,
+        spoken: Mapping[Path, Sequence[Word]] | None = None,
+    ) -> None:
+        """Render the plan, and add its edits, outputs and notes to `result`. A dry run writes no file.
+
+        `spoken` has the words of which to write captions, by the path of their SRT file.
+        """
         paths = [media.path or "the audio" for media in plan.media]
         targets = [self.targets[path] for path in paths if self.targets]
         suffix = targets[0].suffix.lower() if targets else ""
@@ -51,10 +62,12 @@ class CutWriter:
         texts |= self.captions.moved(
             times, plan.edits, duration, lambda: timeline_for(lead, self.timeline).start_seconds
         )
+        texts |= {target: captions_text(words, plan, times) for target, words in (spoken or {}).items()}
         if not dry_run:
             notes += self.write_files(plan, times, texts, [] if suffix in TIMELINE_SUFFIXES else targets)
             result.outputs += list(dict.fromkeys([*targets, *texts]))
         result.add(plan.edits, paths, times)
+        result.seconds += duration
         result.notes += notes
 
     def write_files(

@@ -8,7 +8,7 @@ from enum import StrEnum
 from fillerdet.core.errors import ManyErrors
 from fillerdet.core.events import Event
 from fillerdet.core.intervals import Interval
-from fillerdet.core.labels import FILLER_GROUP, LABELS, WORD_LABELS
+from fillerdet.core.labels import FILLER_GROUP, LABELS, SPOKEN_LABELS
 from fillerdet.formats.escaping import one_line, rounded_down
 from fillerdet.formats.times import confidence_in
 from fillerdet.results.detection import Detection
@@ -87,7 +87,7 @@ def read_mark(
 ) -> Mark:
     """Create a mark, parsing the confidence and speaker that `label_with_doubt` and `label_with_speaker` wrote."""
     label, _, named = text.strip().partition(" [")
-    if named.endswith("]") and label.partition("?")[0] in (*LABELS, *WORD_LABELS, FILLER_GROUP):
+    if named.endswith("]") and label.partition("?")[0] in (*LABELS, *SPOKEN_LABELS, FILLER_GROUP):
         text, speaker = label, speaker or named[:-1]
     if doubt := DOUBT.fullmatch(text.strip()[:200]):
         text, confidence = doubt[1], confidence_in(doubt[2])

@@ -11,7 +11,7 @@ from typing import Any
 
 from fillerdet.core.events import RESULT_FIELDS, Event
 from fillerdet.core.media import MediaInfo, Video
-from fillerdet.core.words import Word
+from fillerdet.core.words import WORD_FIELDS, Word
 from fillerdet.results.detection import Detection
 from fillerdet.runtime.files import read_text, relative_path
 from fillerdet.runtime.stored import StoredFormat
@@ -40,7 +40,7 @@ def stored_recording(detection: Detection, folder: Path | None) -> dict[str, Any
     if folder and detection.path and not os.path.isabs(detection.path):
         stored["path_from_here"] = relative_path(detection.path, folder)
     if detection.words is not None:
-        stored["words"] = [without_none(word, vars(word)) for word in detection.words]
+        stored["words"] = [without_none(word, WORD_FIELDS) for word in detection.words]
     return stored
 
 

@@ -21,7 +21,7 @@ from fillerdet.runtime.files import StrPath
 TEXT_KEYS = ("punctuated_word", "word", "text", "value", "content")
 SPEAKER_KEYS = ("speaker", "speaker_label", "speakerLabel", "speaker_id", "speakerTag", "speaker_tag")
 WORD_LISTS = ("words", "word_segments", "chunks", "items", "elements", "result")
-PARTS = ("results", "channels", "segments", "transcription", "monologues", "utterances", "response")
+PARTS = ("results", "channels", "segments", "transcription", "monologues", "utterances", "response", "streams")
 # Aligners' rounding can put an end this far before its start.
 REVERSED_SECONDS = 0.25
 

@@ -1,9 +1,9 @@
 """Writing timed words as text, subtitles, JSON or a TextGrid."""
 
 import json
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from fillerdet.core.intervals import Interval
@@ -11,34 +11,22 @@ from fillerdet.core.labels import Span
 from fillerdet.core.words import Word
 from fillerdet.formats.escaping import one_line
 from fillerdet.formats.labels.textgrid import TextGrid, interval_tier, textgrid_text
+from fillerdet.formats.transcripts.cues import captions_of, in_turns, single_words
 from fillerdet.formats.transcripts.subtitles import srt_of, vtt_of
 from fillerdet.language.punctuation import ends_sentence
 
 TRANSCRIPT_FORMATS = {"text": ".txt", "srt": ".srt", "vtt": ".vtt", "json": ".json", "textgrid": ".TextGrid"}
-LONGEST_CUE_LETTERS, LONGEST_CUE_SECONDS, BREAK_SECONDS = 76, 6, 0.9
+# In plain text, a longer pause starts a new line, in seconds.
+BREAK_SECONDS = 0.9
 
 
-def segments_of(words: Sequence[Word], longest_letters: float = LONGEST_CUE_LETTERS) -> list[list[Word]]:
-    segments: list[list[Word]] = []
-    for word in words:
-        latest = segments[-1] if segments else []
-        is_full = (
-            longest_letters < math.inf
-            and latest
-            and (
-                len(joined_text([*latest, word])) > longest_letters or word.end - latest[0].start > LONGEST_CUE_SECONDS
-            )
-        )
-        if (
-            not latest
-            or is_full
-            or word.speaker != latest[-1].speaker
-            or ends_sentence(latest[-1].text)
-            or word.start - latest[-1].end > BREAK_SECONDS
-        ):
-            segments.append([])
-        segments[-1].append(word)
-    return segments
+def sentences_of(turn: Sequence[Word]) -> list[list[Word]]:
+    sentences = [[turn[0]]]
+    for before, word in pairwise(turn):
+        if ends_sentence(before.text) or word.start - before.end > BREAK_SECONDS:
+            sentences.append([])
+        sentences[-1].append(word)
+    return sentences
 
 
 def joined_text(words: Iterable[Word]) -> str:
@@ -46,16 +34,17 @@ def joined_text(words: Iterable[Word]) -> str:
 
 
 def write_transcript(words: Sequence[Word], duration: float, format: str) -> str:
-    segments = segments_of(words, math.inf if format == "text" else LONGEST_CUE_LETTERS)
-    cues = [
-        Word(said[0].start, max(word.end for word in said), joined_text(said), said[0].speaker) for said in segments
-    ]
     if format == "text":
-        return "".join(f"{one_line(cue.speaker)}: {cue.text}\n" if cue.speaker else f"{cue.text}\n" for cue in cues)
+        return "".join(
+            (f"{one_line(said[0].speaker)}: " if said[0].speaker else "") + f"{joined_text(said)}\n"
+            for turn in in_turns(words)
+            for said in sentences_of(turn)
+        )
     if format == "srt":
-        return srt_of((cue, f"{cue.speaker}: {cue.text}" if cue.speaker else cue.text) for cue in cues)
+        return srt_of((cue, cue.lines) for cue in captions_of([*single_words(words)], duration, with_names=True))
     if format == "vtt":
-        return vtt_of((cue, cue.text, cue.speaker) for cue in cues)
+        cues = captions_of([*single_words(words)], duration, with_names=False)
+        return vtt_of((cue, cue.lines, cue.speaker) for cue in cues)
     if format == "json":
         # As Whisper writes it, which most programs read.
         def entry(word: Word, name: str) -> dict[str, Any]:
@@ -64,8 +53,9 @@ def write_transcript(words: Sequence[Word], duration: float, format: str) -> str
             )
 
         stored = [
-            entry(cue, "text") | {"words": [entry(word, "word") for word in said]}
-            for cue, said in zip(cues, segments, strict=True)
+            entry(Word(said[0].start, max(word.end for word in said), joined_text(said), said[0].speaker), "text")
+            | {"words": [entry(word, "word") for word in said]}
+            for said in (cue.words for cue in captions_of(words, duration, with_names=False))
         ]
         return json.dumps({"text": f" {joined_text(words)}", "segments": stored}, ensure_ascii=False, indent=2) + "\n"
     tiers, extent = [], Interval(0, max([duration, *(word.end for word in words)]))

@@ -8,8 +8,8 @@ import torch
 from transformers import WhisperConfig, WhisperFeatureExtractor, WhisperModel
 
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
-from fillerdet.methods.candidates.quantised import with_8_bit_products
 from fillerdet.runtime.pretrained import DEVICE, loading, one_core, pretrained
+from fillerdet.runtime.quantised import with_8_bit_products
 
 LAYERS, WIDTH = (4, 8), 768
 # Far shorter than Whisper's 30 s, which is faster and loses nothing here.

@@ -17,15 +17,16 @@ from fillerdet.methods.candidates.classifiers import WHISPER, centred, classifie
 from fillerdet.methods.crnn.model import Model
 from fillerdet.methods.crnn.windows import Window, WindowSettings, split_windows
 from fillerdet.methods.verifier.method import both_stages
+from fillerdet.recognition.stitching import stitched
+from fillerdet.recognition.windows import Recogniser, recognised
 from fillerdet.runtime.parallel import threaded_map
 
 if TYPE_CHECKING:
     from fillerdet.methods.candidates.encoder import Encoder
-    from fillerdet.methods.candidates.recogniser import Recogniser
 
 # Two of the encoder's pieces. With its context it fits Whisper's 30 s.
-CORE_FRAMES, CONTEXT_FRAMES = 1100, to_frames(1.5)
-SOME_VOICE = 0.3
+CORE_FRAMES, CONTEXT_FRAMES = 1100, to_frames(2)
+SOME_VOICE, SURE_VOICE = 0.3, 0.5
 SHORTEST_TO_RECOGNISE_FRAMES = 10
 
 
@@ -46,7 +47,7 @@ class Evidence:
 @dataclass(frozen=True)
 class EvidenceGatherer:
     model: Model
-    recogniser: "Recogniser | None" = None
+    recogniser: Recogniser | None = None
     encoder: "Encoder | None" = None
 
     @property
@@ -60,25 +61,24 @@ class EvidenceGatherer:
         lookahead = max(CONTEXT_FRAMES, own.lookahead_frames)
         windows = split_windows(blocks, WindowSettings(history, CORE_FRAMES, lookahead))
         parts = list(threaded_map(self.hear, windows, threads))
-        words = [
-            word.shifted(number * CORE_FRAMES * FRAME_SECONDS)
-            for number, part in enumerate(parts)
-            for word in part.words
-        ]
+        core = CORE_FRAMES * FRAME_SECONDS
+        heard = ([word.shifted(number * core) for word in part.words] for number, part in enumerate(parts))
+        words = stitched(heard, core, CONTEXT_FRAMES * FRAME_SECONDS)
         return Evidence(
             np.concatenate([part.sound for part in parts]),
             np.concatenate([part.crnn for part in parts]),
             np.concatenate([part.whisper for part in parts]) if self.encoder else None,
-            [replace(word, start=max(0, word.start)) for word in words],
+            [replace(word, start=round(max(0, word.start), 3), end=round(word.end, 3)) for word in words],
             np.concatenate([part.verifier for part in parts]) if self.verifies else None,
         )
 
     def hear(self, window: Window) -> Evidence:
-        """Return the evidence for the window's core, with times from the core's start."""
+        """Return the evidence for the window's core, and the words of its context too. Times count from the core."""
         core = slice(*window.core.indices(-(-window.samples.shape[1] // FRAME_SAMPLES))[:2])
         channels = speaking_channels(window.samples)
         samples = normalised_level(mixdown(channels))
-        sound = acoustic_features(samples)[core]
+        features = acoustic_features(samples)
+        sound = features[core]
         stages = [
             both_stages(self.model, channel, core) if self.verifies else (self.model.score(channel),)
             for channel in channels
@@ -89,13 +89,17 @@ class EvidenceGatherer:
         evidence = Evidence(sound, crnn, np.zeros((len(sound), len(LABELS)), np.float32), [], *verifier)
         if max(sound[:, VOICE_COLUMN].max(), crnn.max()) > SOME_VOICE:
             if self.encoder:
-                heard = centred(self.encoder.projected(samples, core, read_projection()))
-                evidence.whisper = classifier_scores(WHISPER, sound, heard)
+                projected = centred(self.encoder.projected(samples, core, read_projection()))
+                evidence.whisper = classifier_scores(WHISPER, sound, projected)
             if self.recogniser and len(samples) >= SHORTEST_TO_RECOGNISE_FRAMES * FRAME_SAMPLES:
                 lead = min(core.start, CONTEXT_FRAMES)
-                said = self.recogniser(samples[(core.start - lead) * FRAME_SAMPLES :])
-                moved = (word.shifted(-lead * FRAME_SECONDS) for word in said)
-                evidence.words = [word for word in moved if 0 <= word.middle < len(sound) * FRAME_SECONDS]
+                heard = slice(core.start - lead, core.stop + CONTEXT_FRAMES)
+                said = recognised(
+                    self.recogniser,
+                    samples[heard.start * FRAME_SAMPLES : heard.stop * FRAME_SAMPLES],
+                    features[heard, VOICE_COLUMN] > SURE_VOICE,
+                )
+                evidence.words = [word.shifted(-lead * FRAME_SECONDS) for word in said]
         return evidence
 
 

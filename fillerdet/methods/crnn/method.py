@@ -20,6 +20,7 @@ from fillerdet.runtime.parallel import threaded_map
 
 class CrnnMethod:
     has_words = False
+    recogniser: str | None = None
 
     def __init__(self, model: Model) -> None:
         self.model, self.settings = model, model.settings
@@ -30,7 +31,7 @@ class CrnnMethod:
     def fingerprint(self) -> str:
         return self.model.fingerprint
 
-    def prepare(self, recordings: Sequence[str]) -> None:
+    def prepare(self, *_: object) -> None:
         pass
 
     def transcript_of(self, recording: str | None) -> None:

@@ -1,6 +1,5 @@
 """The CRNN and the verifier together, on each channel."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -46,7 +45,7 @@ class VerifierMethod(CrnnMethod):
     def fingerprint(self) -> str:
         return f"{VERIFIER} {self.model.fingerprint}"
 
-    def prepare(self, recordings: Sequence[str]) -> None:
+    def prepare(self, *_: object) -> None:
         self.model.load_verifier()
 
     def score(self, samples: np.ndarray, core: slice) -> np.ndarray:

@@ -13,7 +13,18 @@ export class Decisions {
 
   // Each change has an item `before` and `after`. Returns those that were made.
   async change(changes) {
-    const made = await this.#send(changes);
+    return this.#remember(await this.#send(changes));
+  }
+
+  // Deletes or restores ranges of words. The server says which changes that takes.
+  async changeWords(ranges, cut) {
+    const { made, state } = await json(`${this.recording}/words`, { ranges, cut });
+    this.#take(state);
+    this.refused = 0;
+    return this.#remember(made);
+  }
+
+  #remember(made) {
     if (made.length) {
       this.#undoable.push(made);
       this.#redoable = [];

@@ -1,10 +1,13 @@
 import { download, json } from "./api.js";
 import { Decisions } from "./decisions.js";
-import { $, make, showList, showOverview } from "./view.js";
+import { Transcript } from "./transcript.js";
+import { $, clock, make, showList, showOverview } from "./view.js";
 import { Waveform } from "./waveform.js";
 
 const NUDGE_SECONDS = 0.02;
 const ADDED_SECONDS = 0.3;
+// After a deletion the playhead waits so far before the join, ready to play through it.
+const LEAD_SECONDS = 1.5;
 const TICK_PIXELS = 6;
 const REFRESH_MILLISECONDS = 1500;
 
@@ -58,17 +61,56 @@ const wave = new Waveform($("wave"), {
     }
     render();
   },
+  onTime: (time) => transcript.follow(time, true),
 });
+const transcript = new Transcript($("transcript"), guarded((time) => wave.playEdited(time)));
+const showsText = () => document.body.classList.contains("text");
 
 function render() {
   const items = ordered();
   showList(items, current(), Boolean(decisions));
   showOverview(items, wave);
   wave.draw(items, current());
+  if (!decisions || transcript.isEmpty) return;
+  const { struck, duration, secondsRemoved } = decisions.state;
+  transcript.mark("struck", struck);
+  $("length").textContent = `${clock(duration).slice(0, -3)} becomes ${clock(duration - secondsRemoved).slice(0, -3)}`;
+}
+
+function switchView(toText = !showsText()) {
+  document.body.classList.toggle("text", toText && !transcript.isEmpty);
+  $("play").firstChild.textContent = showsText() ? "Play the cut " : "Play ";
+  $("view").firstChild.textContent = showsText() ? "List " : "Transcript ";
+}
+
+// Delete cuts the selected words, or restores them if they are all cut.
+async function changeWords(ranges, cut = !ranges.every((range) => transcript.isStruck(range))) {
+  if (!ranges.length) return;
+  wave.stop();
+  getSelection().removeAllRanges();
+  await saved(decisions.changeWords(ranges, cut));
+  const place = Math.max(0, transcript.startOf(ranges[0]) - LEAD_SECONDS);
+  if (ranges.length === 1) await wave.seek(place);
+}
+
+const selected = () => [transcript.selection()].filter(Boolean);
+
+function play() {
+  if (!showsText()) return current() && wave.play(current());
+  return wave.isSounding ? wave.stop() : wave.playEdited(wave.playhead);
+}
+
+function goToMatch(by) {
+  const time = transcript.nextMatch(by);
+  if (time === undefined) return undefined;
+  wave.stop();
+  transcript.follow(time, false);
+  return wave.seek(time);
 }
 
 async function saved(saving) {
   const own = decisions;
+  wave.player.stop(); // What it has fetched is of the cut before this change.
   $("status").textContent = "Saving…";
   const made = await saving;
   if (own !== decisions) return [];
@@ -84,6 +126,7 @@ function select(id, play = $("autoplay").checked) {
   currentId = id;
   render();
   const item = current();
+  if (item) transcript.follow(item.start, true);
   guarded(async () => {
     if (item && play) await wave.play(item);
     else if (item) await wave.reveal(item);
@@ -188,7 +231,7 @@ const KEYS = {
   k: () => step(-1),
   arrowleft: (far) => wave.seek(wave.playhead - (far ? 5 : 0.1)),
   arrowright: (far) => wave.seek(wave.playhead + (far ? 5 : 0.1)),
-  " ": meanwhile(() => current() && wave.play(current())),
+  " ": meanwhile(play),
   c: meanwhile(() => current() && wave.playAsCut(current())),
   p: meanwhile(() => wave.playOrStop()),
   a: () => decide("accepted"),
@@ -202,6 +245,13 @@ const KEYS = {
   y: () => revisit(decisions.redo()),
   b: acceptAbove,
   s: reorder,
+  t: () => switchView(),
+  delete: () => changeWords(selected()),
+  backspace: () => changeWords(selected()),
+  cut: () => changeWords(selected(), true),
+  r: () => changeWords(selected(), false),
+  "cut-found": () => changeWords(transcript.matches, true),
+  "restore-found": () => changeWords(transcript.matches, false),
   e: meanwhile(() => exporting || exportChosen()),
 };
 
@@ -212,6 +262,17 @@ function actionFor(key) {
 
 document.addEventListener("keydown", (event) => {
   const { target } = event;
+  if (target === $("search")) {
+    if (event.key === "Enter") guarded(goToMatch)(event.shiftKey ? -1 : 1);
+    if (event.key === "Escape") target.blur();
+    return;
+  }
+  if (event.key === "/" && !transcript.isEmpty && !target.matches("input, select")) {
+    event.preventDefault();
+    switchView(true);
+    $("search").select();
+    return;
+  }
   const acceptsAbove = target === $("above") && ["b", "enter"].includes(event.key.toLowerCase());
   const key = acceptsAbove ? "b" : event.key.toLowerCase();
   const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !"zy[]".includes(key);
@@ -231,6 +292,8 @@ document.addEventListener("click", (event) => {
   else if (row) queued(select)(row.dataset.id);
   else if (event.target.closest("#overview")) queued(goTo)(event.clientX);
 });
+
+$("search").addEventListener("input", ({ target }) => transcript.search(target.value));
 
 function goTo(x) {
   const { left, width } = $("overview").getBoundingClientRect();
@@ -261,11 +324,17 @@ function openRecording(recording) {
   $("account").textContent = "";
   $("labels").replaceChildren();
   wave.open(recording, 0);
+  transcript.open([]);
+  switchView(false);
   render();
   return guarded(async (opened) => {
     const state = await withProgress("Finding fillers", recording, json(`${recording}/review`));
+    const paragraphs = await json(`${recording}/transcript`);
     if (opened !== opening) return;
     decisions = new Decisions(recording, state);
+    transcript.open(paragraphs);
+    $("view").hidden = $("captions").hidden = $("captions").disabled = transcript.isEmpty;
+    switchView(true);
     $("labels").replaceChildren(...state.choices.map((label, index) => {
       const button = make("button", `${label} `, { value: label });
       if (index < 9) button.append(make("kbd", index + 1));
@@ -273,18 +342,19 @@ function openRecording(recording) {
     }));
     $("above").value = $("strict").textContent = state.cutThreshold;
     wave.open(recording, state.duration);
-    currentId = firstUndecided()?.id;
+    currentId = showsText() ? undefined : firstUndecided()?.id;
     render();
-    await (current() ? wave.reveal(current()) : wave.seek(0));
+    await (current() && !showsText() ? wave.reveal(current()) : wave.seek(0));
     if (opened === opening) $("status").textContent = "Saved";
   })(opening);
 }
 
 guarded(async () => {
-  const { recordings, cuts, formats } = await json("recordings");
+  const { recordings, cuts, captions, formats } = await json("recordings");
   const options = (titles) => Object.entries(titles).map(([value, title]) => make("option", title, { value }));
   $("recording").append(...recordings.map((name) => make("option", name)));
   $("cuts").append(...options(cuts));
+  $("captions").append(...options(captions));
   $("formats").append(...options(formats));
   await openRecording(0);
 })();

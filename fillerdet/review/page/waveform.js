@@ -1,4 +1,5 @@
 import { sound } from "./api.js";
+import { Player } from "./player.js";
 import Regions from "./wavesurfer/regions.esm.js";
 import WaveSurfer from "./wavesurfer/wavesurfer.esm.js";
 
@@ -17,13 +18,18 @@ export class Waveform {
   #playsOn = false;
   #cut = new Audio();
   #drawing = false;
+  #following = false;
   #drawn = new Map();
 
-  constructor(container, { onMove, onAdd, onPick, onShow }) {
+  constructor(container, { onMove, onAdd, onPick, onShow, onTime }) {
+    this.player = new Player((time) => {
+      onTime(time);
+      this.#follow(time).catch(() => this.stop());
+    });
     this.onShow = onShow;
     this.regions = Regions.create();
     this.surfer = WaveSurfer.create({
-      container, height: 170, waveColor: "#7f89b8", progressColor: "#7f89b8", cursorColor: "#4f5bd5",
+      container, height: "auto", waveColor: "#7f89b8", progressColor: "#7f89b8", cursorColor: "#4f5bd5",
       cursorWidth: 2, normalize: true, sampleRate: 16000, plugins: [this.regions],
     });
     this.regions.enableDragSelection({ color: "#16a06a44" });
@@ -120,8 +126,29 @@ export class Waveform {
     await this.#cut.play();
   }
 
+  // The cut, from a time in the recording to its end.
+  playEdited(time) {
+    this.stop();
+    return this.player.play(this.recording, time);
+  }
+
+  async #follow(time) {
+    if (this.#following) return;
+    this.#following = true;
+    try {
+      if (time < this.from || time >= this.to) await this.show(time, time + SHOWN_SECONDS - 1);
+      if (this.player.isPlaying) this.surfer.setTime(time - this.from);
+    } finally {
+      this.#following = false;
+    }
+  }
+
+  get isSounding() {
+    return this.#playsOn || this.surfer.isPlaying() || !this.#cut.paused || this.player.isPlaying;
+  }
+
   async playOrStop() {
-    const wasPlaying = this.#playsOn || this.surfer.isPlaying() || !this.#cut.paused;
+    const wasPlaying = this.isSounding;
     this.stop();
     this.#playsOn = !wasPlaying;
     if (this.#playsOn) await (this.to - this.playhead < 0.05 ? this.#playOn() : this.surfer.play());
@@ -140,6 +167,7 @@ export class Waveform {
     this.#playsOn = false;
     this.surfer.pause();
     this.#cut.pause();
+    this.player.stop();
     return (this.#sounding += 1);
   }
 }

@@ -2,24 +2,18 @@
 
 import json
 
-import numpy as np
 import pytest
 import soundfile
 from praatio import textgrid
 
 from fillerdet import SAMPLE, FillerdetError, cut, detect, stats, transcribe
-from tests.media import RATE, encode
-
-# "we tried the" is said twice.
-FIRST, STOP = 3.75, 4.5
+from tests.media import encode
+from tests.spoken import stumbled
 
 
 @pytest.fixture
 def stumbling(tmp_path, speech, words, transcript):
-    take = [word for word in words if word.start > FIRST][:3]
-    said = [word for word in words if word.start < FIRST] + take
-    said += [word.shifted(STOP - FIRST) for word in words if word.start > FIRST]
-    samples = np.concatenate([speech[: round(STOP * RATE)], speech[round(FIRST * RATE) :]])
+    samples, said = stumbled(speech, words)
     return encode(tmp_path / "talk.wav", samples), transcript(said)
 
 

@@ -2,47 +2,50 @@
 
 from contextlib import suppress
 
+import numpy as np
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from onnx import numpy_helper, parser
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 from transformers.utils import cached_file
 
+from fillerdet.runtime.downloads import REVISIONS, WEIGHTS_FILE
 from fillerdet.runtime.onnx_sessions import open_graph
-from fillerdet.runtime.pretrained import REVISIONS
 
-# Each block of a row is scaled by itself, as a few channels are far larger than the rest.
-BLOCK = 128
-DOMAIN = "com.microsoft"
+# Narrower layers gain nothing from int8.
+LEAST_COLUMNS = 512
+ROWS_AT_ONCE = 64
+# Each frame is scaled by its own peak, so that one loud frame does not coarsen the others.
+PRODUCT = """
+<ir_version: 9, opset_import: ["" : 17]>
+product (float[frames, columns] x) => (float[frames, rows] y) <float one = {1}, float top = {127}, uint8 zero = {128}> {
+    highest = ReduceMax <axes = [1]> (x)
+    lowest = ReduceMin <axes = [1]> (x)
+    deepest = Neg (lowest)
+    tiny = Constant <value_float = 1e-12> ()
+    peaks = Max (highest, deepest, tiny)
+    gains = Div (top, peaks)
+    scaled = Mul (x, gains)
+    rounded = QuantizeLinear (scaled, one, zero)
+    products = com.microsoft.MatMulIntegerToFloat (rounded, weights, one, scales, zero)
+    y = Div (products, gains)
+}
+"""
 
 
 def product_graph(weight: Tensor) -> bytes:
-    rows, columns = weight.shape
-    blocks = weight.float().reshape(rows, -1, BLOCK)
-    scales = blocks.abs().amax(dim=2).clamp(min=1e-12) / 127
-    rounded = (blocks / scales[..., None]).add_(128.5).to(torch.uint8)
-    node = helper.make_node(
-        "MatMulNBits",
-        ["x", "rounded", "scales"],
-        ["y"],
-        domain=DOMAIN,
-        K=columns,
-        N=rows,
-        bits=8,
-        block_size=BLOCK,
-        accuracy_level=4,
-    )
-    x, y = (
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, ["rows", size])
-        for name, size in (("x", columns), ("y", rows))
-    )
-    constants = [
-        numpy_helper.from_array(values.numpy(), name) for name, values in (("rounded", rounded), ("scales", scales))
-    ]
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid(DOMAIN, 1)]
-    return helper.make_model(
-        helper.make_graph([node], "product", [x], [y], constants), opset_imports=opsets, ir_version=9
-    ).SerializeToString()
+    """Return an ONNX graph that multiplies frames by `weight`, of (rows, columns), with a scale for each row."""
+    rows = weight.float().numpy()
+    scales = np.maximum(rows.max(axis=1), -rows.min(axis=1)).clip(min=1e-12) / 127
+    rounded = np.empty(rows.shape[::-1], np.int8)
+    # Temporary copies of whole layers would fragment the heap, and triple the memory.
+    for part in (slice(first, first + ROWS_AT_ONCE) for first in range(0, len(rows), ROWS_AT_ONCE)):
+        rounded[:, part] = np.rint(rows[part] / scales[part, None]).astype(np.int8).T
+    model = parser.parse_model(PRODUCT)
+    model.opset_import.add(domain="com.microsoft", version=1)
+    constants = {"weights": rounded, "scales": scales}
+    model.graph.initializer.extend(numpy_helper.from_array(values, name) for name, values in constants.items())
+    return model.SerializeToString()
 
 
 class QuantisedLinear(nn.Module):
@@ -70,7 +73,7 @@ def with_8_bit_products(model: nn.Module, name: str, prefix: str = "") -> nn.Mod
     """Quantise the model's linear layers in place. `prefix` precedes its weights' names in the checkpoint."""
     checkpoint = cached_file(
         name,
-        "model.safetensors",
+        WEIGHTS_FILE,
         revision=REVISIONS.get(name),
         local_files_only=True,
         _raise_exceptions_for_missing_entries=False,
@@ -86,6 +89,6 @@ def with_8_bit_products(model: nn.Module, name: str, prefix: str = "") -> nn.Mod
     for path, layer in list(model.named_modules()):
         # A subclass may lay its input out otherwise.
         is_pointwise = type(layer) is nn.Conv1d and {*layer.kernel_size, *layer.stride, layer.groups} == {1}
-        if (type(layer) is nn.Linear or is_pointwise) and layer.weight.shape[1] % BLOCK == 0:
+        if (type(layer) is nn.Linear or is_pointwise) and layer.weight.shape[1] >= LEAST_COLUMNS:
             model.set_submodule(path, QuantisedLinear(weight_of(path, layer), layer.bias))
     return model
