@@ -15,7 +15,7 @@ from fillerdet.conversation.conversation import Conversation
 from fillerdet.conversation.tracks import Track
 from fillerdet.core.errors import FillerdetError, passed_to
 from fillerdet.core.events import Event
-from fillerdet.core.labels import FILLERS, RETAKE, SPOKEN_LABELS, chosen_labels
+from fillerdet.core.labels import FILLERS, REPEAT, RETAKE, SPOKEN_LABELS, chosen_labels
 from fillerdet.core.words import Word, is_understood
 from fillerdet.detection.reading import Keep, OnSeconds, read_streams
 from fillerdet.detection.word_store import WordStore
@@ -33,6 +33,8 @@ from fillerdet.runtime.progress import OnNote, OnProgress, ignore
 
 # One decoder cannot feed more scoring threads, and each thread costs memory.
 MAX_THREADS = 6
+# Lower than for other words, as the second take still says what a wrong cut removes.
+REPEAT_CUT_THRESHOLD = 0.7
 
 
 def detect(
@@ -136,7 +138,8 @@ class Detector:
 
     @property
     def cut_thresholds(self) -> dict[str, float]:
-        return {group: rule.cut_threshold for group, rule in self.method.settings.rules.items()}
+        of_words = {REPEAT: REPEAT_CUT_THRESHOLD} if REPEAT in self.word_labels else {}
+        return of_words | {group: rule.cut_threshold for group, rule in self.method.settings.rules.items()}
 
     def prepare(self, recordings: Sequence[str], on_note: OnNote = ignore, on_progress: OnProgress = ignore) -> None:
         """Check the options against the recordings, and load the models. It is done only once."""

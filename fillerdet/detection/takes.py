@@ -18,7 +18,7 @@ from fillerdet.runtime.files import ASSETS
 WEIGHTS_FILE = ASSETS / "repeats.json"
 VOICED, SHORTEST_SECONDS, LONGEST_SECONDS = 0.6, 0.06, 8
 # Takes whose pitch or whose mean spectrum differ by more are of two people. In semitones, and in dB.
-OTHER_PITCH, OTHER_SPECTRUM = 4.5, 4.5
+OTHER_PITCH, OTHER_SPECTRUM = 5, 5
 
 # Returns the mono samples between two times.
 Reader = Callable[[float, float], np.ndarray]

@@ -1,5 +1,6 @@
 """Turning the repeats, false starts and markers in a recording's words into events."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from heapq import merge
@@ -13,6 +14,7 @@ from fillerdet.core.labels import FILLERS, REPAIR, REPEAT, WORD_LABELS
 from fillerdet.core.words import Word, split_passages
 from fillerdet.detection.takes import cues_of, reader_of, stumble_log_odds
 from fillerdet.language.cut_off_words import with_hyphens
+from fillerdet.language.punctuation import parts_of
 from fillerdet.language.vocabulary import SILENCES, spelling
 from fillerdet.language.written_fillers import split_words_and_fillers
 from fillerdet.methods.candidates.written_fillers import WRITTEN_REACH_SECONDS
@@ -61,7 +63,7 @@ def tagged_passages(words: Sequence[Word], fillers: Iterable[Event]) -> list[tup
 
 
 def takes_of(passage: Sequence[Word], first: int, stop: int) -> tuple[Interval, Interval] | None:
-    """Return the last take among the words from `first` to `stop`, and the same words after them, if they are aligned."""
+    """Return the last take among the words from `first` to `stop`, and its next take, if they are aligned."""
     later = [word for word in passage[stop : stop + 2 * LONGEST_TAKE] if spelling(word.text) not in FILLERS]
     for length in range(1, min(stop - first, len(later), LONGEST_TAKE) + 1):
         takes = passage[stop - length : stop], later[:length]
@@ -91,7 +93,8 @@ def word_events(track: Track, sound_weight: float = 1) -> list[Event]:
             )
             takes = takes_of(passage, first, stop) if label == REPEAT else None
             if takes:
-                sound = stumble_log_odds(cues_of(read, *takes))
+                # A comma between the takes, as in "no, no", says that they sound deliberate to the recogniser.
+                sound = min(stumble_log_odds(cues_of(read, *takes)), 0 if parts_of(run[-1].text).stop else math.inf)
                 confidence = float(probability(log_odds(confidence) + sound_weight * sound))
             text = " ".join(word.text for word in run)
             # Words that share one time cannot be told apart in the sound.

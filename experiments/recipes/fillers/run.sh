@@ -11,3 +11,5 @@ for recipe in verifier music; do
     echo "$recipe"
     python -m "experiments.recipes.$recipe" "$1" "$2/second-stage"
 done
+echo recognition
+python -m experiments.recipes.recognition "$1" "$2/recognition"

@@ -1,7 +1,7 @@
 """Fitting how the sound of two takes tells a stumble from a word that is said twice on purpose.
 
 No corpus labels that, so the text does: a stumble is a repeat that the tagger is sure of, and a meant one is a word
-twice in one sentence that it leaves with no doubt, such as "no, no" or "two two". The weights then help where it doubts.
+twice in one sentence that it leaves with no doubt, such as "no, no" or "two two". The weights help where it doubts.
 """
 
 import json
@@ -48,9 +48,10 @@ def fit_repeats(work: Work) -> None:
     cues, is_stumble = map(np.array, zip(*doubled_words(work, training_recordings(work)), strict=True))
     mean, spread = cues.mean(axis=0), cues.std(axis=0) + 1e-6
     rows = np.column_stack([(cues - mean) / spread, np.ones(len(cues))])
-    *scaled, bias = fitted_weights(rows, is_stumble, np.zeros(rows.shape[1]), PULL)
+    prior = np.log((is_stumble.sum() + 1) / ((~is_stumble).sum() + 1))
+    *scaled, bias = fitted_weights(rows, is_stumble, [*np.zeros(len(mean)), prior], PULL)
     weights = np.array(scaled) / spread
     # The tagger has its own prior, so that of these examples is taken out.
-    bias -= weights @ mean + np.log((is_stumble.sum() + 1) / ((~is_stumble).sum() + 1))
+    bias -= weights @ mean + prior
     named = dict(zip(Cues._fields, weights.round(3).tolist(), strict=True)) | {"bias": round(float(bias), 3)}
     WEIGHTS_FILE.write_text(json.dumps(named, indent=2) + "\n")

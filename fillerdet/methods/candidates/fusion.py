@@ -20,6 +20,8 @@ FUSIONS = {
     (True, None): "without whisper",
     (False, WHISPER): "without words",
 }
+# The keys of those that were fitted to the default recogniser's words, by which encoder runs.
+RECOGNISED_FUSIONS = {WHISPER: "recognised, with whisper", VERIFIER: "recognised, with verifier"}
 
 
 def opinions(evidence: Evidence, words: Sequence[Word], labels: Sequence[str]) -> dict[str, np.ndarray]:
@@ -40,5 +42,6 @@ def fused_scores(
 
 
 @cache
-def bundled_fusion(has_words: bool, encoder: str | None) -> Fusion:
-    return stored_fusion(json.loads((FOLDER / FUSION_FILE).read_bytes())[FUSIONS[has_words, encoder]])
+def bundled_fusion(has_words: bool, encoder: str | None, is_recognised: bool) -> Fusion:
+    key = RECOGNISED_FUSIONS[encoder] if is_recognised and encoder else FUSIONS[has_words, encoder]
+    return stored_fusion(json.loads((FOLDER / FUSION_FILE).read_bytes())[key])

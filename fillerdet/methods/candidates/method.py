@@ -16,6 +16,7 @@ from fillerdet.formats.transcripts.word_times import Transcripts, TranscriptSour
 from fillerdet.language.written_fillers import split_words_and_fillers
 from fillerdet.methods.base import Findings, Search
 from fillerdet.methods.candidates.acoustic_features import VOICE_COLUMN
+from fillerdet.methods.candidates.aligned_fillers import sparing_words, with_whole_fillers
 from fillerdet.methods.candidates.classifiers import WHISPER
 from fillerdet.methods.candidates.evidence import SOME_VOICE, SURE_VOICE, Evidence, EvidenceGatherer
 from fillerdet.methods.candidates.fusion import bundled_fusion, fused_scores, opinions
@@ -63,7 +64,7 @@ class CandidatesMethod:
             raise FillerdetError("with no words and --listener none, this is the default method; drop these options")
         self.inputs: Sequence[Path] = [*CrnnMethod(model).inputs, *(self.transcripts.files if self.transcripts else ())]
         encoder = WHISPER if self.whisper else VERIFIER if model.settings.verifier else None
-        self.model, self.fusion = model, bundled_fusion(self.has_words, encoder)
+        self.model, self.fusion = model, bundled_fusion(self.has_words, encoder, bool(self.recogniser))
         self.settings = replace(model.settings, rules=model.settings.rules | {FILLER_GROUP: self.fusion.rule})
 
     @property
@@ -120,7 +121,10 @@ class CandidatesMethod:
         events = find_events(scores, labels, {group: rule for group, rule in rules.items() if group != FILLER_GROUP})
         if FILLER_GROUP in rules:
             candidates = find_events(scores, labels, {FILLER_GROUP: replace(rules[FILLER_GROUP], threshold=0)})
-            events += with_written(candidates, [*written, *vouched], evidence.sound[:, VOICE_COLUMN] > SOME_VOICE)
+            fillers = with_written(candidates, [*written, *vouched], evidence.sound[:, VOICE_COLUMN] > SOME_VOICE)
+            if any(word.is_aligned for word in evidence.words):
+                fillers = sparing_words(with_whole_fillers(fillers, written), words)
+            events += fillers
         kept = sorted(event for event in events if event.confidence >= rules[group_of(event.label)].threshold)
         said = evidence.words if self.has_words else None
         speech_seconds = FRAME_SECONDS * int((evidence.sound[:, VOICE_COLUMN] > SURE_VOICE).sum())

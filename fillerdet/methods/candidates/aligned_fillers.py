@@ -1,0 +1,61 @@
+"""Fitting fillers to aligned words: each takes all of a written filler, and none of the words beside it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fillerdet.core.events import Event, more_confident
+from fillerdet.core.intervals import Interval, gaps, overlapping
+from fillerdet.core.labels import Span
+from fillerdet.core.words import Word
+from fillerdet.methods.candidates.gaps import usual_seconds
+from fillerdet.methods.candidates.written_fillers import WRITTEN_LEAST_CONFIDENCE
+
+SHORTEST_SECONDS = 0.06
+# An event that is all inside words keeps this share of its confidence, so that it is not cut unreviewed.
+DOUBT = 0.5
+
+
+def core_of(word: Word, event: Interval) -> Interval:
+    """Return the part of a word that must stay. A word that is far longer than usual may hold the filler too."""
+    length = min(word.duration, usual_seconds(word))
+    return (
+        Interval(word.start, word.start + length)
+        if word.middle <= event.middle
+        else Interval(word.end - length, word.end)
+    )
+
+
+def with_whole_fillers(events: Sequence[Event], written: Sequence[Span]) -> list[Event]:
+    """Widen each event that is a written filler to that word's aligned edges."""
+    whole: list[Event] = []
+    for event, near in zip(events, overlapping(events, written), strict=True):
+        spans = [event, *(written[at] for at in near if event.confidence >= WRITTEN_LEAST_CONFIDENCE)]
+        start, end = min(span.start for span in spans), max(span.end for span in spans)
+        if whole and start < whole[-1].end:
+            # Two parts of one written filler become one event. Two fillers meet.
+            before = whole.pop()
+            if before.end >= event.middle or start <= before.middle:
+                whole.append(
+                    replace(more_confident(before, event), start=min(before.start, start), end=max(before.end, end))
+                )
+                continue
+            whole.append(before)
+            start = before.end
+        whole.append(replace(event, start=start, end=end))
+    return whole
+
+
+def sparing_words(events: Sequence[Event], words: Sequence[Word]) -> list[Event]:
+    """Trim each event to its longest part that takes no aligned word."""
+    words, spared = sorted(word for word in words if word.is_aligned), []
+    for event, near in zip(events, overlapping(events, words), strict=True):
+        free = max(
+            gaps((core_of(words[at], event) for at in near), event), key=lambda part: part.duration, default=None
+        )
+        if not near:
+            spared.append(event)
+        elif free and free.duration >= SHORTEST_SECONDS:
+            spared.append(replace(event, start=round(free.start, 3), end=round(free.end, 3)))
+        else:
+            spared.append(replace(event, confidence=round(DOUBT * event.confidence, 3)))
+    return spared
