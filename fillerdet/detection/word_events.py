@@ -20,10 +20,10 @@ from fillerdet.language.written_fillers import split_words_and_fillers
 from fillerdet.methods.candidates.written_fillers import WRITTEN_REACH_SECONDS
 from fillerdet.methods.crnn.calibration import log_odds, probability
 from fillerdet.text.choosing import tagger_for
-from fillerdet.text.tagging.tags import Tag, edits_in
+from fillerdet.text.tagging.tags import KEEP, Tag, edits_in
 
 LONGEST_TAKE = 6
-LEAST_REPEAT_CONFIDENCE = 0.6
+LEAST_REPEAT_CONFIDENCE, STAMMER_CONFIDENCE = 0.6, 0.8
 
 
 def with_fillers(words: Sequence[Word], events: Iterable[Event]) -> list[Word]:
@@ -62,15 +62,18 @@ def tagged_passages(words: Sequence[Word], fillers: Iterable[Event]) -> list[tup
     return list(zip(passages, tags, strict=True))
 
 
+def is_said_again(word: Word, again: Word) -> bool:
+    """Return whether a word comes again, alone or with a contraction, as in "it it's"."""
+    return spelling(word.text) in (spelling(again.text), spelling(again.text.partition("'")[0]))
+
+
 def takes_of(passage: Sequence[Word], first: int, stop: int) -> tuple[Interval, Interval] | None:
     """Return the last take among the words from `first` to `stop`, and its next take, if they are aligned."""
     later = [word for word in passage[stop : stop + 2 * LONGEST_TAKE] if spelling(word.text) not in FILLERS]
     for length in range(1, min(stop - first, len(later), LONGEST_TAKE) + 1):
-        takes = passage[stop - length : stop], later[:length]
-        if all(
-            one.is_aligned and spelling(one.text) == spelling(other.text) for one, other in zip(*takes, strict=True)
-        ):
-            return Interval(takes[0][0].start, takes[0][-1].end), Interval(later[0].start, later[length - 1].end)
+        take = passage[stop - length : stop]
+        if all(word.is_aligned and is_said_again(word, again) for word, again in zip(take, later, strict=False)):
+            return Interval(take[0].start, take[-1].end), Interval(later[0].start, later[length - 1].end)
     return None
 
 
@@ -81,29 +84,21 @@ def word_events(track: Track, sound_weight: float = 1) -> list[Event]:
     """
     events, read = [], reader_of(track)
     for passage, tags in tagged_passages(track.words or (), track.events):
-        tags, stop = with_whole_repairs(tags), 0
-        # The sound may confirm a repeat that the tagger only doubts.
-        for (label, is_doubted), group in groupby(tags, lambda tag: (tag.label, tag.doubt == REPEAT)):
-            own = list(group)
-            first, stop = stop, stop + len(own)
-            run, label, confidence = (
-                passage[first:stop],
-                REPEAT if is_doubted else label,
-                fmean(tag.confidence for tag in own),
-            )
-            takes = takes_of(passage, first, stop) if label == REPEAT else None
-            if takes:
+        stop = 0
+        for (label, doubt), group in groupby(with_whole_repairs(tags), lambda tag: (tag.label, tag.doubt)):
+            confidences = [tag.confidence for tag in group]
+            first, stop, confidence = stop, stop + len(confidences), fmean(confidences)
+            run, kind = passage[first:stop], doubt or label
+            takes = takes_of(passage, first, stop) if kind in (REPEAT, REPAIR) else None
+            # The tagger calls "it it's" a repair, but an editor hears a stammer.
+            if takes and (kind == REPEAT or (takes[0].start == run[0].start and confidence >= STAMMER_CONFIDENCE)):
                 # A comma between the takes, as in "no, no", says that they sound deliberate to the recogniser.
                 sound = min(stumble_log_odds(cues_of(read, *takes)), 0 if parts_of(run[-1].text).stop else math.inf)
                 confidence = float(probability(log_odds(confidence) + sound_weight * sound))
+                label = REPEAT if confidence >= LEAST_REPEAT_CONFIDENCE else KEEP
             text = " ".join(word.text for word in run)
             # Words that share one time cannot be told apart in the sound.
-            is_timed = len(text.split()) == len(run) and run[-1].end > run[0].start
-            if (
-                label in WORD_LABELS
-                and is_timed
-                and (confidence >= LEAST_REPEAT_CONFIDENCE if takes else not is_doubted)
-            ):
+            if label in WORD_LABELS and len(text.split()) == len(run) and run[-1].end > run[0].start:
                 times = round(run[0].start, 3), round(run[-1].end, 3)
                 events.append(Event(*times, label, round(confidence, 3), speaker=run[0].speaker, text=text))
     return events

@@ -8,7 +8,16 @@ import numpy as np
 from fillerdet.audio.levels import HOP_SECONDS, normalised_level, to_hops
 from fillerdet.audio.voice_activity import speech_in_frames
 from fillerdet.core.clock import HOPS_PER_FRAME
-from fillerdet.core.intervals import Interval, bounds, difference, gaps, overlapping, total_duration, union
+from fillerdet.core.intervals import (
+    Interval,
+    bounds,
+    difference,
+    gaps,
+    intersection,
+    overlapping,
+    total_duration,
+    union,
+)
 from fillerdet.core.masks import intervals_of, runs, smoothed
 from fillerdet.cutting.plan.edits import FADE_SECONDS
 
@@ -20,6 +29,8 @@ PAUSE, SILENCE = (25, 6), (35, 7)
 LEAST_DEPTH, FLOOR_HOPS = 18, 1000
 # A word's soft edges may lie this far inside a pause. A click does not end one.
 MARGIN_SECONDS, CLICK_SECONDS = 0.08, 0.035
+# Less silence than this is not worth another join.
+LEAST_SPARE_SECONDS = 0.15
 # A pause is searched for speech in overlapping pieces, each brought to the usual level, if it has such a peak.
 SHORTEST_SEARCH_HOPS, SEARCH_HOPS, OVERLAP_HOPS = 20, 800, 100
 PEAK_DECIBELS, SPEECH_PROBABILITY = 5, 0.5
@@ -121,6 +132,34 @@ class Pauses:
                 if inside or not any(has_music(part.middle) for part in spare):
                     removed += taken(spare, excess, inside)
         return removed
+
+    def between_words(
+        self, words: Sequence[Interval], removed: Sequence[Interval], longest: float, has_music: Callable[[float], bool]
+    ) -> list[Interval]:
+        """Return what more to remove, so that at most `longest` seconds of pause are left between two words.
+
+        A breath or a knock splits a long pause into short ones. The sound stays, and the silence around it shrinks.
+        """
+        whole = Interval(0, self.levels.shape[1] * HOP_SECONDS)
+        long = [gap for gap in gaps(words, whole) if gap.duration > longest]
+        for part in {
+            self.by_level[index] for near in overlapping(long, self.by_level) for index in near
+        } - self.searched:
+            self.search(part)
+        pauses, silence = self.stretches()
+        inner = [Interval(start + MARGIN_SECONDS, end - MARGIN_SECONDS) for start, end in pauses]
+        spare = difference(intersection(silence, (part for part in inner if part.duration > 0)), removed)
+        spare, left, more = (
+            [part for part in spare if part.duration > LEAST_SPARE_SECONDS],
+            difference(pauses, removed),
+            [],
+        )
+        for gap, quiet, silent in zip(long, overlapping(long, left), overlapping(long, spare), strict=True):
+            excess = sum(gap.overlap(left[index]) for index in quiet) - longest
+            parts = intersection((spare[index] for index in silent), [gap])
+            if excess > LEAST_SPARE_SECONDS and not any(has_music(part.middle) for part in parts):
+                more += taken(parts, excess, [])
+        return more
 
     def apart_from(self, removed: Sequence[Interval], cleared: Sequence[Interval]) -> list[Interval]:
         """Return the `removed` intervals that lie in a pause of their own, and not in one beside a cleared filler."""

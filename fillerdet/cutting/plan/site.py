@@ -54,7 +54,9 @@ class Site:
         event, (_, again) = self.event, neighbours(self.words, self.event)
         is_free = self.options.remove and not (event.start_is_final or event.end_is_final)
         said = (event.text or "").split()
-        if not (event.label == REPEAT and is_free and again and said and spelling(again.text) == spelling(said[0])):
+        if not (
+            event.label == REPEAT and is_free and again and said and spelling(again.text).startswith(spelling(said[0]))
+        ):
             return None
         splice = between_takes(
             lambda *times: mixdown(self.conversation.samples(*times)[self.channels]), event, again.start

@@ -17,8 +17,8 @@ LINE_LETTERS, LONGEST_SECONDS = 42, 7
 SHORTEST_SECONDS, LETTERS_A_SECOND = 1, 17
 # Where people talk at once, each cue gets at least this long, and the next one waits.
 LEAST_SECONDS = 0.4
-# No cue lasts through a longer pause.
-LONGEST_PAUSE_SECONDS = 1.5
+# No cue lasts through a longer pause: inside a sentence, and after one.
+LONGEST_PAUSE_SECONDS, SENTENCE_PAUSE_SECONDS = 1.5, 0.25
 # Another speaker's cue may come between two parts of a sentence at such a pause, or after so much of it.
 PART_PAUSE_SECONDS, LONGEST_PART_SECONDS = 0.3, 3
 LONGEST_NAME = 24
@@ -108,7 +108,11 @@ def split_turn(words: Sequence[Word], name: str) -> list[Caption]:
         )
         for first in range(stop - 2, -1, -1):
             cost, lines = best_lines(texts[first:stop], costs[first : stop - 1], name)
-            is_paused = words[first + 1].start - words[first].end > LONGEST_PAUSE_SECONDS
+            pause = words[first + 1].start - words[first].end
+            # Where the speakers are not known, an answer or a sentence after a pause may be another person's.
+            is_paused = pause > (LONGEST_PAUSE_SECONDS if costs[first] else SENTENCE_PAUSE_SECONDS) or texts[
+                first
+            ].endswith("?")
             if is_paused or math.isinf(cost) or words[stop - 1].end - words[first].start > LONGEST_SECONDS:
                 break
             # Whole sentences may share a cue, but a sentence's end beside another's beginning reads badly.
