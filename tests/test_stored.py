@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fillerdet import Detection, Event, FillerdetError, Model, detect
+from fillerdet import Detection, Event, FillerdetError, Model, Word, detect
 from fillerdet.core.media import Video
 from fillerdet.formats.stored.ratings import read_ratings
 from fillerdet.formats.stored.result import read_result
 from fillerdet.formats.stored.review import read_review, write_review
+from fillerdet.formats.stored.words import StoredWords, read_words
 from fillerdet.prosody.committee import read_committee
 from fillerdet.prosody.features import FEATURES
 from fillerdet.text.tagging.features import Lexicon
@@ -24,6 +25,14 @@ VIDEO = Video("30000/1001", 1920, 1080, "01:00:00;00")
 def test_result_version_1():
     events = (Event(1.5, 1.9, "um", 0.93), Event(7.0, 7.3, "uh", 0.6))
     assert read_result(STORED / "result-1.json") == [Detection("talk.mov", 12.5, events, ("uh", "um"), video=VIDEO)]
+
+
+def test_transcript_version_1():
+    stored = read_words(STORED / "talk-1.mov.words.json")
+    assert stored == StoredWords(
+        "00ff", "nvidia/parakeet-tdt-0.6b-v3", None, [[Word(1.5, 1.9, "Um,"), Word(2, 2.4, "más")], []]
+    )
+    assert [(word.is_aligned, word.is_guess) for word in stored.streams[0]] == [(True, False), (False, True)]
 
 
 def test_review_version_1():

@@ -98,7 +98,8 @@ def speakers_of_words(conversation: Conversation, track: int, words: Sequence[Wo
 
 def words_of_track(conversation: Conversation, track: int) -> list[Word]:
     """Return a track's words with their speakers, without those that are only bleed on it."""
-    heard, own = conversation.tracks[track].words or (), (None, *conversation.speakers_of(track))
+    read, own = conversation.tracks[track], (None, *conversation.speakers_of(track))
+    heard = [word for word in read.words or () if read.is_understood or not word.is_guess]
     named = zip(heard, speakers_of_words(conversation, track, heard), strict=True)
     return [replace(word, speaker=speaker) for word, speaker in named if speaker in own]
 

@@ -17,7 +17,7 @@ from fillerdet.formats.escaping import aligned, counted, one_line, records_as_cs
 from fillerdet.runtime.stored import StoredFormat
 
 EDIT_COLUMNS = ("file", "start", "end", "label", "action", "reason", "confidence", "speaker")
-NOUNS = {FILLER_GROUP: "filler", FRAGMENT: "cut-off word", NONVERBAL: "sound", PAUSE_LABEL: "long pause"}
+NOUNS = {FILLER_GROUP: "filler", FRAGMENT: "cut-off word", NONVERBAL: "sound"}
 EDITS_FORMAT = StoredFormat("edits", 1)
 
 
@@ -109,18 +109,21 @@ class CutResult:
     def overview(self) -> list[str]:
         """Say what went and what stayed, in totals. An hour has too many edits to list."""
 
-        def tally(edits: Iterable[Edit]) -> str:
+        def tally(edits: Iterable[Edit]) -> list[str]:
             counts = Counter(NOUNS.get(group_of(edit.label), edit.label) for edit in edits)
-            return ", ".join(counted(count, noun) for noun, count in counts.most_common()) or "nothing"
+            return [counted(count, noun) for noun, count in counts.most_common()]
 
         is_muting = self.mode == "mute"
-        going = [edit for edit in self.edits if is_muting or edit.action != MUTED]
+        went = tally(edit for edit in self.edits if edit.label != PAUSE_LABEL and (is_muting or edit.action != MUTED))
+        if paused := total_duration(edit for edit in self.edits if edit.label == PAUSE_LABEL):
+            went.append(f"{paused:.1f} s of long pauses")
+        what = ", ".join(went) or "nothing"
         lengths = f"{format_time(self.seconds)} is now {format_time(self.seconds - self.seconds_removed)}."
-        lines = [*self.notes, f"Muted {tally(going)}." if is_muting else f"Cut {tally(going)}. {lengths}"]
+        lines = [*self.notes, f"Muted {what}." if is_muting else f"Cut {what}. {lengths}"]
         for verb, edits in (("Only muted", [] if is_muting else self.edits), ("Kept", self.kept)):
             for cause in filter(None, dict.fromkeys(edit.cause for edit in edits)):
                 why = "low confidence" if cause is Reason.LOW_CONFIDENCE else cause
-                lines += [f"{verb} {tally(edit for edit in edits if edit.cause is cause)}: {why}."]
+                lines += [f"{verb} {', '.join(tally(edit for edit in edits if edit.cause is cause))}: {why}."]
         return [*map(one_line, [*lines, f"Wrote {', '.join(map(str, self.outputs))}"])]
 
     def outcome(self) -> str:

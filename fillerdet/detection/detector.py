@@ -194,10 +194,12 @@ class Detector:
             track = Track(
                 media, found.events, self.labels, self.cut_thresholds, words, found.scores, levels, cache, turns
             )
-            track.is_understood = not self.store or bool(stored) or is_understood(words or (), found.speech_seconds)
-            if self.stores_words and identity and words and track.is_understood and not (stored or media.damage):
+            track.is_understood = not self.store or is_understood(words or (), found.speech_seconds)
+            # A track with mostly faint bleed is not understood, and is still used beside the others.
+            is_usable = (words and track.is_understood) or len(self.recordings) > 1
+            if self.stores_words and identity and is_usable and not (stored or media.damage or find):
                 self.store_words(track.path, identity, recognised)
-            if finds_word_events and (track.is_understood or not self.needs_words):
+            if finds_word_events:
                 track.events = track.events + self.word_events(track)
             track.events = [event for event in track.events if event.label in self.labels]
             if keep < Keep.AUDIO:
@@ -218,9 +220,9 @@ class Detector:
         if self.word_labels != [RETAKE]:
             if foreign_language([word.text for word in track.words or ()]) is None:
                 events += word_events(track)
-            elif self.needs_words:
+            elif self.needs_words and track.is_understood:
                 self.on_note(f"{track.path}: its words are not English, so its repeats and cut-off words stay")
-            else:
+            elif not self.needs_words:
                 raise FillerdetError(
                     f"{track.path}: its words are not English, and only English repeats and markers are found"
                 )

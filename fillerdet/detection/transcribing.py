@@ -13,7 +13,7 @@ from fillerdet.core.intervals import bounds
 from fillerdet.core.labels import EDITING_LABELS, FILLERS, label_names
 from fillerdet.core.words import Transcript, Word, split_passages
 from fillerdet.detection.detector import Detector
-from fillerdet.detection.word_events import with_fillers
+from fillerdet.detection.word_events import with_cut_off_words, with_fillers
 from fillerdet.formats.transcripts.cues import in_turns
 from fillerdet.language.identification import foreign_language
 from fillerdet.language.punctuation import repunctuated
@@ -71,14 +71,15 @@ def editing_detector(options: Mapping[str, Any]) -> Detector:
 
 def check_understood(conversation: Conversation) -> None:
     """Raise an error that says why, if the recogniser found no words to work with."""
+    if any(track.words and track.is_understood for track in conversation.tracks):
+        return
     for track in (track for track in conversation.tracks if not track.is_understood):
         raise FillerdetError(
             f"{track.path}: the recogniser could not make out its speech, which may be in a language that it lacks. "
             "The default knows 25 European languages; for others, add --recogniser openai/whisper-small, or use "
             "fillerdet cut, which needs no words"
         )
-    if not any(track.words for track in conversation.tracks):
-        raise FillerdetError(f"{', '.join(track.path for track in conversation.tracks)}: no speech was found")
+    raise FillerdetError(f"{', '.join(track.path for track in conversation.tracks)}: no speech was found")
 
 
 def spoken_words(conversation: Conversation, clean: bool, on_note: OnNote, translator: Translator | None) -> list[Word]:
@@ -86,7 +87,10 @@ def spoken_words(conversation: Conversation, clean: bool, on_note: OnNote, trans
     check_understood(conversation)
     words: list[Word] = []
     for track, detection in enumerate(conversation.detections()):
-        words += with_fillers(words_of_track(conversation, track), detection.events)
+        heard = words_of_track(conversation, track)
+        if any(word.is_aligned for word in heard) and not foreign_language([word.text for word in heard]):
+            heard = with_cut_off_words(heard)
+        words += with_fillers(heard, detection.events)
     if len(conversation.tracks) > 1:
         words.sort(key=lambda word: word.middle)
     if not (clean or translator):

@@ -98,7 +98,8 @@ def word_events(track: Track, sound_weight: float = 1) -> list[Event]:
                 label = REPEAT if confidence >= LEAST_REPEAT_CONFIDENCE else KEEP
             text = " ".join(word.text for word in run)
             # Words that share one time cannot be told apart in the sound.
-            if label in WORD_LABELS and len(text.split()) == len(run) and run[-1].end > run[0].start:
+            is_timed = len(text.split()) == len(run) and run[-1].end > run[0].start
+            if label in WORD_LABELS and is_timed and not any(word.is_guess for word in run):
                 times = round(run[0].start, 3), round(run[-1].end, 3)
                 events.append(Event(*times, label, round(confidence, 3), speaker=run[0].speaker, text=text))
     return events

@@ -13,6 +13,7 @@ import numpy as np
 from fillerdet.audio.levels import HOP_SECONDS, to_hops
 from fillerdet.audio.log_mel import FeatureSettings, log_mel
 from fillerdet.core.words import Word
+from fillerdet.language.vocabulary import spelling
 from fillerdet.runtime.files import ASSETS
 from fillerdet.runtime.onnx_sessions import bundled_graph
 
@@ -23,8 +24,16 @@ OFFSETS = np.arange(-40, 64)
 ALPHABET = " ?abcdefghijklmnopqrstuvwxyz"
 LETTERS_A_SIDE = 3
 # Log-mel bands; whether a hop lies in the word, the one before and the one after; and whether the edge is an end.
-COLUMNS = FeatureSettings().bands + 4
+BANDS = FeatureSettings().bands
+COLUMNS = BANDS + 4
+# The spread of the logarithm of a word's length, under and over the usual one. Words are drawn out more than clipped.
+SHORTER_SPREAD, LONGER_SPREAD = 0.4, 1.0
 SHORTEST_WORD_SECONDS, SHORTEST_PAUSE_SECONDS = 0.03, 0.04
+
+
+def usual_seconds(word: Word) -> float:
+    """Estimate a word's duration from its length. A digit takes as long to say as several letters."""
+    return 0.07 + sum(0.22 if letter.isdigit() else 0.05 for letter in spelling(word.text))
 
 
 def letter_numbers(word: Word | None) -> list[int]:
@@ -41,8 +50,8 @@ def edge_inputs(words: Sequence[Word], mel: np.ndarray) -> tuple[np.ndarray, np.
     spans = np.array([(-100, -100), *((to_hops(word.start), to_hops(word.end)) for word in words), (-100, -100)])
     hops = spans[1:-1].reshape(-1, 1) + OFFSETS
     features = np.empty((*hops.shape, COLUMNS), np.float32)
-    features[..., :-4] = mel[hops.clip(0, len(mel) - 1)]
-    for column, neighbours in enumerate((spans[1:-1], spans[:-2], spans[2:]), start=COLUMNS - 4):
+    features[..., :BANDS] = mel[hops.clip(0, len(mel) - 1)]
+    for column, neighbours in enumerate((spans[1:-1], spans[:-2], spans[2:]), start=BANDS):
         first, stop = neighbours.repeat(2, axis=0).T
         features[..., column] = (first[:, None] <= hops) & (hops < stop[:, None])
     features[..., -1] = np.arange(len(hops))[:, None] % 2
@@ -51,13 +60,32 @@ def edge_inputs(words: Sequence[Word], mel: np.ndarray) -> tuple[np.ndarray, np.
     return hops, features, np.array(joins).repeat(2, axis=0)[1:-1]
 
 
+def jointly(words: Sequence[Word], hops: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """Revise each edge's `chances` by the forward-backward algorithm, so that words keep their order and length."""
+
+    def transitions(edge: int) -> np.ndarray:
+        seconds = (hops[edge + 1] - hops[edge, :, None]) * HOP_SECONDS
+        if edge % 2:
+            return np.where(seconds > -1.5 * HOP_SECONDS, 1, 1e-4)
+        ratio = np.log(seconds.clip(min=HOP_SECONDS / 2) / usual_seconds(words[edge // 2]))
+        return np.exp(-0.5 * (ratio / np.where(ratio < 0, SHORTER_SPREAD, LONGER_SPREAD)) ** 2) + 1e-6
+
+    chances = chances + 1e-9
+    forward, backward = chances.astype(float), np.ones(chances.shape)
+    for edge in range(len(hops) - 1):
+        forward[edge + 1] *= (forward[edge] / forward[edge].sum()) @ transitions(edge)
+    for edge in reversed(range(len(hops) - 1)):
+        backward[edge] = transitions(edge) @ (backward[edge + 1] / backward[edge + 1].sum() * chances[edge + 1])
+    return forward * backward / (forward * backward).sum(axis=1, keepdims=True)
+
+
 def aligned_words(words: Sequence[Word], samples: np.ndarray) -> list[Word]:
     """Return the words of mono `samples` with exact edges. They keep their order, and do not overlap."""
     if not words:
         return []
     mel = log_mel(samples, FeatureSettings())
     hops, features, letters = edge_inputs(words, mel)
-    chances = bundled_graph(GRAPH).run(None, {"features": features, "letters": letters})[0]
+    chances = jointly(words, hops, bundled_graph(GRAPH).run(None, {"features": features, "letters": letters})[0])
     # The median has the least expected error.
     medians = hops[np.arange(len(hops)), (chances.cumsum(axis=1) >= 0.5).argmax(axis=1)]
     starts, ends = (medians.clip(0, len(mel)) * HOP_SECONDS).reshape(-1, 2).T

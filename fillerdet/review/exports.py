@@ -39,10 +39,10 @@ def export_captions(session: ReviewSession, revision: str, kind: str, folder: Pa
     """Write the captions or the transcript of the cut recording. Returns its path, and a summary."""
     with session.lock:
         session.shown(revision)
-        if not session.words:
+        if not session.spoken:
             raise FillerdetError("captions need words; open the review with --edit or --transcript")
         format, plan = kind.removeprefix("cut-"), session.plan()
-        text = captions_text(session.words, plan, session.time_map(plan), format)
+        text = captions_text(session.spoken, plan, session.time_map(plan), format)
     path = folder / f"{Path(session.paths[0]).stem}-cut{TRANSCRIPT_FORMATS[format]}"
     write_whole(path, text.encode("utf-8", "surrogateescape"))
     return path, [f"Exported {path.name}."]
@@ -81,7 +81,9 @@ def export_cut(session: ReviewSession, revision: str, kind: str, folder: Path) -
         conversation.check_undamaged()
         options = replace(planner.options, remove=kind != "mute", whole_tracks=is_timeline)
         # A zip file can hold the captions too. Beside a single file they are an export of their own.
-        spoken = {folder / f"{stem}-cut.srt": session.words} if session.words and len(set(targets.values())) > 1 else {}
+        spoken = (
+            {folder / f"{stem}-cut.srt": session.spoken} if session.spoken and len(set(targets.values())) > 1 else {}
+        )
         writer.write(Planner(conversation, options).plan(), result, spoken=spoken)
     lines = [line.replace(f"{folder}{os.sep}", "") for line in result.summary()]
     if len(result.outputs) == 1:

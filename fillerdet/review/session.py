@@ -27,6 +27,7 @@ from fillerdet.cutting.time_map import TimeMap, on_frames
 from fillerdet.detection.reading import Keep, find_nothing
 from fillerdet.detection.recordings import Recordings
 from fillerdet.detection.transcribing import check_understood
+from fillerdet.detection.word_events import with_fillers
 from fillerdet.formats.stored.result import without_none
 from fillerdet.formats.stored.review import Review, read_review, review_path, stored_item, write_review
 from fillerdet.formats.transcripts.cues import in_turns
@@ -54,6 +55,8 @@ class ReviewSession:
         self.reviews: list[Review] = []
         self.revision = ""
         self.frame_times: list[float] | None = None
+        # The recogniser's words, and the page's, which also have the fillers that it did not write.
+        self.spoken: list[Word] = []
         self.words: list[Word] = []
         self.planned: EditPlan | None = None
 
@@ -77,7 +80,7 @@ class ReviewSession:
             check_review_fits(file, review, track)
             return track
         track = self.recordings.track(path, on_progress=self.on_progress)
-        if not track.is_understood:
+        if self.recordings.detector.needs_words and len(self.paths) == 1:
             check_understood(Conversation([track]))
         if review:
             check_review_fits(file, review, track)
@@ -107,7 +110,7 @@ class ReviewSession:
             ):
                 conversation = Conversation([*map(self.opened_track, self.paths)])
                 self.planner = Planner(conversation, within(self.options, conversation))
-                self.words = [word for turn in in_turns(words_of(conversation)) for word in turn]
+                self.spoken, self.words = words_of(conversation), []
                 self.identities = identities
                 self.renew = False
                 self.revision = ""
@@ -120,6 +123,10 @@ class ReviewSession:
                     track.events = list(review.events)
                     track.cut_thresholds = with_stored_thresholds(track.cut_thresholds, review.cut_thresholds)
                 self.planner.conversation.attribute_events()
+                if self.spoken and not self.words:
+                    # The page knows words by their numbers, so the list stays as it is while the recording does.
+                    shown = with_fillers(self.spoken, self.planner.conversation.events)
+                    self.words = [word for turn in in_turns(shown) for word in turn]
             return self.planner
 
     def plan(self) -> EditPlan:

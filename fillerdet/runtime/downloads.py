@@ -11,7 +11,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError, RemoteEntr
 from tqdm import tqdm
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.runtime.progress import OnNote, OnProgress
+from fillerdet.runtime.progress import OnNote, OnProgress, ignore
 
 WEIGHTS_FILE = "model.safetensors"
 # The bundled models were trained and tuned with exactly these weights.
@@ -38,7 +38,9 @@ def fetch_weights(name: str, option: str, on_note: OnNote, on_progress: OnProgre
         if Path(name).is_dir() or try_to_load_from_cache(name, WEIGHTS_FILE, revision=revision) is not None:
             return
         size = hf_hub_download(name, WEIGHTS_FILE, revision=revision, dry_run=True).file_size or 1
-        on_note(f"Downloading {name}, {size / 1e9:.2g} GB, to {constants.HF_HUB_CACHE}. This happens only once.")
+        # A caller that takes no notes must still learn of gigabytes.
+        say = logging.getLogger("fillerdet").warning if on_note is ignore else on_note
+        say(f"Downloading {name}, {size / 1e9:.2g} GB, to {constants.HF_HUB_CACHE}. This happens only once.")
         hf_hub_download(name, WEIGHTS_FILE, revision=revision, tqdm_class=Reporter)
     except RemoteEntryNotFoundError:
         return

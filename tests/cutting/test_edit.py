@@ -4,6 +4,7 @@ import math
 import os
 import shlex
 import stat
+from dataclasses import replace
 
 import numpy as np
 import pysubs2
@@ -31,7 +32,7 @@ def spelt(text):
 
 def test_one_command_makes_the_episode_and_its_captions(run, tmp_path, talk):
     lines = run("edit", talk.name, "-o", "episode.wav", "--labels", "marker").stdout.splitlines()
-    assert lines[0].startswith("Cut 4 fillers, 1 repeat, 1 long pause. ")
+    assert lines[0].startswith("Cut 4 fillers, 1 repeat, 3.")
     assert lines[1] == "Wrote episode.wav, episode.srt"
     assert shlex.split(lines[2].partition(": ")[2]) == ["fillerdet", "review", talk.name, "--edit", "--labels=marker"]
     cues, (samples, _) = pysubs2.load(tmp_path / "episode.srt"), soundfile.read(tmp_path / "episode.wav")
@@ -104,3 +105,13 @@ def test_no_speech_is_named_and_nothing_is_written(run, tmp_path):
     audio = store(encode(tmp_path / "hum.wav", np.zeros(3 * RATE)), [])
     assert "no speech" in run("edit", audio, "-o", "out/episode.wav", status=1).stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_pause_that_a_knock_splits_is_shortened_and_the_knock_stays(tmp_path, speech, words):
+    random, sentence = np.random.default_rng(0), speech[: round(2.3 * RATE)]
+    tone, knock = random.normal(0, 1e-4, round(1.7 * RATE)), random.normal(0, 0.1, RATE // 10) * np.hanning(RATE // 10)
+    said = [replace(word, end=min(word.end, 2.1)) for word in words[:4]]
+    audio = encode(tmp_path / "talk.wav", np.concatenate([sentence, tone, knock, tone, sentence]))
+    times = fillerdet.edit(store(audio, said + [word.shifted(5.8) for word in said]), dry_run=True).time_map
+    assert times(6) - times(2.1) == pytest.approx(2.1, abs=0.2)
+    assert times(4.1) - times(4) == pytest.approx(0.1)

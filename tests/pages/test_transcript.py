@@ -39,16 +39,16 @@ def select(page, first, last):
 
 def test_words_are_deleted_restored_and_undone_and_the_edit_follows(page, serve, talk, tmp_path):
     opened(page, serve(talk)[1])
-    assert struck(page) == "we tried the"
+    assert struck(page) == "um we tried the uh um uh"
     select(page, "microphone", "week,")
     press(page, "Delete")
-    assert struck(page) == "we tried the microphone last week,"
+    assert struck(page) == "um we tried the microphone last week, uh um uh"
     select(page, "last", "last")
     press(page, "Delete")
-    assert struck(page) == "we tried the microphone week,"
+    assert struck(page) == "um we tried the microphone week, uh um uh"
     press(page, "z")
     page.reload()
-    expect(page.locator("#transcript .struck")).to_have_count(6)
+    expect(page.locator("#transcript .struck")).to_have_count(10)
 
     page.select_option("#format", "cut-srt")
     with page.expect_download() as download:
@@ -64,9 +64,9 @@ def test_search_finds_a_phrase_everywhere_and_cuts_it(page, serve, talk):
     page.keyboard.type("VOICE is")
     expect(page.locator("#matches")).to_have_text("2 found")
     page.get_by_role("button", name="Cut all").click()
-    expect(page.locator("#transcript .struck")).to_have_count(7)
+    expect(page.locator("#transcript .struck")).to_have_count(11)
     press(page, "z")
-    assert struck(page) == "we tried the"
+    assert struck(page) == "um we tried the uh um uh"
 
 
 def test_a_click_plays_from_the_word_and_skips_the_cuts(page, serve, talk):
@@ -98,7 +98,8 @@ def test_the_page_the_playback_and_the_exports_agree_after_any_edits(talk, tmp_p
             assert gone == (before | chosen if cut else before - chosen)
             captions, _ = export_captions(session, state["revision"], "cut-srt", tmp_path / str(step))
             shown = [spelling(word) for cue in pysubs2.load(captions) for word in cue.plaintext.split()]
-            assert shown == [spelling(word.text) for at, word in enumerate(session.words) if at not in gone]
+            left = [word for at, word in enumerate(session.words) if at not in gone]
+            assert shown == [spelling(word.text) for word in left if word in session.spoken]
         exported = soundfile.read(export_cut(session, state["revision"], "remove", tmp_path / "cut")[0])[0]
         parts = [edited_part(session, 0)]
         while parts[-1]["kept"]:

@@ -115,3 +115,26 @@ def test_a_tagger_recipe(recipe, assets, tmp_path, name, language):
     recipe(f"text.{name}", starting_tagger=starting_tagger, SENTENCES=60, COMMANDS=30, **steps).main()
     assert is_new(assets, f"taggers/{language}/model.onnx")
     assert clean("Il est, euh, parti.", model=assets / "taggers" / language) == "Il est parti."
+
+
+def test_the_recognition_recipe(speech_recipe, assets, tmp_path, words):
+    pytest.importorskip("pocketsphinx", reason="needs the experiments extra")
+    from experiments.recipes.fillers.work import Work
+    from fillerdet.recognition.tdt import TdtRecogniser
+
+    class StandIn(TdtRecogniser):
+        def __init__(self, name):
+            pass
+
+        def coarse_words(self, samples):
+            doubled = [Word(10.3, 10.4, "no,"), Word(10.4, 10.5, "no."), Word(10.5, 10.7, "The"), Word(10.7, 11, "the")]
+            return [*(word for word in words if word.end < 10.3), *doubled, Word(11, 11.4, "rain.")]
+
+    speech_recipe("recognition.hearing", load_recogniser=StandIn)
+    work = Work(tmp_path / "data", tmp_path / "work")
+    speech_recipe("recognition.word_edges", STEPS=3).train_word_edges(work)
+    speech_recipe("recognition.fusion").fit_fusion(work)
+    speech_recipe("recognition.repeats").fit_repeats(work)
+    assert all(is_new(assets, name) for name in ("word_edges.onnx", "candidates/fusion.json", "repeats.json"))
+    # The teacher finds the sample's first word where the voice begins.
+    assert np.load(work.array("edges", "interview-train"))[0, 0] == pytest.approx(0.2, abs=0.15)

@@ -31,6 +31,8 @@ LEAST_DEPTH, FLOOR_HOPS = 18, 1000
 MARGIN_SECONDS, CLICK_SECONDS = 0.08, 0.035
 # Less silence than this is not worth another join.
 LEAST_SPARE_SECONDS = 0.15
+# More sound than this between two words is no breath, and the pauses in it may matter.
+LONGEST_NOISE_SECONDS = 1.5
 # A pause is searched for speech in overlapping pieces, each brought to the usual level, if it has such a peak.
 SHORTEST_SEARCH_HOPS, SEARCH_HOPS, OVERLAP_HOPS = 20, 800, 100
 PEAK_DECIBELS, SPEECH_PROBABILITY = 5, 0.5
@@ -154,8 +156,11 @@ class Pauses:
             difference(pauses, removed),
             [],
         )
-        for gap, quiet, silent in zip(long, overlapping(long, left), overlapping(long, spare), strict=True):
-            excess = sum(gap.overlap(left[index]) for index in quiet) - longest
+        gone = union(removed)
+        for gap, quiet, silent, cut in zip(long, *(overlapping(long, own) for own in (left, spare, gone)), strict=True):
+            paused = sum(gap.overlap(left[index]) for index in quiet)
+            sounding = gap.duration - paused - sum(gap.overlap(gone[index]) for index in cut)
+            excess = paused - longest if sounding <= LONGEST_NOISE_SECONDS else 0
             parts = intersection((spare[index] for index in silent), [gap])
             if excess > LEAST_SPARE_SECONDS and not any(has_music(part.middle) for part in parts):
                 more += taken(parts, excess, [])

@@ -118,7 +118,11 @@ class Planner:
         """Return the time to take out of muted events and of pauses. Parts that are too short to fade are left."""
         shortened = self.pauses.removals(cleared, self.options.max_pause, self.has_music_at)
         if self.options.max_pause and (words := [word for own in self.words for word in own if word.is_aligned]):
-            spoken = difference(words, cleared)
+            spoken = [
+                word
+                for word, near in zip(words, overlapping(words, cleared), strict=True)
+                if not any(cleared[index].holds(word.middle) for index in near)
+            ]
             shortened += self.pauses.between_words(spoken, shortened, self.options.max_pause, self.has_music_at)
         return [
             part for part in union(difference(shortened, untouchable), FADE_SECONDS) if part.duration > 2 * FADE_SECONDS

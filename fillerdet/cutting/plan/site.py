@@ -1,8 +1,10 @@
 """What the audio says about one event: its edges, and the music and voices around it."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 
 import numpy as np
 
@@ -58,8 +60,15 @@ class Site:
             event.label == REPEAT and is_free and again and said and spelling(again.text).startswith(spelling(said[0]))
         ):
             return None
+        # A join past the end of the second take would cut into the words that follow it.
+        first = bisect_left(self.words, again.middle, key=lambda word: word.middle)
+        copies = takewhile(
+            lambda pair: spelling(pair[1].text) == spelling(pair[0]),
+            zip(said, self.words[first : first + len(said)], strict=False),
+        )
+        end = max([again.middle, *(word.end for _, word in copies)]) if again.is_aligned else math.inf
         splice = between_takes(
-            lambda *times: mixdown(self.conversation.samples(*times)[self.channels]), event, again.start
+            lambda *times: mixdown(self.conversation.samples(*times)[self.channels]), event, Interval(again.start, end)
         )
         others = [other for other in self.conversation.events if other != event]
         is_clear = splice and not any(splice.overlap(other) > 0 for other in (*others, *self.options.protected))

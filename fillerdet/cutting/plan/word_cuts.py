@@ -80,17 +80,19 @@ def snapped_edges(level: np.ndarray, event: Event, words: Sequence[Word]) -> Int
     return Interval(start, end) if start < end else Interval(event.start, event.end)
 
 
-def between_takes(samples_of: Callable[[float, float], np.ndarray], event: Interval, again: float) -> Interval | None:
-    """Return the interval from a point in a repeat's first take to the same point in the second, which starts near
+def between_takes(
+    samples_of: Callable[[float, float], np.ndarray], event: Interval, again: Interval
+) -> Interval | None:
+    """Return the interval from a point in a repeat's first take to the same point in the second, which is about
     `again`.
 
     Cutting it leaves one whole take, so it needs no silence. Returns None if the takes do not sound alike.
     """
     start, settings = event.start - 3, FeatureSettings()
-    features = log_mel(samples_of(start, again + event.duration + 0.5), settings).clip(min=-0.3)
+    features = log_mel(samples_of(start, again.start + event.duration + 0.5), settings).clip(min=-0.3)
     first = to_hops(event.start - start)
-    length = max(2 * MATCH_HOPS, min(to_hops(event.duration), 30))
-    period = to_hops(again - event.start)
+    length = max(2 * MATCH_HOPS, min(to_hops(min(event.duration, again.duration)), 30))
+    period = to_hops(again.start - event.start)
     take = features[first - MATCH_HOPS : first + length + MATCH_HOPS]
     shifts = [
         shift
@@ -105,7 +107,11 @@ def between_takes(samples_of: Callable[[float, float], np.ndarray], event: Inter
     best = int(distances[:, MATCH_HOPS:-MATCH_HOPS].mean(axis=1).argmin())
     local = smoothed(distances[best], 2 * MATCH_HOPS)[MATCH_HOPS:-MATCH_HOPS]
     # A join is heard least where it is quiet.
-    at = int((local + 0.05 * take[MATCH_HOPS:-MATCH_HOPS].max(axis=1)).argmin())
+    at = int(
+        (local + 0.05 * take[MATCH_HOPS:-MATCH_HOPS].max(axis=1))[
+            : max(1, min(length, to_hops(min(1, again.duration))))
+        ].argmin()
+    )
     if local[at] > ALIKE or distances[best, MATCH_HOPS:-MATCH_HOPS].mean() > 1.6 * ALIKE:
         return None
     return Interval(start + (first + at) * HOP_SECONDS, start + (first + at + shifts[best]) * HOP_SECONDS)

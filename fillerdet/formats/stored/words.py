@@ -12,7 +12,7 @@ from fillerdet.core.words import Word
 from fillerdet.runtime.files import StrPath, replacing
 from fillerdet.runtime.stored import StoredFormat
 
-WORDS_FORMAT = StoredFormat("words", 1)
+WORDS_FORMAT = StoredFormat("transcript", 1)
 SUFFIX = ".words.json"
 
 

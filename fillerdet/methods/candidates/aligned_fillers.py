@@ -7,8 +7,8 @@ from fillerdet.core.events import Event, more_confident
 from fillerdet.core.intervals import Interval, gaps, overlapping
 from fillerdet.core.labels import Span
 from fillerdet.core.words import Word
-from fillerdet.methods.candidates.gaps import usual_seconds
 from fillerdet.methods.candidates.written_fillers import WRITTEN_LEAST_CONFIDENCE
+from fillerdet.recognition.word_edges import usual_seconds
 
 SHORTEST_SECONDS = 0.06
 # An event that is all inside words keeps this share of its confidence, so that it is not cut unreviewed.

@@ -7,16 +7,12 @@ import numpy as np
 from fillerdet.core.clock import to_frames
 from fillerdet.core.words import Word
 from fillerdet.language.vocabulary import spelling
+from fillerdet.recognition.word_edges import usual_seconds
 
 WORD_COLUMNS = 9
 LONGEST_PHRASE = 2
 # Recognisers write these for a filler, and a filler detector takes them for one.
 LOOKALIKES = {"a", "the", "i", "oh", "and", "am", "im", "on", "or", "are", "of", "ah"}
-
-
-def usual_seconds(word: Word) -> float:
-    """Estimate a word's duration from its length. A digit takes as long to say as several letters."""
-    return 0.07 + sum(0.22 if letter.isdigit() else 0.05 for letter in spelling(word.text))
 
 
 def word_features(words: Sequence[Word], frames: int) -> np.ndarray:

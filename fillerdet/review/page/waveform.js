@@ -136,8 +136,11 @@ export class Waveform {
     if (this.#following) return;
     this.#following = true;
     try {
-      if (time < this.from || time >= this.to) await this.show(time, time + SHOWN_SECONDS - 1);
-      if (this.player.isPlaying) this.surfer.setTime(time - this.from);
+      const isOutside = time < this.from || time >= this.to;
+      if (isOutside) await this.show(time, time + SHOWN_SECONDS - 1);
+      if (!this.player.isPlaying) return;
+      this.surfer.setTime(time - this.from);
+      if (isOutside) this.onShow(true);
     } finally {
       this.#following = false;
     }

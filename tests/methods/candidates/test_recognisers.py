@@ -1,7 +1,6 @@
 """Real pretrained models, which the first run downloads."""
 
 import csv
-import os
 
 import numpy as np
 import pytest
@@ -26,11 +25,8 @@ def test_a_recogniser_finds_the_fillers_and_their_neighbours(recogniser, speech,
     assert [spelling(event.after) for event in events[:2]] == ["wetried", "itsounded"]
 
 
-def test_a_missing_model_gives_the_command_that_fetches_it(run):
-    assert (
-        "hf download no/model"
-        in run("detect", SAMPLE, "--recogniser", "no/model", status=1, env=os.environ | {"HF_HUB_OFFLINE": "1"}).stderr
-    )
+def test_a_wrong_name_is_told_from_a_missing_connection(run):
+    assert "no model of that name" in run("detect", SAMPLE, "--recogniser", "no/model", status=1).stderr
 
 
 def test_another_whisper_cannot_listen():
