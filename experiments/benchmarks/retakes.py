@@ -42,10 +42,10 @@ def part_of(samples: np.ndarray, start: float, end: float) -> np.ndarray:
 
 
 def take_of(random: Generator, samples: np.ndarray, sentence: Sequence[Word]) -> np.ndarray:
-    said = sentence if random.random() < 0.4 else sentence[: random.integers(4, len(sentence))]
+    said = sentence if random.random() < 0.4 else sentence[: int(random.integers(4, len(sentence)))]
     times = [said[0].start - 0.03, said[-1].end]
     if random.random() < 0.5 and len(said) > FEWEST_WORDS:
-        skipped = said[random.integers(1, len(said) - 1)]
+        skipped = said[int(random.integers(1, len(said) - 1))]
         times[1:1] = [skipped.start, skipped.end]
     take = np.concatenate([part_of(samples, *span) for span in np.reshape(times, (-1, 2))])
     return soxr.resample(take, SAMPLE_RATE * random.uniform(0.94, 1.06), SAMPLE_RATE)

@@ -17,6 +17,8 @@ from fillerdet.runtime.files import ASSETS
 
 WEIGHTS_FILE = ASSETS / "repeats.json"
 VOICED, SHORTEST_SECONDS, LONGEST_SECONDS = 0.6, 0.06, 8
+# The sound is weak evidence, so it settles what the tagger doubts, and never overrules what it is sure of.
+MOST_LOG_ODDS = 1
 # Takes whose pitch or whose mean spectrum differ by more are of two people. In semitones, and in dB.
 OTHER_PITCH, OTHER_SPECTRUM = 5, 5
 
@@ -96,7 +98,8 @@ def bundled_weights() -> dict[str, float]:
 def stumble_log_odds(cues: Cues) -> float:
     """Return the log of the factor by which the sound multiplies the odds that a repeat is a stumble."""
     weights = bundled_weights()
-    return weights["bias"] + sum(weights[name] * value for name, value in cues._asdict().items())
+    odds = weights["bias"] + sum(weights[name] * value for name, value in cues._asdict().items())
+    return float(np.clip(odds, -MOST_LOG_ODDS, MOST_LOG_ODDS))
 
 
 def voice_distances(read: Reader, first: Interval, second: Interval) -> tuple[float, float]:

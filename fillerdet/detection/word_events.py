@@ -96,6 +96,9 @@ def word_events(track: Track, sound_weight: float = 1) -> list[Event]:
                 sound = min(stumble_log_odds(cues_of(read, *takes)), 0 if parts_of(run[-1].text).stop else math.inf)
                 confidence = float(probability(log_odds(confidence) + sound_weight * sound))
                 label = REPEAT if confidence >= LEAST_REPEAT_CONFIDENCE else KEEP
+            elif label == REPEAT and run[0].is_aligned:
+                # The same words do not follow at once, so cutting these may change more than a stammer.
+                label = REPAIR
             text = " ".join(word.text for word in run)
             # Words that share one time cannot be told apart in the sound.
             is_timed = len(text.split()) == len(run) and run[-1].end > run[0].start

@@ -128,7 +128,7 @@ def test_the_recognition_recipe(speech_recipe, assets, tmp_path, words):
 
         def coarse_words(self, samples):
             doubled = [Word(10.3, 10.4, "no,"), Word(10.4, 10.5, "no."), Word(10.5, 10.7, "The"), Word(10.7, 11, "the")]
-            return [*(word for word in words if word.end < 10.3), *doubled, Word(11, 11.4, "rain.")]
+            return [*words[:5], *doubled, Word(11, 11.4, "rain.")]
 
     speech_recipe("recognition.hearing", load_recogniser=StandIn)
     work = Work(tmp_path / "data", tmp_path / "work")

@@ -21,7 +21,8 @@ def test_a_raw_recording_becomes_an_episode_and_is_recognised_once(run, tmp_path
     talk = encode(tmp_path / "talk.wav", np.pad(stumbled(speech, words)[0], (13 * RATE, 0)))
     assert "4 fillers, 1 repeat" in run("edit", talk, "-o", "episode.wav").stdout
     captions = " ".join(cue.plaintext for cue in pysubs2.load(tmp_path / "episode.srt"))
-    assert [*map(spelling, captions.split())] == [*map(spelling, FLUENT.split())]
+    # No word is lost or doubled. The recogniser may mishear one of the synthesized voice.
+    assert sum(spelling(a) != spelling(b) for a, b in zip(captions.split(), FLUENT.split(), strict=True)) <= 1
     assert captions.startswith("This voice is synthesized.")
     (heard,) = read_words(words_path(talk)).streams
     um = next(word for word in heard if spelling(word.text) == "um")

@@ -80,6 +80,11 @@ class Site:
         if event.label in SPOKEN_LABELS:
             return self.splice() or self.word_edges()
         found = surroundings_in(self.conversation, self.track, self.channels, event).edges()
+        before, after = neighbours(self.words, event)
+        found = Interval(
+            max(found.start, min(event.start, before.end)) if before and before.is_aligned else found.start,
+            min(found.end, max(event.end, after.start)) if after and after.is_aligned else found.end,
+        )
         edges = Interval(
             event.start if event.start_is_final else found.start, event.end if event.end_is_final else found.end
         )

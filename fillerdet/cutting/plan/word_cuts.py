@@ -73,8 +73,8 @@ def snapped_edges(level: np.ndarray, event: Event, words: Sequence[Word]) -> Int
         times = (hops + 0.5) * HOP_SECONDS
         return float(times[(level[hops] + SNAP_DECIBELS_A_SECOND * np.abs(times - edge)).argmin()])
 
-    earliest = max(event.start - PAUSE_SNAP_SECONDS, min(before.end, event.start) - SNAP_SECONDS / 2 if before else 0)
-    latest = min(event.end + PAUSE_SNAP_SECONDS, max(after.start, event.end) + SNAP_SECONDS / 2 if after else math.inf)
+    earliest = max(event.start - PAUSE_SNAP_SECONDS, min(before.end, event.start) if before else 0)
+    latest = min(event.end + PAUSE_SNAP_SECONDS, max(after.start, event.end) if after else math.inf)
     start = event.start if event.start_is_final else quietest(event.start, event.start + inside, earliest)
     end = event.end if event.end_is_final else quietest(event.end, event.end - inside, latest)
     return Interval(start, end) if start < end else Interval(event.start, event.end)
