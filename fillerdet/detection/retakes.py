@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
+from typing import NamedTuple
 
 from fillerdet.conversation.tracks import Track
 from fillerdet.core.events import Event
@@ -46,7 +47,7 @@ TELLING = NEGATIONS | set("i im ive my we our you youre youve your".split())
 def retakes_in(track: Track) -> list[Event]:
     words = [word for word in split_words_and_fillers(track.words or ())[0] if spelling(word.text)]
     read, events = reader_of(track), []
-    for take, again, stop, confidence in without_refrains(words, list(matching_takes(words))):
+    for take, again, stop, confidence, _ in without_refrains(words, matching_takes(words)):
         first, second = (Interval(words[part.start].start, words[part.stop - 1].end) for part in (take, again))
         speakers = track.turns.speakers_of([first, second]) if track.turns else [words[take.start].speaker] * 2
         if speakers[0] == speakers[1] and is_one_voice(read, first, second):
@@ -56,56 +57,66 @@ def retakes_in(track: Track) -> list[Event]:
     return events
 
 
-# The words of a take, those of the next take that match them, where the take's aside ends, and the confidence.
-Match = tuple[range, range, int, float]
+class Match(NamedTuple):
+    """A take's words, those of the last take that match them, where the take's aside ends, and how alike they are."""
+
+    take: range
+    again: range
+    stop: int
+    confidence: float
+    likeness: float
 
 
-def matching_takes(words: Sequence[Word]) -> Iterator[Match]:
-    """Yield each take that the words after it say again. Of those that start at one word, the shortest counts."""
+def matching_takes(words: Sequence[Word]) -> list[Match]:
+    """Return each take that is said again. The search runs backward, so that each is compared with the last take."""
     spelt = [spelling(word.text) for word in words]
     stops = [0.0, *(later.start - word.end for word, later in pairwise(words))]
     starts = [
         at for at in range(len(words)) if not at or stops[at] >= SHORTEST_STOP or ends_sentence(words[at - 1].text)
     ]
-    reached = 0
-    for nth, first in enumerate(starts):
-        for second in starts[nth + 1 : nth + MOST_WORDS] if first >= reached else ():
-            if (
-                second - first > MOST_WORDS
-                or stops[second] > LONGEST_STOP
-                or words[second].speaker != words[first].speaker
-            ):
+    # By the take's first word.
+    found: dict[int, Match] = {}
+    for nth, first in reversed(list(enumerate(starts))):
+        matches = []
+        for second in starts[nth + 1 : nth + MOST_WORDS]:
+            is_far = second - first > MOST_WORDS or stops[second] > LONGEST_STOP
+            if is_far or words[second].speaker != words[first].speaker:
                 break
-            if stops[second] >= SHORTEST_STOP and (match := compared(words, spelt, first, second)):
-                yield match
-                reached = second
-                break
+            last = found[second].again.start if second in found else second
+            matches += [compared(words, spelt, first, second, last)] if stops[second] >= SHORTEST_STOP else []
+        if best := max(filter(None, matches), key=lambda match: match.likeness, default=None):
+            inside = [at for at in range(first, best.stop) if at in found]
+            # A take with a restart in it is one take, unless the later part matches better by itself.
+            if all(found[at].likeness <= best.likeness or found[at].stop < best.stop for at in inside):
+                found = {at: match for at, match in found.items() if at not in inside} if inside else found
+                found[first] = best
+    return [found[first] for first in sorted(found)]
 
 
-def compared(words: Sequence[Word], spelt: Sequence[str], first: int, second: int) -> Match | None:
-    """Compare the words from `first` with those from `second`, where another take may begin."""
-    # Both takes begin alike, and testing that first keeps the search linear.
-    if not {*spelt[first : min(second, first + 3)]} & {*spelt[second : second + 3]}:
+def compared(words: Sequence[Word], spelt: Sequence[str], first: int, second: int, last: int) -> Match | None:
+    """Compare the words from `first` to `second` with those from `last`, where the last take may begin."""
+    # Both takes begin alike, and testing that first saves most of the work.
+    if not {*spelt[first : min(second, first + 3)]} & {*spelt[last : last + 3]}:
         return None
     asides = range(max(first + 1, second - LONGEST_ASIDE), second)
     stop = next((at for at in asides if ASIDE.fullmatch(" ".join(spelt[at:second]))), second)
     take, has_aside = spelt[first:stop], stop < second
-    if len(take) < FEWEST_WORDS:
+    if len(take) < FEWEST_WORDS or len({*take} & {*spelt[last : last + len(take) + 3]}) < len({*take}) / 3:
         return None
     lengths = range(len(take) - 2, len(take) + 4)
-    again = max((spelt[second : second + length] for length in lengths), key=lambda own: likeness(take, own))
-    last, past = words[stop - 1], second + len(again)
-    # A recogniser may put a full stop where a take broke off, so the next take tells whether the sentence was whole.
+    again = max((spelt[last : last + length] for length in lengths), key=lambda own: likeness(take, own))
+    final, past = words[stop - 1], last + len(again)
+    # A recogniser may put a full stop where a take broke off, so the last take tells whether the sentence was whole.
     ending = next((word for word in words[past - 1 : past + 2] if ends_sentence(word.text)), None)
-    is_whole = bool(parts_of(last.text).stop and ending)
-    is_broken_off = not parts_of(last.text).stop or (not ending and len(take) > 2 * FEWEST_WORDS)
+    is_whole = bool(parts_of(final.text).stop and ending)
+    is_broken_off = not parts_of(final.text).stop or (not ending and len(take) > 2 * FEWEST_WORDS)
     if (share := likeness(take, again)) < ALIKE or (not has_aside and says_more(take, again, is_broken_off)):
         return None
-    if ending and is_whole and not has_aside and last.text.endswith("?") != ending.text.endswith("?"):
+    if ending and is_whole and not has_aside and final.text.endswith("?") != ending.text.endswith("?"):
         return None
-    is_for_effect = is_whole and words[second].start - last.end < EFFECT_SECONDS
+    is_for_effect = is_whole and words[second].start - final.end < EFFECT_SECONDS
     is_sure = has_aside or (share >= SURELY_ALIKE and not is_for_effect and (len(take) > FEWEST_WORDS or take == again))
-    return range(first, stop), range(second, past), second, SURE if is_sure else DOUBTFUL
+    return Match(range(first, stop), range(last, past), second, SURE if is_sure else DOUBTFUL, share)
 
 
 def likeness(one: Sequence[str], other: Sequence[str]) -> float:
@@ -138,14 +149,12 @@ def without_refrains(words: Sequence[Word], matches: Sequence[Match]) -> list[Ma
     places = defaultdict(list)
     for at, word in enumerate(spelt):
         places[word].append(at)
-    # The start of each take, with that of the first take in its series.
-    groups: dict[int, int] = {}
-    for take, again, _, _ in matches:
-        groups[again.start] = groups.setdefault(take.start, take.start)
+    # The start of each take, with that of the last take in its series.
+    groups = {at: match.again.start for match in matches for at in (match.take.start, match.again.start)}
 
     def recurs(line: range) -> bool:
         said = spelt[line.start : line.stop]
         others = (at for at in places[said[0]] if spelt[at : at + len(said)] == said)
         return ends_sentence(words[line.stop - 1].text) and any(groups.get(at) != groups[line.start] for at in others)
 
-    return [match for match in matches if match[0].stop < match[2] or not recurs(match[1])]
+    return [match for match in matches if match.take.stop < match.stop or not recurs(match.again)]

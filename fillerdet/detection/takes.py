@@ -20,7 +20,7 @@ VOICED, SHORTEST_SECONDS, LONGEST_SECONDS = 0.6, 0.06, 8
 # The sound is weak evidence, so it settles what the tagger doubts, and never overrules what it is sure of.
 MOST_LOG_ODDS = 1
 # Takes whose pitch or whose mean spectrum differ by more are of two people. In semitones, and in dB.
-OTHER_PITCH, OTHER_SPECTRUM = 5, 5
+OTHER_PITCH, OTHER_SPECTRUM = 3.5, 5
 
 # Returns the mono samples between two times.
 Reader = Callable[[float, float], np.ndarray]

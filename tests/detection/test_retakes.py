@@ -11,8 +11,8 @@ from tests.spoken import timed
 
 def left_of(text):
     words = timed(text)
-    matches = without_refrains(words, list(matching_takes(words)))
-    gone = {at for take, _, stop, confidence in matches if confidence == SURE for at in range(take.start, stop)}
+    matches = without_refrains(words, matching_takes(words))
+    gone = {at for take, _, stop, confidence, _ in matches if confidence == SURE for at in range(take.start, stop)}
     return " ".join(word.text for at, word in enumerate(words) if at not in gone)
 
 
@@ -22,6 +22,7 @@ def left_of(text):
         "Today we look at how bees find their way home. |",
         "Today we look at how | Today we look at how bees find their |",
         "Today we look at how bees fight |",
+        "Today we look at how bees find their way home. | Today we look at how |",
         "Today we'll look at how the bees find the way home. |",
         "Today we look at how wasps, sorry, let me try that again. |",
     ],

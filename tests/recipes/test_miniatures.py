@@ -17,6 +17,7 @@ from fillerdet.core.words import Word
 from fillerdet.runtime.files import ASSETS
 from fillerdet.runtime.onnx_sessions import open_graph
 from tests.recipes.data import write_speech_data, write_text_data
+from tests.spoken import timed
 
 RUN_SCRIPT = Path(__file__).parents[2] / "experiments/recipes/fillers/run.sh"
 
@@ -117,7 +118,7 @@ def test_a_tagger_recipe(recipe, assets, tmp_path, name, language):
     assert clean("Il est, euh, parti.", model=assets / "taggers" / language) == "Il est parti."
 
 
-def test_the_recognition_recipe(speech_recipe, assets, tmp_path, words):
+def test_the_recognition_recipe(speech_recipe, assets, tmp_path):
     pytest.importorskip("pocketsphinx", reason="needs the experiments extra")
     from experiments.recipes.fillers.work import Work
     from fillerdet.recognition.tdt import TdtRecogniser
@@ -128,7 +129,7 @@ def test_the_recognition_recipe(speech_recipe, assets, tmp_path, words):
 
         def coarse_words(self, samples):
             doubled = [Word(10.3, 10.4, "no,"), Word(10.4, 10.5, "no."), Word(10.5, 10.7, "The"), Word(10.7, 11, "the")]
-            return [*words[:5], *doubled, Word(11, 11.4, "rain.")]
+            return [*timed("This voice is synthesized. So,", 0.4), *doubled, Word(11, 11.4, "rain.")]
 
     speech_recipe("recognition.hearing", load_recogniser=StandIn)
     work = Work(tmp_path / "data", tmp_path / "work")
