@@ -22,9 +22,17 @@ def is_media(path: Path) -> bool:
     return path.suffix.lower() in MEDIA_SUFFIXES
 
 
-def natural_order(name: str) -> tuple[list[str], str]:
-    """Return a sort key that orders numbers by value, so that "week 2" comes before "week 10"."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())], name
+def natural_order(name: str) -> tuple[list[list[str]], str]:
+    """Return a sort key that puts "week.wav" before "week 2.wav", and that before "week 10.wav"."""
+    *folders, last = re.split(r"[/\\]", name.casefold())
+    parts = [*folders, re.sub(r"\.[a-z][a-z\d]*$|\.3gp$", "", last)]
+    return [[run.zfill(20) if run.isdigit() else run for run in re.split(r"(\d+)", part)] for part in parts], name
+
+
+def is_in_shell_order(names: Sequence[str]) -> bool:
+    """Return whether the names are as a shell sorts a pattern's matches: by letters, so that 10 comes before 2."""
+    by_locale = sorted(names, key=lambda name: re.sub(r"[\W_]", "", name.casefold()))
+    return list(names) in (sorted(names), by_locale)
 
 
 def files_under(folder: Path, on_error: OnError = reraise) -> list[Path]:

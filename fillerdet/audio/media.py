@@ -210,3 +210,11 @@ def with_channels(block: np.ndarray, channels: int) -> np.ndarray:
         return block
     padded = np.pad(block, ((0, -len(block) % channels), (0, 0)))
     return padded.reshape(-1, channels, block.shape[1]).sum(axis=0)
+
+
+def stated_seconds(path: str) -> float:
+    """Return the length in a file's header. It is 0 for a pipe, which this would use up, and for an unreadable file."""
+    if os.path.isfile(path):
+        with suppress(FillerdetError), MediaFile(path) as media:
+            return media.expected_seconds
+    return 0

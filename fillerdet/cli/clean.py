@@ -15,7 +15,6 @@ from fillerdet.cli.options import (
     check_output,
     delivered,
     examples,
-    format_of,
     overwrite_option,
     targets_for,
     translation_options,
@@ -88,8 +87,9 @@ def clean(text: tuple[str, ...], format: str | None, output: str | None, overwri
     output = (
         os.path.join(output, "") if output and not Path(output).suffix and any(map(os.path.isdir, text)) else output
     )
+    suffix = Path(output or "").suffix[1:].lower()
     is_own_format = Path(output or "").suffix.lower() == Path(names[0]).suffix.lower()
-    format = format or ("text" if is_own_format else format_of(output, None, LISTINGS))
+    format = format or ("text" if is_own_format else suffix if suffix in LISTINGS else "text")
     targets = targets_for(names, output, None) if format == "text" else dict.fromkeys(names, output)
     if output and format == "text" and len(names) > 1 and not is_folder(output, len(names)):
         raise FillerdetError(f"{output}: {len(names)} files need a folder")

@@ -28,7 +28,7 @@ from fillerdet.runtime.files import holds_data
 from fillerdet.runtime.progress import ignore
 
 TIER_WRITERS = {"textgrid": (".TextGrid", textgrid_with_tiers), "eaf": (".eaf", eaf_with_tiers)}
-LISTINGS = ("table", "csv", "json", *TIER_WRITERS)
+LISTINGS = ("table", "csv", "tsv", "json", *TIER_WRITERS)
 
 
 @click.command(
@@ -53,9 +53,13 @@ LISTINGS = ("table", "csv", "json", *TIER_WRITERS)
 @click.option("--overwrite", is_flag=True, help="Replace a file. In a TextGrid or an EAF, only the tier hesitation.")
 def hesitation(audio: tuple[str, ...], format: str | None, output: str | None, overwrite: bool, **options: Any) -> None:
     """Rate each chunk of speech from -3 (sure) to 3 (very hesitant)."""
+    from fillerdet.audio.media import stated_seconds
+
+    inputs = input_files(audio, options["spans"], options["speakers"], options["model"])
+    if output and Path(output).suffix[1:].lower() not in LISTINGS:
+        check_output(output, True, inputs)
     format, paths = format_of(output, format, LISTINGS), recordings_in(audio, ignore)
     targets = tier_files(paths, output, TIER_WRITERS[format][0]) if format in TIER_WRITERS else {}
-    inputs = input_files(audio, options["spans"], options["speakers"], options["model"])
     for target in filter(None, targets.values() or [output]):
         if targets and holds_data(Path(target)):
             check_tiers_free(Path(target), format, RATING_TIER, overwrite)
@@ -71,18 +75,6 @@ def hesitation(audio: tuple[str, ...], format: str | None, output: str | None, o
                 media = MediaInfo(path, max([stated_seconds(path), *(record["end"] for record in own)]))
                 text = TIER_WRITERS[format][1](media, rating_tiers(own), RATING_TIER, existing)
                 console.finish(delivered(text, file, overwrite or bool(existing)))
-
-
-def stated_seconds(path: str) -> float:
-    from contextlib import closing
-
-    from fillerdet.audio.finding import is_pipe
-    from fillerdet.audio.media import MediaFile
-
-    if is_pipe(path):
-        return 0
-    with closing(MediaFile(path)) as media:
-        return media.expected_seconds
 
 
 def tier_files(paths: list[str], output: str | None, suffix: str) -> dict[str, str | None]:

@@ -151,6 +151,10 @@ def parsed_mapping(context: click.Context, parameter: click.Parameter, values: S
     return {written.strip(): meaning for written, _, meaning in pairs}
 
 
+hesitation_model_option = click.option(
+    "--hesitation-model", metavar="DIR", help="Rate hesitation with a folder that `train --task hesitation` wrote."
+)
+
 corpus_options = several(
     click.argument("corpus"),
     click.option(
@@ -180,10 +184,17 @@ corpus_options = several(
 )
 
 
+PLAIN_SUFFIXES = ("txt", "text", "log", "out", "md")
+
+
 def format_of(output: str | None, format: str | None, known: Sequence[str]) -> str:
-    """Return the format that was named, or else that of the output's extension, or else the first of `known`."""
+    """Return the format that was named, or else that of the output's extension. Plain text is the first of `known`."""
     suffix = Path(output or "").suffix[1:].lower()
-    return format or (suffix if suffix in known else known[0])
+    if format or suffix in known:
+        return format or suffix
+    if suffix not in PLAIN_SUFFIXES and re.fullmatch(r"[a-z][a-z\d]{0,7}", suffix) and not is_folder(output or "", 1):
+        raise FillerdetError(f"{output}: cannot write .{suffix}; use .txt, .{', .'.join(known[1:])}, or give --format")
+    return known[0]
 
 
 def targets_for(paths: Sequence[str], output: str | None, suffix: str | None) -> dict[str, str | None]:

@@ -10,6 +10,7 @@ from fillerdet.cli.options import (
     audio_argument,
     events_option,
     examples,
+    hesitation_model_option,
     method_options,
     overwrite_option,
     speaker_options,
@@ -28,6 +29,7 @@ from fillerdet.cli.options import (
 @events_option
 @threshold_option
 @method_options
+@hesitation_model_option
 @overwrite_option
 def report(audio: tuple[str, ...], output: str, **options: Any) -> None:
     """Write a page on how fluent each speaker is. Several recordings, in the order given, also show the trend."""

@@ -13,6 +13,7 @@ from fillerdet.cli.options import (
     events_option,
     examples,
     format_of,
+    hesitation_model_option,
     input_files,
     labels_option,
     method_options,
@@ -21,7 +22,7 @@ from fillerdet.cli.options import (
     threshold_option,
 )
 
-LISTINGS = ("table", "csv", "json")
+LISTINGS = ("table", "csv", "tsv", "json")
 
 
 @click.command(
@@ -39,13 +40,15 @@ LISTINGS = ("table", "csv", "json")
 @labels_option
 @threshold_option
 @method_options
+@hesitation_model_option
 @overwrite_option
 def stats(audio: tuple[str, ...], format: str | None, output: str | None, overwrite: bool, **options: Any) -> None:
     """Give counts, rates and pauses for each recording and speaker."""
     from fillerdet.fluency.stats import stats_text
 
-    others = (options[name] for name in ("speakers", "transcript", "model"))
+    others = (options[name] for name in ("speakers", "transcript", "model", "hesitation_model"))
     check_output(output, overwrite, input_files(audio, *options["events"], *others))
+    format = format_of(output, format, LISTINGS)
     with Console() as console:
         if records := fillerdet.stats(audio, **options, **console.callbacks):
-            console.finish(delivered(stats_text(records, format_of(output, format, LISTINGS)), output, overwrite))
+            console.finish(delivered(stats_text(records, format), output, overwrite))

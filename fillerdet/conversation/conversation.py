@@ -11,9 +11,9 @@ from fillerdet.audio.levels import stacked
 from fillerdet.conversation.context import with_neighbours
 from fillerdet.conversation.microphones import Microphones
 from fillerdet.conversation.tracks import Track
-from fillerdet.core.events import ACCEPTED, PENDING, REJECTED, Event, Origin, are_duplicates, deduplicated
-from fillerdet.core.intervals import overlapping
-from fillerdet.core.labels import Span, group_of
+from fillerdet.core.events import PENDING, REJECTED, STATUSES, Event, Origin, are_duplicates, deduplicated
+from fillerdet.core.intervals import Interval, bounds, overlapping
+from fillerdet.core.labels import Span
 from fillerdet.formats.transcripts.speakers import Turns
 from fillerdet.language.written_fillers import split_words_and_fillers
 from fillerdet.results.detection import DamagedAudioError, Detection
@@ -99,15 +99,18 @@ class Conversation:
             for event, is_bleed in (self.attributed(event, number) for event in track.events):
                 # Whether bleed is a filler is left to the track of its speaker.
                 (bleed if is_bleed and event.status == PENDING else events).append(event)
-        decided = sorted(event for event in events if event.status != PENDING)
-        pending = [event for event in events if event.status == PENDING]
+        pending, accepted, rejected = ([event for event in events if event.status == status] for status in STATUSES)
+        # A decision holds where its event was found, and where it now lies.
+        places = sorted(
+            (place, event) for event in accepted + rejected for place in {event.as_found, Interval(*bounds(event))}
+        )
         undecided = [
             event
-            for event, near in zip(pending, overlapping(pending, decided), strict=True)
-            if not any(self.overrules(decided[index], event) for index in near)
+            for event, near in zip(pending, overlapping(pending, [place for place, _ in places]), strict=True)
+            if not any(self.overrules(places[index][1], event) for index in near)
         ]
-        accepted, rejected = ([event for event in decided if event.status == status] for status in (ACCEPTED, REJECTED))
-        self.events = self.with_speakers(sorted(deduplicated(accepted + undecided, merged, self.may_be_one) + rejected))
+        listed = (event for same in (accepted, undecided) for event in deduplicated(same, merged, self.are_one))
+        self.events = self.with_speakers(sorted([*listed, *rejected]))
         self.bleed = [event for event, near in zip(bleed, overlapping(bleed, self.events), strict=True) if not near]
 
     def attributed(self, event: Event, track: int) -> tuple[Event, bool]:
@@ -142,10 +145,15 @@ class Conversation:
             return True
         return ours == theirs or self.microphones.hear_each_other(ours, theirs)
 
+    def are_one(self, event: Event, other: Event) -> bool:
+        """Return whether two events were found in the same sound. Two items of one review never are, so none hides."""
+        is_one_review = len({event.id, other.id} - {""}) == 2 and event.origin.found_on == other.origin.found_on
+        return not is_one_review and are_duplicates(event.as_found, other.as_found) and self.may_be_one(event, other)
+
     def overrules(self, decided: Event, pending: Event) -> bool:
-        """Return whether a reviewed event replaces an undecided one that it overlaps. It may have a new label."""
-        is_same_group = group_of(decided.label) == group_of(pending.label)
-        return self.may_be_one(decided, pending) and (is_same_group or are_duplicates(decided, pending))
+        """Return whether a reviewed event replaces an undecided one. It may have a new label and new edges."""
+        is_covered = not pending.id and are_duplicates(decided, pending) and self.may_be_one(decided, pending)
+        return is_covered or self.are_one(decided, pending)
 
     def with_speakers(self, events: Sequence[Event]) -> list[Event]:
         """Return the events with their speakers and their neighbouring words."""
@@ -203,9 +211,9 @@ class Conversation:
 
 
 def merged(first: Event, second: Event) -> Event:
-    """Choose one of two duplicates: an accepted one, else the one that is clearer on its microphone, else the surer."""
+    """Choose one of two duplicates: the one that is clearer on its microphone, or else the surer."""
     pair = first, second
-    best = max(pair, key=lambda event: (event.status == ACCEPTED, round(event.origin.own_share, 1), event.confidence))
+    best = max(pair, key=lambda event: (round(event.origin.own_share, 1), event.confidence))
     places = {(event.origin.found_on, event.origin.microphone) for event in pair}
     is_contested = len(places) > 1 or any(event.origin.is_contested for event in pair)
     return replace(best, origin=replace(best.origin, is_contested=is_contested))

@@ -11,9 +11,10 @@ from threadpoolctl import threadpool_limits
 from fillerdet.audio.voice_activity import STEP_SAMPLES, VAD_STEP_SECONDS, speech_probability
 from fillerdet.conversation.conversation import Conversation
 from fillerdet.conversation.microphones import STEP_SECONDS
-from fillerdet.core.intervals import Interval, intersection, union
+from fillerdet.core.intervals import Interval, difference, intersection, union
 from fillerdet.core.masks import intervals_of
 from fillerdet.core.words import Word
+from fillerdet.formats.transcripts.speakers import REACH_SECONDS
 from fillerdet.runtime.parallel import core_count, threaded_map
 
 CHUNK_STEPS, WARM_UP_STEPS, LEVEL_STEPS = 2048, 32, 256
@@ -76,6 +77,9 @@ def speech_by_speaker(conversation: Conversation) -> dict[SpeakerKey, list[Inter
             else:
                 speech = heard.get(name, on_track if len(conversation.speakers_of(track)) < 2 else [])
             found[SpeakerKey(track, name)] = speech
+        # Turns may cover only a part of the recording. The speech that no turn reaches has no name.
+        if turns and (outside := difference(on_track, (turn.widened(REACH_SECONDS) for turn in turns.turns))):
+            found[SpeakerKey(track, None)] = outside
     return found
 
 

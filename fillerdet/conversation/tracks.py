@@ -24,6 +24,7 @@ class Track:
     cache: the decoded audio, if it was kept.
     turns: the speaker turns that the user gave.
     review: the review whose decisions are among the events.
+    nearby_words: the words that a review stored beside its events. They place the cuts if `words` are not known.
     is_understood: false if the recogniser could make out little of the speech.
     """
 
@@ -37,6 +38,7 @@ class Track:
     cache: AudioCache | None = None
     turns: Turns | None = None
     review: Review | None = None
+    nearby_words: tuple[Word, ...] = ()
     is_understood: bool = True
 
     @property

@@ -25,6 +25,13 @@ class ManyErrors(FillerdetError):
 OnError = Callable[[FillerdetError], None]
 
 
+def plain_message(error: FillerdetError | OSError) -> str:
+    """Return an error's text, without the system's error number."""
+    if isinstance(error, OSError):
+        return f"{error.filename or 'output'}: {str(error.strerror or error).lower()}"
+    return str(error)
+
+
 def reraise(error: Exception) -> None:
     raise error
 

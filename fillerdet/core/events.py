@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
-from fillerdet.core.intervals import Interval
+from fillerdet.core.intervals import Interval, bounds
 from fillerdet.core.labels import FILLER_GROUP, group_of
 
 PENDING, ACCEPTED, REJECTED = STATUSES = "pending", "accepted", "rejected"
 # The fields of an event that results and tables show, and those that a review file adds.
 RESULT_FIELDS = ("start", "end", "label", "confidence", "before", "after", "speaker", "text")
-REVIEW_FIELDS = (*RESULT_FIELDS, "id", "status", "start_is_final", "end_is_final")
+REVIEW_FIELDS = (*RESULT_FIELDS, "id", "status", "start_is_final", "end_is_final", "is_forced", "moved_from")
 # Without a verifier, an event with a lower confidence is too often a word to cut it unreviewed.
 LEAST_CUT_THRESHOLD = 0.8
 
@@ -49,6 +49,8 @@ class Event(Interval):
     The other fields are for review and cutting. In a `Detection` they have their defaults.
     id, status: the event's key in a review file, and what the reviewer decided.
     start_is_final, end_is_final: whether the reviewer set that edge, so that no cut may move it.
+    is_forced: whether the reviewer wants it cut even though another voice goes with it.
+    moved_from: its start and end as it was found, if the reviewer has moved an edge.
     """
 
     label: str
@@ -62,10 +64,17 @@ class Event(Interval):
     status: str = field(default=PENDING, repr=False)
     start_is_final: bool = field(default=False, repr=False)
     end_is_final: bool = field(default=False, repr=False)
+    is_forced: bool = field(default=False, repr=False)
+    moved_from: tuple[float, float] | None = field(default=None, repr=False, compare=False)
     origin: Origin = field(default=Origin(), repr=False)
 
     def __iter__(self) -> Iterator[Any]:
         return (getattr(self, name) for name in RESULT_FIELDS)
+
+    @property
+    def as_found(self) -> Interval:
+        """Where the event lay before a reviewer moved it. Other detections of the same sound still lie there."""
+        return Interval(*(self.moved_from or bounds(self)))
 
     def as_result(self) -> "Event":
         """Return a copy without review state and origin. An accepted event gets confidence 1."""

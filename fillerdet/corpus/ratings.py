@@ -12,11 +12,13 @@ from fillerdet.formats.labels.audio_finder import AudioFinder
 from fillerdet.formats.labels.files import TABLE_SUFFIXES
 from fillerdet.formats.labels.ratings import (
     NAMES_RATINGS,
+    NUMBER,
     Stretch,
     is_named,
     rating_columns,
     ratings_of,
     read_stretches,
+    without_our_scores,
 )
 from fillerdet.formats.stored.ratings import RATINGS_SUFFIX
 from fillerdet.runtime.files import StrPath
@@ -24,6 +26,8 @@ from fillerdet.runtime.progress import OnNote
 from fillerdet.runtime.resume import digest
 
 SUFFIXES = (*TABLE_SUFFIXES, ".textgrid", ".eaf", RATINGS_SUFFIX)
+
+ByFile = dict[Path, dict[str, list[Stretch]]]
 
 
 @dataclass(frozen=True)
@@ -41,13 +45,32 @@ class RatedStretch:
         return sum(self.ratings) / len(self.ratings)
 
 
+def peoples_ratings(by_file: ByFile, names: Collection[str], origin: StrPath, on_note: OnNote) -> ByFile:
+    """Drop the scores that `hesitation` wrote, unless nothing else is rated and the user has named their column."""
+    kept = {file: {name: without_our_scores(own) for name, own in read.items()} for file, read in by_file.items()}
+    if not (scored := [file.name for file in by_file if kept[file] != by_file[file]]):
+        return by_file
+    cells = (stretch.cells for read in kept.values() for own in read.values() for stretch in own)
+    columns = {column for own in cells for column, texts in own.items() if any(map(NUMBER.fullmatch, texts))}
+    if any(is_named(column, names) for column in columns):
+        on_note(f"Not read as ratings, as they are the model's own: the scores in {', '.join(scored[:5])}")
+        return kept
+    if names:
+        return by_file
+    raise FillerdetError(
+        f"{origin}: has only the scores that `fillerdet hesitation` wrote, and no person's ratings; "
+        "if a person did give them, add --tier hesitation"
+    )
+
+
 def read_rated_corpus(path: StrPath, names: Collection[str], on_note: OnNote) -> list[RatedStretch]:
     """Read the rated intervals of a file or a folder. `names` selects the columns or tiers with the ratings."""
     root = Path(path)
     everything = list(files_under(root if root.is_dir() else root.parent))
     finder, rated = AudioFinder([file for file in everything if is_media(file)]), []
     files = [file for file in everything if file.name.lower().endswith(SUFFIXES)] if root.is_dir() else [root]
-    by_file = {file: read_stretches(file) for file in files}
+    by_file = peoples_ratings({file: read_stretches(file) for file in files}, names, path, on_note)
+    files = list(by_file)
 
     def has_ratings(file: Path) -> bool:
         columns = {column for own in by_file[file].values() for stretch in own for column in stretch.cells}

@@ -73,12 +73,13 @@ class Subtitles:
     taken: Sequence[Path]
 
     def target_of(self, tracks: Sequence[str]) -> Path | None:
-        """Return the path for one conversation. Tracks that go to a folder share one file, named like the folder."""
-        files = {self.outputs[track] for track in tracks}
-        folder = Path(self.output)
-        target = (
-            files.pop().with_suffix(".srt") if len(files) == 1 else folder / f"{folder.resolve().name or 'episode'}.srt"
-        )
+        """Return the path for one conversation, named like its first track.
+
+        If all the tracks in an output folder share the file, it is named like the folder.
+        """
+        files, folder = [self.outputs[track] for track in tracks], Path(self.output)
+        fills_folder = len(tracks) == len(self.outputs) and len(set(files)) > 1
+        target = folder / f"{folder.resolve().name or 'episode'}.srt" if fills_folder else files[0].with_suffix(".srt")
         return None if target in self.taken else target
 
     def expected(self, together: bool | None) -> list[Path]:

@@ -112,9 +112,8 @@ def cut(
             break  # The track that failed would no longer fit the others.
         if len(group.tracks) < len(recordings.paths) and not result.time_maps:
             check_may_part(is_timeline, bool(captions or options.protected or options.stretches))
-            on_note(
-                "These are cut one by one, as they are not tracks of one conversation; if they are, add --conversation"
-            )
+            each = "one by one, as they are not" if len(group.tracks) == 1 else "in groups, as not all are"
+            on_note(f"These are cut {each} tracks of one conversation; if they are, add --conversation")
         with passed_to(fail):
             if not any(track.media.damage for track in group.tracks):  # Its cut would silently lack a part.
                 spoken = {}

@@ -67,7 +67,7 @@ class GivenEvents:
         thresholds = with_stored_thresholds(thresholds, source.cut_thresholds)
         if isinstance(source, Review):
             check_review_fits(path, source, track)
-            return replace(track, events=list(source.events), cut_thresholds=thresholds)
+            return replace(track, events=list(source.events), cut_thresholds=thresholds, nearby_words=source.words)
         check_same_length(path, source.duration, track)
         return replace(track, events=list(source.events), cut_thresholds=thresholds, words=track.words or source.words)
 

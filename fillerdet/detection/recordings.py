@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from fillerdet.audio.finding import as_paths, is_pipe, recordings_in
+from fillerdet.conversation.batch_grouping import conversations_among
 from fillerdet.conversation.conversation import Conversation
 from fillerdet.conversation.fingerprint import check_review_fits
 from fillerdet.conversation.grouping import MOST_TRACKS, grouped
@@ -55,6 +56,8 @@ class Recordings:
         self.has_folder = any(map(os.path.isdir, names))
         is_batch = self.has_folder or not 1 < len(self.paths) <= MOST_TRACKS
         self.together = False if conversation is None and is_batch else conversation
+        # A batch is searched for conversations only where they change the result: in figures and in cuts.
+        self.searches_batch = conversation is None and is_batch and keep is Keep.AUDIO
         self.keep = keep if self.together is False else max(keep, Keep.LEVELS)
         given = [events] if isinstance(events, str | os.PathLike | Detection) else list(events)
         self.given = GivenEvents(given, self.paths) if given else None
@@ -95,7 +98,8 @@ class Recordings:
             check_review_fits(review_path(path), review, track)
             if review.decisions:
                 self.on_note(f"Following the decisions in {review_path(path)}")
-                return replace(track, events=[*track.events, *filter(self.is_wanted, review.decisions)], review=review)
+                events = [*review.adopted(track.events), *filter(self.is_wanted, review.decisions)]
+                return replace(track, events=events, review=review, nearby_words=review.words)
         return track
 
     def is_wanted(self, event: Event) -> bool:
@@ -117,7 +121,10 @@ class Recordings:
 
         A file that cannot be read goes to `on_error`. If `only` some paths are needed, the others may be skipped.
         """
-        paths = self.paths if only is None or (only and self.together is not False) else list(only)
+        batch = self.grouped_paths(self.paths) if self.searches_batch else [[path] for path in self.paths]
+        if only is not None and not (only and self.together is not False):
+            batch = [group for group in batch if any(path in only for path in group)]
+        paths = [path for group in batch for path in group]
         self.prepare(on_progress)
         with ExitStack() as resources:
             work: Work = self.track
@@ -125,7 +132,7 @@ class Recordings:
                 work = resources.enter_context(closing(Workers(self.detector, self.keep)))
             ahead = 0 if self.keep is Keep.AUDIO else 16  # Each waiting track's cached audio takes disk space.
             tracks = resources.enter_context(closing(tracks_of(paths, work, jobs, ahead, on_progress, self.on_error)))
-            for group in self.groups(tracks):
+            for group in in_groups(tracks, batch) if self.together is False else self.groups(tracks):
                 with closing(Conversation(group)) as conversation:
                     yield conversation
 
@@ -148,18 +155,40 @@ class Recordings:
 
     def grouped_paths(self, paths: Sequence[str]) -> list[list[str]]:
         """Group the paths into conversations, without detecting their events."""
+        if self.searches_batch and len(paths) > 1:
+            groups = conversations_among(paths)
+            self.announce(groups)
+            return groups
         if self.together is not None:
             return [list(paths)] if self.together else [[path] for path in paths]
         read = partial(self.detector.track, keep=Keep.LEVELS, find=find_nothing)
         return [[track.path for track in group] for group in self.groups(threaded_map(read, paths, core_count()))]
 
-    def groups(self, tracks: Iterable[Track]) -> Iterable[list[Track]]:
-        if self.together is False:
-            return ([track] for track in tracks)
-        groups = filter(None, [list(tracks)]) if self.together else grouped(list(tracks))
-        for group in (groups := list(groups)):
-            if len(group) > 1 and not self.together:
-                self.on_note(
-                    f"By their sound, these are tracks of one conversation: {', '.join(track.path for track in group)}"
-                )
+    def groups(self, tracks: Iterable[Track]) -> list[list[Track]]:
+        """Group the tracks of files that were named together."""
+        if self.together:
+            return [*filter(None, [list(tracks)])]
+        groups = grouped(list(tracks))
+        self.announce([track.path for track in group] for group in groups)
         return groups
+
+    def announce(self, groups: Iterable[Sequence[str]]) -> None:
+        for paths in (paths for paths in groups if len(paths) > 1):
+            self.on_note(f"By their sound, these are tracks of one conversation: {', '.join(paths)}")
+
+
+def in_groups(tracks: Iterable[Track], groups: Sequence[Sequence[str]]) -> Iterator[list[Track]]:
+    """Yield each group's tracks as soon as they are read. They come in order, without those that failed."""
+    group_of_path = {path: group for group in groups for path in group}
+    waiting: list[Track] = []
+    for track in tracks:
+        group = group_of_path[track.media.path or ""]
+        if waiting and waiting[0].path not in group:
+            yield waiting
+            waiting = []
+        waiting.append(track)
+        if track.path == group[-1]:
+            yield waiting
+            waiting = []
+    if waiting:
+        yield waiting

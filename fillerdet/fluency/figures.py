@@ -11,7 +11,7 @@ from fillerdet.conversation.speech import SpeakerKey, speakers_of_words, speech_
 from fillerdet.core.events import Event
 from fillerdet.core.intervals import Interval, difference, overlapping, total_duration, union
 from fillerdet.core.labels import FILLER_GROUP, group_of
-from fillerdet.prosody.committee import bundled_committee
+from fillerdet.prosody.committee import Committee
 from fillerdet.prosody.hesitation import Chunk, chunks_of, rated
 from fillerdet.results.detection import Detection
 
@@ -94,10 +94,10 @@ class Fluency:
         return worst
 
 
-def fluencies(conversation: Conversation, with_causes: bool = False) -> list[Fluency]:
+def fluencies(conversation: Conversation, committee: Committee, with_causes: bool = False) -> list[Fluency]:
     """Return a `Fluency` for each track and speaker. Events outside any turn go to an extra one with no name."""
     speech, found = speech_by_speaker(conversation), []
-    chunks = list(rated(chunks_of(conversation, speech=speech), bundled_committee(), with_causes))
+    chunks = list(rated(chunks_of(conversation, speech=speech), committee, with_causes))
     for track, detection in enumerate(conversation.detections()):
         names, words = [key.name for key in speech if key.track == track], detection.words
         said_by = speakers_of_words(conversation, track, words or ())

@@ -11,8 +11,9 @@ from fillerdet.core.intervals import total_duration
 from fillerdet.detection.detector import Detector
 from fillerdet.detection.recordings import Recordings
 from fillerdet.fluency.figures import Fluency, fluencies
-from fillerdet.formats.escaping import aligned, one_line, records_as_csv
+from fillerdet.formats.escaping import DELIMITERS, aligned, one_line, records_as_csv
 from fillerdet.language.written_fillers import split_words_and_fillers
+from fillerdet.prosody.committee import load_committee
 from fillerdet.results.detection import Detection
 from fillerdet.runtime.files import StrPath
 from fillerdet.runtime.progress import OnNote, OnProgress, ignore
@@ -26,6 +27,7 @@ def stats(
     *,
     events: StrPath | Detection | Iterable[StrPath | Detection] = (),
     conversation: bool | None = None,
+    hesitation_model: StrPath | None = None,
     on_progress: OnProgress = ignore,
     on_note: OnNote = ignore,
     on_error: OnError = reraise,
@@ -35,6 +37,7 @@ def stats(
 
     audio: files or folders. Tracks of one conversation count each filler once.
     events, conversation, on_error: as for `cut`.
+    hesitation_model: a folder that `train` wrote for the task "hesitation". By default the bundled committee.
     detection: `labels`, `threshold`, `speakers`, `transcript` and the other options of `detect`.
     """
     recordings = Recordings(
@@ -45,9 +48,11 @@ def stats(
         on_note=on_note,
         on_error=on_error,
     )
-    labels = recordings.detector.labels
+    labels, committee = recordings.detector.labels, load_committee(hesitation_model)
     return [
-        record_of(fluency, labels) for group in recordings.conversations(on_progress) for fluency in fluencies(group)
+        record_of(fluency, labels)
+        for group in recordings.conversations(on_progress)
+        for fluency in fluencies(group, committee)
     ]
 
 
@@ -86,8 +91,8 @@ def record_of(fluency: Fluency, labels: Sequence[str]) -> Record:
 def stats_text(records: Sequence[Record], format: str) -> str:
     if format == "json":
         return json.dumps(StoredFormat("stats", 1).header | {"rows": records}, indent=2) + "\n"
-    if format == "csv":
-        return records_as_csv(list(records[0]), records)
+    if format in DELIMITERS:
+        return records_as_csv(list(records[0]), records, DELIMITERS[format])
     sections = []
     for file, group in groupby(records, key=lambda record: record["file"]):
         speakers = list(group)

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 from fillerdet.core.media import MediaInfo
 
+DELIMITERS = {"csv": ",", "tsv": "\t"}
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
@@ -36,14 +37,15 @@ def delimited(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
     return buffer.getvalue()
 
 
-def records_as_csv(columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> str:
+def records_as_csv(columns: Sequence[str], records: Iterable[Mapping[str, Any]], delimiter: str = ",") -> str:
     """Format records as CSV with a header. None becomes an empty cell."""
 
     def safe(column: str, value: Any) -> Any:
         return value if not isinstance(value, str) else path_cell(value) if column == "file" else cell(value)
 
     return delimited(
-        [[*map(cell, columns)], *([safe(column, record[column]) for column in columns] for record in records)]
+        [[*map(cell, columns)], *([safe(column, record[column]) for column in columns] for record in records)],
+        delimiter,
     )
 
 

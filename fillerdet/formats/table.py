@@ -64,6 +64,8 @@ class Table:
 
     def marks(self, log: ReadingLog) -> Iterator[tuple[Row, Mark | None]]:
         """Yield each row with its mark. The mark is None for a row that only names a recording."""
+        if not {"end", "duration"} & self.units.keys():
+            raise FillerdetError(f"{self.path}: has a column start, but no column end or duration")
         time = TimeReader(cells.get(column, "") for _, cells in self.rows for column in TIME_COLUMNS)
         for where, cells in self.rows:
             label = cells.get("label", "")

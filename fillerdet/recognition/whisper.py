@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor, pipeline
+from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor, GenerationConfig, pipeline
 
 from fillerdet.core.words import Word
 from fillerdet.runtime.cpu import has_fast_bfloat16
@@ -18,9 +18,12 @@ class WhisperRecogniser:
     def __init__(self, name: str) -> None:
         precision = torch.bfloat16 if DEVICE == "cpu" and has_fast_bfloat16() else torch.float32
         processor = pretrained(AutoProcessor.from_pretrained, name)
+        model = pretrained(AutoModelForSpeechSeq2Seq.from_pretrained, name, dtype=precision)
+        # A cached model loads without this file, and then cannot time its words.
+        model.generation_config = pretrained(GenerationConfig.from_pretrained, name)
         self.pipeline: Any = pipeline(
             "automatic-speech-recognition",
-            pretrained(AutoModelForSpeechSeq2Seq.from_pretrained, name, dtype=precision),
+            model,
             tokenizer=processor.tokenizer,
             feature_extractor=processor.feature_extractor,
             device=DEVICE,

@@ -84,20 +84,20 @@ def trend(names: Sequence[str], rates: Sequence[float | None]) -> str:
     return chart("Fillers a minute of speech in each recording", top, shapes)
 
 
-def hesitation_timeline(fluency: Fluency) -> str:
-    """Draw the mean hesitation over time as bars, from -3 at the bottom to 3."""
+def hesitation_timeline(fluency: Fluency, low: float, high: float) -> str:
+    """Draw the mean hesitation over time as bars, on a scale from `low` to `high`."""
     step = bin_seconds(fluency.detection.duration)
     bins = [Interval(at, at + step) for at in range(0, max(1, math.ceil(fluency.detection.duration)), step)]
     width, shapes = 100 / len(bins), []
     for index, (part, near) in enumerate(zip(bins, overlapping(bins, fluency.chunks), strict=True)):
         if chunks := [fluency.chunks[at] for at in near]:
             mean = fmean([chunk.hesitation or 0 for chunk in chunks], [part.overlap(chunk) for chunk in chunks])
-            y = min(BOTTOM - 1, height_of(mean + 3, 6))
+            y = min(BOTTOM - 1, height_of(mean - low, high - low))
             shapes.append(
                 f'<rect class="hesitation" x="{(index + 0.1) * width:.2f}%" y="{y}" width="{0.8 * width:.2f}%" '
                 f'height="{BOTTOM - y:.1f}" rx="1.5"><title>{mean:.1f} from {short_time(part.start)}</title></rect>'
             )
-    return chart("Hesitation over time", 6, shapes + time_axis(len(bins), step), lowest=-3)
+    return chart("Hesitation over time", high - low, shapes + time_axis(len(bins), step), lowest=low)
 
 
 def time_axis(bins: int, step: int) -> list[str]:

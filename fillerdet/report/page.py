@@ -1,5 +1,6 @@
 """Building the report as one self-contained HTML file with no scripts."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
@@ -12,6 +13,7 @@ from fillerdet.core.labels import FILLERS
 from fillerdet.fluency.figures import BREAK_SECONDS, PAUSE_SECONDS, Fluency, fluencies
 from fillerdet.fluency.stats import record_of
 from fillerdet.formats.escaping import counted, one_line
+from fillerdet.prosody.committee import Committee, bundled_committee
 from fillerdet.report.charts import bin_seconds, hesitation_timeline, short_time, timeline, trend
 from fillerdet.report.examples import as_data_url
 
@@ -54,7 +56,7 @@ def balance(fluency: Fluency) -> str:
     return f'<h3>Uh against um</h3><div class="balance">{"".join(parts)}</div>' if fluency.fillers else ""
 
 
-def examples(fluency: Fluency, conversation: Conversation) -> str:
+def examples(fluency: Fluency, conversation: Conversation, committee: Committee) -> str:
     shown: list[tuple[str, str, Interval]] = [
         (
             "Worst stretch" if not rank else "Next worst",
@@ -79,7 +81,11 @@ def examples(fluency: Fluency, conversation: Conversation) -> str:
     if run := fluency.longest_fluent_run:
         shown.append(("Longest fluent run", f"{length(run.duration)} without a filler", run))
     phrases = [chunk for chunk in fluency.chunks if chunk.duration >= SHORTEST_PHRASE_SECONDS]
-    for title, extreme in {"Most hesitant": max, "Least hesitant": min}.items() if phrases[1:] else ():
+    # On a user's scale, high may mean fluent.
+    titles = (
+        ("Most hesitant", "Least hesitant") if committee is bundled_committee() else ("Rated highest", "Rated lowest")
+    )
+    for title, extreme in zip(titles, (max, min), strict=True) if phrases[1:] else ():
         chunk = extreme(phrases, key=lambda chunk: chunk.hesitation or 0)
         detail = " · ".join(filter(None, [f"rated {chunk.hesitation:.1f}", ", ".join(chunk.causes)]))
         shown.append((title, detail, Interval(chunk.start, chunk.end).widened(0.2)))
@@ -97,17 +103,22 @@ def examples(fluency: Fluency, conversation: Conversation) -> str:
     return f'<h3>Listen</h3><ul class="examples">{"".join(rows)}</ul>' if shown else ""
 
 
-def speaker_part(fluency: Fluency, conversation: Conversation) -> str:
-    head = f'<h3 class="speaker">{escape(one_line(fluency.speaker))}</h3>' if fluency.speaker else ""
+def speaker_part(fluency: Fluency, conversation: Conversation, has_others: bool, committee: Committee) -> str:
+    name = fluency.speaker or ("Outside the speakers' turns" if has_others else "")
+    head = f'<h3 class="speaker">{escape(one_line(name))}</h3>' if name else ""
     if not fluency.voiced:
         return f"{head}<p>No speech was heard.</p>"
     step = bin_seconds(fluency.detection.duration)
     unit = f"{step} s" if step < 60 else f"{step // 60} min"
     over_time = f"<h3>Fillers in each {unit}</h3>{timeline(fluency)}"
     if fluency.chunks:
-        over_time += f"<h3>Hesitation, from -3 (sure) to 3: {fluency.hesitation:.1f} on average</h3>"
-        over_time += hesitation_timeline(fluency)
-    return head + tiles(fluency) + balance(fluency) + over_time + examples(fluency, conversation)
+        low, high = committee.scale
+        scale = (
+            "from -3 (sure) to 3" if committee is bundled_committee() else f"by your model, from {low:g} to {high:g}"
+        )
+        over_time += f"<h3>Hesitation, {scale}: {fluency.hesitation:.1f} on average</h3>"
+        over_time += hesitation_timeline(fluency, low, high)
+    return head + tiles(fluency) + balance(fluency) + over_time + examples(fluency, conversation, committee)
 
 
 class Section(NamedTuple):
@@ -123,15 +134,15 @@ class Section(NamedTuple):
         return 60 * self.fillers / self.speech_seconds if self.speech_seconds else None
 
 
-def section_of(name: str, conversation: Conversation) -> Section:
-    speakers = fluencies(conversation, with_causes=True)
+def section_of(name: str, conversation: Conversation, committee: Committee) -> Section:
+    speakers = fluencies(conversation, committee, with_causes=True)
     html = f"<h2>{escape(one_line(name))} <small>{short_time(conversation.duration)}</small></h2>"
     for track in conversation.tracks:
         if track.media.damage:
             html += f'<p class="damage">Only in part: {escape(track.media.damage)}</p>'
         if track.review:
             html += f"<p>This follows your review, with its {counted(len(track.review.decisions), 'decision')}.</p>"
-    html += "".join(speaker_part(fluency, conversation) for fluency in speakers)
+    html += "".join(speaker_part(fluency, conversation, len(speakers) > 1, committee) for fluency in speakers)
     return Section(
         one_line(name),
         html,
@@ -140,11 +151,16 @@ def section_of(name: str, conversation: Conversation) -> Section:
     )
 
 
+def breakable(name: str) -> str:
+    """Escape a file's name, and let a narrow screen break it between its words."""
+    return "<wbr>".join(map(escape, re.split(r"(?<=[_/])|(?=\.)", name)))
+
+
 def trend_section(sections: Sequence[Section]) -> str:
     rates = [section.per_minute for section in sections]
     known = [rate for rate in rates if rate is not None]
     rows = (
-        f'<tr><td>{number}</td><th><a href="#recording-{number}">{escape(section.name)}</a></th>'
+        f'<tr><td>{number}</td><th><a href="#recording-{number}">{breakable(section.name)}</a></th>'
         + (
             '<td colspan="3">No speech</td>'
             if rate is None
@@ -157,7 +173,7 @@ def trend_section(sections: Sequence[Section]) -> str:
     return (
         f"<section><h2>Trend {change}</h2>{trend([section.name for section in sections], rates)}"
         '<table class="recordings"><tr><td></td><th></th>'
-        "<td>speech</td><td>fillers</td><td>a minute of speech</td></tr>"
+        "<td>speech</td><td>fillers</td><td>a minute</td></tr>"
         f"{''.join(rows)}</table></section>"
     )
 

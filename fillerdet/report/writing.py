@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from fillerdet.audio.finding import distinct_names
+from fillerdet.audio.finding import as_paths, distinct_names, is_in_shell_order, natural_order
 from fillerdet.core.errors import FillerdetError, OnError, reraise
 from fillerdet.detection.detector import Detector
 from fillerdet.detection.recordings import Recordings
+from fillerdet.prosody.committee import load_committee
 from fillerdet.report.page import page, section_of
 from fillerdet.results.detection import DamagedAudioError, Detection
 from fillerdet.runtime.files import StrPath, check_free, check_not_input, write_whole
@@ -20,6 +21,7 @@ def write_report(
     *,
     events: StrPath | Detection | Iterable[StrPath | Detection] = (),
     conversation: bool | None = None,
+    hesitation_model: StrPath | None = None,
     overwrite: bool = False,
     on_progress: OnProgress = ignore,
     on_note: OnNote = ignore,
@@ -39,14 +41,18 @@ def write_report(
         problems.extend([] if isinstance(error, DamagedAudioError) else [str(error)])
         on_error(error)
 
-    detector = Detector.from_options(detection)
+    audio = as_paths(audio)
+    # A trend through weeks 1, 10 and 2 comes from a pattern such as *.wav, and nobody means it.
+    if len(audio) > 2 and is_in_shell_order(audio):
+        audio.sort(key=natural_order)
+    committee, detector = load_committee(hesitation_model), Detector.from_options(detection)
     recordings = Recordings(
         audio, detector, events=events, conversation=conversation, on_note=on_note, on_error=note_problem
     )
     check_not_input(path, recordings.inputs)
     names = dict(zip(recordings.paths, distinct_names(recordings.paths, with_suffix=True), strict=True))
     sections = [
-        section_of(", ".join(names[track.path] for track in group.tracks), group)
+        section_of(", ".join(names[track.path] for track in group.tracks), group, committee)
         for group in recordings.conversations(on_progress)
     ]
     # The page may be shared, so it names no folders that it need not.

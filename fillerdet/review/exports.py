@@ -9,7 +9,6 @@ from fillerdet.audio.finding import distinct_names
 from fillerdet.core.errors import FillerdetError
 from fillerdet.cutting.captions import Captions
 from fillerdet.cutting.cut_words import captions_text
-from fillerdet.cutting.plan.planner import Planner
 from fillerdet.cutting.render.writer import TIMELINE_SUFFIXES, CutWriter
 from fillerdet.cutting.result import CutResult
 from fillerdet.formats.escaping import counted
@@ -35,6 +34,11 @@ CAPTIONS = {
 }
 
 
+def mode_of(kind: str) -> str:
+    """Return the kind of cut that an export runs. Labels and captions go with the usual one."""
+    return "timeline" if kind in TIMELINE_SUFFIXES else "mute" if kind == "mute" else "remove"
+
+
 def export_captions(session: ReviewSession, revision: str, kind: str, folder: Path) -> tuple[Path, list[str]]:
     """Write the captions or the transcript of the cut recording. Returns its path, and a summary."""
     with session.lock:
@@ -51,7 +55,7 @@ def export_captions(session: ReviewSession, revision: str, kind: str, folder: Pa
 def export_labels(session: ReviewSession, revision: str, name: str, folder: Path) -> tuple[Path, list[str]]:
     """Write the events in a label format. A conversation's tracks share one file. Returns its path, and a summary."""
     with session.lock:
-        detections = session.shown(revision).conversation.detections()
+        detections = session.shown(revision).detections()
     chosen = FORMATS[name]
     if not chosen.combines:
         events = tuple(sorted(event for detection in detections for event in detection.events))
@@ -76,15 +80,12 @@ def export_cut(session: ReviewSession, revision: str, kind: str, folder: Path) -
         targets, Captions((), {}), TimelineOptions(), True, lambda _, share: session.on_progress(share, 1)
     )
     with session.lock:
-        planner = session.shown(revision)
-        conversation = planner.conversation
-        conversation.check_undamaged()
-        options = replace(planner.options, remove=kind != "mute", whole_tracks=is_timeline)
+        session.shown(revision).check_undamaged()
         # A zip file can hold the captions too. Beside a single file they are an export of their own.
         spoken = (
             {folder / f"{stem}-cut.srt": session.spoken} if session.spoken and len(set(targets.values())) > 1 else {}
         )
-        writer.write(Planner(conversation, options).plan(), result, spoken=spoken)
+        writer.write(session.plan(mode_of(kind)), result, spoken=spoken)
     lines = [line.replace(f"{folder}{os.sep}", "") for line in result.summary()]
     if len(result.outputs) == 1:
         return result.outputs[0], lines

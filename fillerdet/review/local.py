@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from fillerdet.core.errors import FillerdetError
+from fillerdet.core.errors import FillerdetError, plain_message
 
 PAGE_FOLDER = Path(__file__).parent / "page"
 PAGE_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
@@ -61,7 +61,7 @@ class LocalHandler(BaseHTTPRequestHandler):
         except ConnectionError:
             raise
         except (FillerdetError, OSError) as error:
-            self.send_json({"error": str(error)}, HTTPStatus.UNPROCESSABLE_ENTITY)
+            self.send_json({"error": plain_message(error)}, HTTPStatus.UNPROCESSABLE_ENTITY)
         except (LookupError, TypeError, ValueError, OverflowError, AttributeError, RecursionError) as error:
             self.send_json({"error": f"not understood: {error}"}, HTTPStatus.BAD_REQUEST)
 

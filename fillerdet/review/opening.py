@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from fillerdet.audio.finding import as_paths, recordings_in
@@ -27,6 +25,7 @@ from fillerdet.review.session import ReviewSession
 from fillerdet.runtime.extras import require_extra
 from fillerdet.runtime.files import StrPath
 from fillerdet.runtime.progress import OnNote, OnProgress, ignore
+from fillerdet.runtime.scratch import scratch_folder
 
 
 @contextmanager
@@ -97,5 +96,5 @@ def open_review(
         ]
         if len(sessions) == 1 and any(review_path(path).exists() for path in readable):
             sessions[0].current()  # A review that no longer fits is refused here, where the user is.
-        scratch = Path(resources.enter_context(TemporaryDirectory(prefix="fillerdet-", ignore_cleanup_errors=True)))
+        scratch = resources.enter_context(scratch_folder())
         yield resources.enter_context(ReviewServer(sessions, port, scratch))

@@ -18,7 +18,8 @@ from fillerdet.cutting.plan.edits import KEPT, EditPlan
 from fillerdet.cutting.plan.surroundings import REACH_SECONDS
 from fillerdet.cutting.render.splice import Splicer
 from fillerdet.cutting.time_map import TimeMap
-from fillerdet.review.session import ReviewSession, page_id
+from fillerdet.review.items import page_id
+from fillerdet.review.session import ReviewSession
 
 CONTEXT_SECONDS = 1.2
 LONGEST_EXCERPT_SECONDS, PART_SECONDS = 120, 15
@@ -38,22 +39,24 @@ def as_wav(samples: np.ndarray, peak: float) -> bytes:
 def excerpt_wav(session: ReviewSession, start: float, end: float) -> bytes:
     if not 0 <= start <= end <= start + LONGEST_EXCERPT_SECONDS:
         raise FillerdetError(f"an excerpt lasts up to {LONGEST_EXCERPT_SECONDS} s")
-    samples = session.current().conversation.mix(start, end)
+    samples = session.current().mix(start, end)
     return as_wav(samples, float(np.abs(samples).max(initial=0)))
 
 
-def as_cut(session: ReviewSession, name: str) -> bytes:
+def as_cut(session: ReviewSession, name: str, mode: str = "remove") -> bytes:
     """Return a WAV excerpt around an event, cut by the export's plan.
 
-    An event that would be kept is cut as if accepted.
+    An event that would be kept is cut as if accepted, or else as if forced.
     """
     with session.lock:
-        planner, plan = session.current(), session.plan()
+        planner, plan = session.planner(mode), session.plan(mode)
         conversation = planner.conversation
         (chosen,) = (event for event in conversation.events if page_id(event) == name)
-        if chosen not in plan.verdicts or plan.verdicts[chosen].edit.action == KEPT:
-            accepted = replace(chosen, status=ACCEPTED)
-            plan = planner.plan([accepted if event is chosen else event for event in conversation.events])
+        heard_as = chosen
+        for is_forced in (False, True):
+            if heard_as not in plan.verdicts or plan.verdicts[heard_as].edit.action == KEPT:
+                heard_as = replace(chosen, status=ACCEPTED, is_forced=is_forced)
+                plan = planner.plan([heard_as if event is chosen else event for event in conversation.events])
         removed = session.time_map(plan).removed
 
     item = Interval(chosen.start, min(chosen.end, chosen.start + LONGEST_EXCERPT_SECONDS))
@@ -62,13 +65,13 @@ def as_cut(session: ReviewSession, name: str) -> bytes:
     return as_wav(rendered(conversation, plan, removed, heard), peak)
 
 
-def edited_part(session: ReviewSession, start: float) -> dict[str, Any]:
+def edited_part(session: ReviewSession, start: float, mode: str = "remove") -> dict[str, Any]:
     """Return the next seconds of the cut from a time in the source, for playing on through it.
 
     `kept` has the intervals of the source that are heard, and `end` is where the next part starts.
     """
     with session.lock:
-        conversation, plan = session.current().conversation, session.plan()
+        conversation, plan = session.current(), session.plan(mode)
         removed = session.time_map(plan).removed
     left = gaps(removed, Interval(max(0, start), conversation.duration))
     if not left:

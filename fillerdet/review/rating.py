@@ -1,8 +1,7 @@
 """The rating page. A committee learns from each rating, and the most informative chunk is played next."""
 
-import math
-from collections.abc import Iterator
-from threading import Lock
+from collections.abc import Iterator, Sequence
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from fillerdet.formats.stored.ratings import StoredRatings, ratings_path, read_r
 from fillerdet.prosody.committee import Committee
 from fillerdet.prosody.hesitation import Chunk, chunks_of, feature_rows
 from fillerdet.prosody.learning import FEWEST_RATINGS, fit_committee, worth_rating
+from fillerdet.review.changes import Change, Item, applied
 from fillerdet.review.local import LocalHandler, LocalServer
 from fillerdet.review.playback import as_wav
 
@@ -32,7 +32,7 @@ class RatingSession:
 
     def __init__(self, recordings: Recordings, start: Committee) -> None:
         recordings.check_are_files("review")
-        self.start, self.lock, self.cache = start, Lock(), AudioCache()
+        self.start, self.lock, self.cache = start, RLock(), AudioCache()
         self.chunks: list[Chunk] = []
         self.places: list[Interval] = []
         self.blank: dict[str, StoredRatings] = {}
@@ -44,7 +44,8 @@ class RatingSession:
         self.names = dict(zip(recordings.paths, distinct_names(recordings.paths, with_suffix=True), strict=True))
         # The starting model's rating is one more feature, so a few ratings only have to correct it.
         self.rows = np.column_stack([rows := feature_rows(self.chunks), start.rate(rows)[0]])
-        self.ratings: dict[int, float] = {}
+        self.ratings = self.stored_ratings()
+        self.offered: dict[str, int | None] = {}
         self.history: dict[int, np.ndarray] = {}
         self.skipped: set[int] = set()
         self.learn()
@@ -79,10 +80,12 @@ class RatingSession:
             else StoredRatings(blank.duration, blank.fingerprint)
         )
 
-    def learn(self) -> None:
+    def stored_ratings(self) -> dict[int, float]:
         stored = {audio: self.stored(audio).ratings for audio in self.blank}
         given = {number: stored[chunk.file].get(bounds(chunk)) for number, chunk in enumerate(self.chunks)}
-        self.ratings = {number: rating for number, rating in given.items() if rating is not None}
+        return {number: rating for number, rating in given.items() if rating is not None}
+
+    def learn(self) -> None:
         rated, values = list(self.ratings), np.array([*self.ratings.values()])
         self.committee = self.start
         if len(rated) >= FEWEST_RATINGS and values.std():
@@ -90,28 +93,51 @@ class RatingSession:
             self.committee = fit_committee(self.rows[rated], values, rated, SCALE, required=[last])
         self.suggestions = self.history[len(rated)] = self.committee.rate(self.rows)[0]
 
-    def rate(self, number: int, rating: float | None) -> dict[str, Any]:
-        """Save a chunk's rating, or delete it if `rating` is None. Returns the page's new state."""
-        if rating is not None and not (math.isfinite(rating) and SCALE[0] <= rating <= SCALE[1]):
+    def decide(self, changes: Sequence[Change], tab: str) -> dict[str, Any]:
+        """Save the page's changes, and return those that were made with the new state.
+
+        An item has a chunk's number as its `id`, and its `rating`, which is None if the chunk is skipped.
+        """
+        with self.lock:
+            given = dict.fromkeys(self.skipped) | self.stored_ratings()
+            items = {str(number): {"id": str(number), "rating": rating} for number, rating in given.items()}
+            made, again = applied(changes, items, ["rating"], self.checked), None
+            for change in made:
+                number = int((change["before"] or change["after"])["id"])
+                old, new = (item and item["rating"] for item in (change["before"], change["after"]))
+                if old != new:
+                    stored = self.stored((chunk := self.chunks[number]).file)
+                    stored.ratings.pop(bounds(chunk), None)
+                    stored.ratings |= {} if new is None else {bounds(chunk): new}
+                    stored.write(ratings_path(chunk.file))
+                (self.skipped.add if change["after"] and new is None else self.skipped.discard)(number)
+                again = None if change["after"] else number
+            return {"made": made, "refused": len(changes) - len(made), "state": self.state(tab, again)}
+
+    def checked(self, stored: Item | None, after: Item) -> Item:
+        rating = after["rating"]
+        if not 0 <= int(after["id"]) < len(self.chunks):
+            raise FillerdetError("there is no such chunk")
+        if rating is not None and not SCALE[0] <= rating <= SCALE[1]:
             raise FillerdetError(f"a rating lies from {SCALE[0]} to {SCALE[1]}")
-        with self.lock:
-            stored = self.stored((chunk := self.chunks[number]).file)
-            stored.ratings.pop(bounds(chunk), None)
-            stored.ratings |= {} if rating is None else {bounds(chunk): rating}
-            stored.write(ratings_path(chunk.file))
-            self.learn()
-        return self.state(number if rating is None else None)
+        return {"id": after["id"], "rating": rating}
 
-    def skip(self, number: int) -> dict[str, Any]:
-        self.skipped.add(number)
-        return self.state()
+    def next_chunk(self, tab: str) -> int | None:
+        """Return the chunk that is most worth rating. Those that other tabs are playing come last."""
+        worth = worth_rating(self.rows, list(self.ratings))
+        worth[list(self.skipped)] = -1
+        elsewhere = [number for other, number in self.offered.items() if other != tab and number is not None]
+        worth[elsewhere] = np.minimum(worth[elsewhere], 0)
+        return int(worth.argmax()) if worth.max() >= 0 else None
 
-    def state(self, number: int | None = None) -> dict[str, Any]:
+    def state(self, tab: str, number: int | None = None) -> dict[str, Any]:
+        """Return what a tab shows: the chunk `number`, or else the next one."""
         with self.lock:
-            worth = worth_rating(self.rows, list(self.ratings))
+            if (ratings := self.stored_ratings()) != self.ratings:
+                self.ratings = ratings
+                self.learn()
+            number = self.offered[tab] = self.next_chunk(tab) if number is None else number
             count = len(self.ratings)
-            worth[list(self.skipped)] = -1
-            number = int(worth.argmax()) if number is None and worth.max() >= 0 else number
             earlier = self.history.get(count - LATEST)
             change = None if earlier is None else float(np.mean((self.suggestions - earlier) ** 2) ** 0.5)
             errors = [member.error for member in self.committee.members] if self.committee is not self.start else []
@@ -148,12 +174,10 @@ class RatingHandler(LocalHandler):
         session = self.server.session
         match self.command, route:
             case "GET", "state":
-                self.send_json(session.state())
+                self.send_json(session.state(query.get("tab", "")))
             case "GET", "sound":
                 self.send(session.sound(int(query["number"])), "audio/wav")
-            case "POST", "rate":
-                self.send_json(session.rate(**self.posted()))
-            case "POST", "skip":
-                self.send_json(session.skip(**self.posted()))
+            case "POST", "decisions":
+                self.send_json(session.decide(**self.posted(), tab=query.get("tab", "")))
             case _:
                 super().answer(route, query)

@@ -8,11 +8,13 @@ from typing import Any
 from urllib.parse import quote
 
 from fillerdet.audio.finding import distinct_names
+from fillerdet.core.errors import FillerdetError
 from fillerdet.formats.writers import FORMATS
-from fillerdet.review.exports import CAPTIONS, CUTS, export_captions, export_cut, export_labels
+from fillerdet.review.exports import CAPTIONS, CUTS, export_captions, export_cut, export_labels, mode_of
+from fillerdet.review.items import new_id
 from fillerdet.review.local import LocalHandler, LocalServer
 from fillerdet.review.playback import as_cut, edited_part, excerpt_wav
-from fillerdet.review.session import ReviewSession, new_id
+from fillerdet.review.session import ReviewSession
 from fillerdet.review.transcript import edit_words, paragraphs_of
 
 KEPT_EXPORTS = 2
@@ -38,7 +40,18 @@ class ReviewServer(LocalServer):
             shutil.rmtree(self.downloads.pop(key).parent, ignore_errors=True)
         key = new_id()
         write = export_cut if kind in CUTS else export_captions if kind in CAPTIONS else export_labels
-        self.downloads[key], lines = write(session, revision, kind, self.scratch / key)
+        try:
+            (self.scratch / key).mkdir(0o700, parents=True)
+        except OSError as error:
+            raise FillerdetError(
+                f"the export cannot be written in {self.scratch.parent} ({str(error.strerror).lower()}); "
+                "make room there, or start the review again with TMPDIR set to another folder"
+            ) from error
+        try:
+            self.downloads[key], lines = write(session, revision, kind, self.scratch / key)
+        except BaseException:
+            shutil.rmtree(self.scratch / key, ignore_errors=True)
+            raise
         return {"key": key, "lines": lines}
 
 
@@ -48,6 +61,8 @@ class Handler(LocalHandler):
     def answer(self, route: str, query: dict[str, str]) -> None:
         number, _, action = route.partition("/")
         session = self.server.sessions.get(number)
+        # The page shows the plan of the export that its menu names.
+        mode = mode_of(query.get("kind", ""))
         match self.command, action if session else route:
             case "GET", "recordings":
                 formats = {name: writer.title for name, writer in FORMATS.items()}
@@ -55,7 +70,7 @@ class Handler(LocalHandler):
                     {"recordings": self.server.names(), "cuts": CUTS, "captions": CAPTIONS, "formats": formats}
                 )
             case "GET", "review" if session:
-                self.send_json(session.state())
+                self.send_json(session.state(mode))
             case "GET", "revision" if session:
                 session.current()
                 self.send_json(session.revision)
@@ -64,16 +79,16 @@ class Handler(LocalHandler):
             case "GET", "excerpt" if session:
                 self.send(excerpt_wav(session, float(query["start"]), float(query["end"])), "audio/wav")
             case "GET", "as-cut" if session:
-                self.send(as_cut(session, query["id"]), "audio/wav")
+                self.send(as_cut(session, query["id"], mode), "audio/wav")
             case "POST", "decisions" if session:
-                self.send_json(session.decide(**self.posted()))
+                self.send_json(session.decide(**self.posted(), mode=mode))
             case "GET", "transcript" if session:
                 session.current()
                 self.send_json(paragraphs_of(session.words))
             case "GET", "edited" if session:
-                self.send_json(edited_part(session, float(query["start"])))
+                self.send_json(edited_part(session, float(query["start"]), mode))
             case "POST", "words" if session:
-                self.send_json(edit_words(session, **self.posted()))
+                self.send_json(edit_words(session, **self.posted(), mode=mode))
             case "POST", "export" if session:
                 self.send_json(self.server.export(session, **self.posted()))
             case "GET", "download" if query["key"] in self.server.downloads:

@@ -1,7 +1,6 @@
 """The state of one review: its events, the decisions on them, and the plan of its cut."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from threading import RLock
 from typing import Any
@@ -13,8 +12,8 @@ from fillerdet.conversation.fingerprint import check_review_fits, fingerprint_of
 from fillerdet.conversation.speech import words_of
 from fillerdet.conversation.tracks import Track
 from fillerdet.core.errors import FillerdetError
-from fillerdet.core.events import LEAST_CUT_THRESHOLD, PENDING, REVIEW_FIELDS, Event, with_stored_thresholds
-from fillerdet.core.intervals import Interval, total_duration
+from fillerdet.core.events import LEAST_CUT_THRESHOLD, PENDING, Event, with_stored_thresholds
+from fillerdet.core.intervals import total_duration
 from fillerdet.core.labels import FILLER_GROUP
 from fillerdet.core.masks import runs
 from fillerdet.core.words import Word
@@ -22,22 +21,22 @@ from fillerdet.cutting.cut_words import are_cut
 from fillerdet.cutting.options import within
 from fillerdet.cutting.plan.edits import CutOptions, EditPlan
 from fillerdet.cutting.plan.planner import Planner
+from fillerdet.cutting.plan.word_cuts import words_beside
 from fillerdet.cutting.render.media import video_frame_times
 from fillerdet.cutting.time_map import TimeMap, on_frames
 from fillerdet.detection.reading import Keep, find_nothing
 from fillerdet.detection.recordings import Recordings
 from fillerdet.detection.transcribing import check_understood
 from fillerdet.detection.word_events import with_fillers
-from fillerdet.formats.stored.result import without_none
-from fillerdet.formats.stored.review import Review, read_review, review_path, stored_item, write_review
+from fillerdet.formats.stored.review import Review, read_review, review_path, write_review
 from fillerdet.formats.transcripts.cues import in_turns
+from fillerdet.review.changes import Change, Item, applied
+from fillerdet.review.items import DECIDED, as_event, as_item, checked_item, listed, meant_by, new_id, track_of
 from fillerdet.runtime.files import file_identity, read_bytes
 from fillerdet.runtime.resume import digest
 
-Change = dict[str, Any]
-# What a person can change of an item.
-DECIDED = ("start", "end", "label", "status", "start_is_final", "end_is_final")
-OUTCOME = ("start", "end", "action", "reason")
+# The kinds of cut, and how each changes the options. A timeline cannot mute only some channels of a file.
+CUT_MODES: dict[str, dict[str, Any]] = {"remove": {}, "mute": {"remove": False}, "timeline": {"whole_tracks": True}}
 
 
 class ReviewSession:
@@ -50,7 +49,9 @@ class ReviewSession:
         self.paths, self.recordings, self.renew, self.options = paths, recordings, renew, options
         self.lock = RLock()
         self.progress, self.closed = 0.0, False
-        self.planner: Planner | None = None
+        self.conversation: Conversation | None = None
+        self.planners: dict[str, Planner] = {}
+        self.plans: dict[str, EditPlan] = {}
         self.identities: list[tuple[str, int, int]] = []
         self.reviews: list[Review] = []
         self.revision = ""
@@ -58,12 +59,11 @@ class ReviewSession:
         # The recogniser's words, and the page's, which also have the fillers that it did not write.
         self.spoken: list[Word] = []
         self.words: list[Word] = []
-        self.planned: EditPlan | None = None
 
     def close(self) -> None:
         self.closed = True
-        if self.planner:
-            self.planner.conversation.close()
+        if self.conversation:
+            self.conversation.close()
 
     def on_progress(self, done: float, total: float) -> None:
         if self.closed:
@@ -85,7 +85,8 @@ class ReviewSession:
         if review:
             check_review_fits(file, review, track)
         decided = review.decisions if review else []
-        found = Conversation([replace(track, events=track.events + decided)]).events
+        detected = review.adopted(track.events) if review else track.events
+        found = Conversation([replace(track, events=detected + decided)]).events
         events = [replace(event, id=new_id()) for event in found if event.status == PENDING] + decided
         write_review(
             Review(
@@ -94,22 +95,24 @@ class ReviewSession:
                 labels=track.labels,
                 cut_thresholds=track.cut_thresholds,
                 fingerprint=fingerprint_of(track),
+                words=nearby_words(events, track, review),
             ),
             file,
         )
         return track
 
-    def current(self) -> Planner:
-        """Return the planner, after reloading any recording or review file that has changed on disk."""
+    def current(self) -> Conversation:
+        """Return the conversation, after reloading any recording or review file that has changed on disk."""
         with self.lock:
             identities = [*map(file_identity, self.paths)]
             if not (
-                self.planner
+                self.conversation
                 and identities == self.identities
                 and all(review_path(path).exists() for path in self.paths)
             ):
                 conversation = Conversation([*map(self.opened_track, self.paths)])
-                self.planner = Planner(conversation, within(self.options, conversation))
+                within(self.options, conversation)
+                self.conversation, self.planners = conversation, {}
                 self.spoken, self.words = words_of(conversation), []
                 self.identities = identities
                 self.renew = False
@@ -118,23 +121,34 @@ class ReviewSession:
             revision = digest(b"".join(read_bytes(review_path(path)) for path in self.paths))
             if revision != self.revision:
                 self.reviews = [read_review(review_path(path)) for path in self.paths]
-                self.revision, self.planned = revision, None
-                for track, review in zip(self.planner.conversation.tracks, self.reviews, strict=True):
-                    track.events = list(review.events)
+                self.revision, self.plans = revision, {}
+                for track, review in zip(self.conversation.tracks, self.reviews, strict=True):
+                    if not track.words and track.nearby_words != review.words:
+                        self.planners = {}
+                    track.events, track.nearby_words = list(review.events), review.words
                     track.cut_thresholds = with_stored_thresholds(track.cut_thresholds, review.cut_thresholds)
-                self.planner.conversation.attribute_events()
+                self.conversation.attribute_events()
                 if self.spoken and not self.words:
                     # The page knows words by their numbers, so the list stays as it is while the recording does.
-                    shown = with_fillers(self.spoken, self.planner.conversation.events)
+                    shown = with_fillers(self.spoken, self.conversation.events)
                     self.words = [word for turn in in_turns(shown) for word in turn]
-            return self.planner
+            return self.conversation
 
-    def plan(self) -> EditPlan:
-        """Return the plan of the cut as the decisions now stand."""
+    def planner(self, mode: str = "remove") -> Planner:
         with self.lock:
-            planner = self.current()
-            self.planned = self.planned or planner.plan()
-            return self.planned
+            conversation = self.current()
+            if mode not in self.planners:
+                options = replace(within(self.options, conversation), **CUT_MODES[mode])
+                self.planners[mode] = Planner(conversation, options)
+            return self.planners[mode]
+
+    def plan(self, mode: str = "remove") -> EditPlan:
+        """Return the plan as the decisions now stand. The list, the playback and the exports all use this one."""
+        with self.lock:
+            planner = self.planner(mode)
+            if mode not in self.plans:
+                self.plans[mode] = planner.plan()
+            return self.plans[mode]
 
     def time_map(self, plan: EditPlan) -> TimeMap:
         """Return the times of a plan as they are in an exported recording."""
@@ -142,18 +156,9 @@ class ReviewSession:
             self.frame_times = video_frame_times(plan.media)
         return TimeMap(on_frames(plan.removed, self.frame_times))
 
-    def state(self) -> dict[str, Any]:
+    def state(self, mode: str = "remove") -> dict[str, Any]:
         with self.lock:
-            conversation, plan = self.current().conversation, self.plan()
-            verdicts = plan.verdicts
-            items = [
-                without_none(event, REVIEW_FIELDS)
-                | {
-                    "id": page_id(event),
-                    "outcome": without_none(verdicts[event].edit, OUTCOME) if event in verdicts else None,
-                }
-                for event in conversation.events
-            ]
+            conversation, plan = self.current(), self.plan(mode)
             labels = [
                 *self.recordings.detector.method.settings.labels,
                 *(label for review in self.reviews for label in review.labels),
@@ -162,73 +167,47 @@ class ReviewSession:
             return {
                 "revision": self.revision,
                 "duration": conversation.duration,
-                "items": items,
+                "items": listed(conversation, plan),
+                "silenced": [[round(time, 3) for time in part] for part in plan.silenced],
                 "choices": list(dict.fromkeys(labels)),
                 "cutThreshold": least if self.options.threshold is None else self.options.threshold,
                 "struck": runs(np.array(are_cut(self.words, plan), bool)),
                 "secondsRemoved": total_duration(plan.removed),
             }
 
-    def decide(self, changes: Sequence[Change]) -> dict[str, Any]:
-        """Apply the page's changes, and return those that were made with the new state.
-
-        Each change has an event `before` and `after`, either of which may be None. A change is skipped if another tab
-        has changed that event meanwhile.
-        """
+    def decide(self, changes: Sequence[Change], mode: str = "remove") -> dict[str, Any]:
+        """Save the page's changes, and return those that were made with the new state."""
         with self.lock:
-            conversation = self.current().conversation
-            stored = [{item.id: item for item in review.events} for review in self.reviews]
-            made = []
-            for before, after in ((change["before"], change["after"]) for change in changes):
-                if not (before or after.get("id")):
-                    after = after | {
-                        "id": f"{self.track_for(conversation, Interval(after['start'], after['end']))}:{new_id()}"
-                    }
-                track, _, name = (before or after)["id"].partition(":")
-                items, duration = stored[int(track)], self.reviews[int(track)].duration
-                known = before and [before[field] for field in DECIDED]
-                if known == ([getattr(items[name], field) for field in DECIDED] if name in items else None):
-                    items.pop(name, None)
-                    items |= (
-                        {name: stored_item(after | {"id": name, "end": min(after["end"], duration)}, duration)}
-                        if after
-                        else {}
-                    )
-                    made.append(
-                        {
-                            "before": before,
-                            "after": after and without_none(items[name], REVIEW_FIELDS) | {"id": after["id"]},
-                        }
-                    )
-            for path, review, items, track in zip(self.paths, self.reviews, stored, conversation.tracks, strict=True):
-                if set(items.values()) != set(review.events):
-                    write_review(
-                        replace(
-                            review,
-                            events=tuple(items.values()),
-                            fingerprint=review.fingerprint or fingerprint_of(track),
-                        ),
-                        review_path(path),
-                    )
-            return {"made": made, "state": self.state()}
+            conversation, items = self.current(), self.stored_items()
+            meant = [own for change in changes for own in meant_by(change, conversation, items)]
 
-    def track_for(self, conversation: Conversation, added: Interval) -> int:
-        if not (conversation.microphones and conversation.groups):
-            return 0
-        return conversation.track_of[conversation.groups[int(conversation.microphones.own_shares(added).argmax())][0]]
+            def checked(stored: Item | None, after: Item) -> Item:
+                return checked_item(stored, after, self.reviews[track_of(after)].duration)
 
-    def shown(self, revision: str) -> Planner:
-        """Return the planner for an export. It raises if the page's `revision` is out of date."""
-        planner = self.current()
+            made = applied(meant, items, DECIDED, checked)
+            for number in {track_of(change["before"] or change["after"]) for change in made}:
+                review, track = self.reviews[number], conversation.tracks[number]
+                events = tuple(as_event(item, review.duration) for item in items.values() if track_of(item) == number)
+                fingerprint, words = review.fingerprint or fingerprint_of(track), nearby_words(events, track, review)
+                write_review(
+                    replace(review, events=events, fingerprint=fingerprint, words=words), review_path(track.path)
+                )
+            return {"made": made, "refused": len(meant) - len(made), "state": self.state(mode)}
+
+    def stored_items(self) -> dict[str, Item]:
+        """Return every track's items by their ids. A sound that two microphones heard is there twice."""
+        items = (as_item(event, track) for track, review in enumerate(self.reviews) for event in review.events)
+        return {item["id"]: item for item in items}
+
+    def shown(self, revision: str) -> Conversation:
+        """Return the conversation for an export. It raises if the page's `revision` is out of date."""
+        conversation = self.current()
         if revision != self.revision:
             raise FillerdetError("the decisions have changed in another tab; look at them, and export again")
-        return planner
+        return conversation
 
 
-def new_id() -> str:
-    return os.urandom(6).hex()
-
-
-def page_id(event: Event) -> str:
-    """Return the page's key for an event: the index of the track whose review holds it, and its id there."""
-    return f"{event.origin.found_on}:{event.id}"
+def nearby_words(events: Iterable[Event], track: Track, earlier: Review | None) -> tuple[Word, ...]:
+    if not track.words:
+        return earlier.words if earlier else ()
+    return tuple(words_beside(events, sorted(track.words, key=lambda word: word.middle)))

@@ -9,10 +9,11 @@ from fillerdet.core.intervals import Interval, gaps, overlapping, union
 from fillerdet.core.labels import DELETION, SPOKEN_LABELS
 from fillerdet.core.words import Word
 from fillerdet.cutting.cut_words import are_cut
-from fillerdet.cutting.plan.edits import KEPT
+from fillerdet.cutting.plan.edits import KEPT, EditPlan
 from fillerdet.formats.stored.result import without_none
 from fillerdet.language.punctuation import ends_sentence
-from fillerdet.review.session import Change, ReviewSession
+from fillerdet.review.changes import Change
+from fillerdet.review.session import ReviewSession
 
 # A paragraph ends with its speaker's turn, or at a sentence's end once it is so long or such a pause follows.
 PARAGRAPH_WORDS, PARAGRAPH_PAUSE_SECONDS = 60, 1.5
@@ -39,18 +40,20 @@ def paragraphs_of(words: Sequence[Word]) -> list[dict[str, Any]]:
     return paragraphs
 
 
-def edit_words(session: ReviewSession, ranges: Sequence[Sequence[int]], cut: bool) -> dict[str, Any]:
+def edit_words(
+    session: ReviewSession, ranges: Sequence[Sequence[int]], cut: bool, mode: str = "remove"
+) -> dict[str, Any]:
     """Delete or restore the words in `ranges` of (first, stop). It is saved and undone as any other decision is."""
     with session.lock:
         session.current()
         selections = [words for first, stop in ranges if (words := session.words[first:stop])]
-        # The page's ids name each event's track. These include the events that a deletion hides.
+        # The page's ids name each event's track. These include another microphone's copies of an event.
         stored = sorted(
             replace(event, id=f"{track}:{event.id}")
             for track, review in enumerate(session.reviews)
             for event in review.events
         )
-        pairs = (deleting if cut else restoring)(session, stored, selections)
+        pairs = (deleting if cut else restoring)(session.words, session.plan(mode), stored, selections)
         changes: list[Change] = [
             {
                 "before": before and without_none(before, REVIEW_FIELDS),
@@ -58,7 +61,7 @@ def edit_words(session: ReviewSession, ranges: Sequence[Sequence[int]], cut: boo
             }
             for before, after in pairs
         ]
-        return session.decide(changes)
+        return session.decide(changes, mode)
 
 
 Pair = tuple[Event | None, Event | None]
@@ -79,11 +82,13 @@ def deletions(spans: Sequence[Interval], words: Iterable[Word]) -> list[Pair]:
     return [(None, event) for event in added]
 
 
-def deleting(session: ReviewSession, stored: Sequence[Event], selections: Sequence[Sequence[Word]]) -> list[Pair]:
+def deleting(
+    shown: Sequence[Word], plan: EditPlan, stored: Sequence[Event], selections: Sequence[Sequence[Word]]
+) -> list[Pair]:
     """Add a deletion for each selection, joined with the earlier ones that it touches."""
     spans = union(map(span_of, selections))
-    # A deletion replaces an undecided repeat that it overlaps, so it must take all of that repeat's words.
-    going = [event for event, verdict in sorted(session.plan().verdicts.items()) if verdict.edit.action != KEPT]
+    # A repeat that a deletion overlaps is no longer cut between its takes, so the deletion takes all its words.
+    going = [event for event, verdict in sorted(plan.verdicts.items()) if verdict.edit.action != KEPT]
     spans = union(
         [
             *spans,
@@ -96,14 +101,16 @@ def deleting(session: ReviewSession, stored: Sequence[Event], selections: Sequen
     )
     earlier = [event for event in stored if event.label == DELETION and event.status != REJECTED]
     touched = [event for event, near in zip(earlier, overlapping(earlier, spans, 0.01), strict=True) if near]
-    return [*((event, None) for event in touched), *deletions(union([*spans, *touched], 0.01), session.words)]
+    return [*((event, None) for event in touched), *deletions(union([*spans, *touched], 0.01), shown)]
 
 
-def restoring(session: ReviewSession, stored: Sequence[Event], selections: Sequence[Sequence[Word]]) -> list[Pair]:
+def restoring(
+    shown: Sequence[Word], plan: EditPlan, stored: Sequence[Event], selections: Sequence[Sequence[Word]]
+) -> list[Pair]:
     """Reject whatever cuts the selected words. The other words that it cut stay deleted."""
-    plan, spans = session.plan(), union(map(span_of, selections))
+    spans = union(map(span_of, selections))
     chosen = sorted(word for words in selections for word in words)
-    struck = {word for word, is_cut in zip(session.words, are_cut(session.words, plan), strict=True) if is_cut}
+    struck = {word for word, is_cut in zip(shown, are_cut(shown, plan), strict=True) if is_cut}
     staying = {(event.start, event.end) for event, verdict in plan.verdicts.items() if verdict.edit.action == KEPT}
     pairs: list[Pair] = []
     rests: list[Interval] = []

@@ -14,10 +14,13 @@ from fillerdet.core.errors import FillerdetError
 from fillerdet.runtime.progress import OnNote, OnProgress, ignore
 
 WEIGHTS_FILE = "model.safetensors"
-# The bundled models were trained and tuned with exactly these weights.
+# Every model that is used by default. The bundled models and the documented figures come from exactly these weights.
 REVISIONS = {
     "nvidia/parakeet-tdt-0.6b-v3": "541d1f99c6b0c3cd0b11a95167540bb8edefd82b",
     "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "google-t5/t5-small": "df1b051c49625cf57a3d0d8d3863ed4d13564fe4",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
 }
 
 

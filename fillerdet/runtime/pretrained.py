@@ -61,7 +61,11 @@ def pretrained_tokenizer(name: str) -> Any:
     If only the model's config is cached, transformers returns an empty one, so we then download.
     """
     tokenizer = pretrained(transformers.AutoTokenizer.from_pretrained, name)
-    return tokenizer if len(tokenizer) > 200 else transformers.AutoTokenizer.from_pretrained(name)
+    return (
+        tokenizer
+        if len(tokenizer) > 200
+        else transformers.AutoTokenizer.from_pretrained(name, revision=REVISIONS.get(name))
+    )
 
 
 def pretrained_seq2seq(name: str, option: str, **options: Any) -> tuple[Any, Any]:

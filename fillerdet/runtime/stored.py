@@ -1,5 +1,7 @@
 """The name and version that head each JSON format that we store."""
 
+import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fillerdet.core.errors import FillerdetError
-from fillerdet.runtime.files import parsed_json, read_text
+from fillerdet.runtime.files import parsed_json, read_text, replacing
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,13 @@ class StoredFormat:
 
     def names(self, stored: Any) -> bool:
         return isinstance(stored, dict) and stored.get("format") == self.header["format"]
+
+    def save(self, fields: dict[str, Any], path: Path) -> None:
+        """Write a person's work, and return once it is on the disk."""
+        with replacing(path) as file:
+            file.write(json.dumps(self.header | fields, indent=1).encode())
+            file.flush()
+            os.fsync(file.fileno())
 
     @contextmanager
     def reading(self, path: Path) -> Iterator[dict[str, Any]]:

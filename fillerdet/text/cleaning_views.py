@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from html import escape
+from html import escape, unescape
 from itertools import groupby
 from typing import NamedTuple
 
 from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, REPEAT
-from fillerdet.formats.documents.passages import Token
+from fillerdet.formats.documents.cues import MARKUP, Token
 from fillerdet.formats.escaping import clock_time, one_line, records_as_csv
 from fillerdet.language.punctuation import ends_sentence
 from fillerdet.runtime.stored import StoredFormat
@@ -60,8 +60,11 @@ def lines_of(result: CleanText) -> Iterator[list[Piece]]:
     for number, (cue, pieces) in enumerate(zip(cues, pieces_by_cue(result), strict=True)):
         if cue.time and not (cue.is_speech and cue.text.strip()):
             continue
+        if result.suffix == ".vtt":  # As a player shows it.
+            pieces = [piece._replace(text=unescape(MARKUP.sub("", piece.text))) for piece in pieces]
         if not line and cue.time:
-            speaker = f"{cue.speaker}: " if cue.speaker and cue.speaker not in cue.text else ""
+            is_named = not cue.speaker or cue.speaker in "".join(piece.text for piece in pieces)
+            speaker = "" if is_named else f"{cue.speaker}: "
             line, first = [Piece(f"{clock_time(cue.time.start)}  {speaker}")], number
         line += pieces
         later = cues[number + 1] if number + 1 < len(cues) else None

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from fillerdet import SAMPLE
+from fillerdet.cli import with_patterns_expanded
 
 
 @pytest.mark.parametrize("name", ["stats", "hesitation"])
@@ -24,3 +25,11 @@ def test_a_table_beside_the_inputs_may_be_written_again(run, tmp_path):
     (tmp_path / "rates.csv").write_text("earlier")
     run("stats", ".", "--speakers", ".", "-o", "rates.csv", "--overwrite")
     assert ",Ana," in (tmp_path / "rates.csv").read_text()
+
+
+def test_on_windows_only_stars_and_question_marks_make_a_pattern(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("take [1].wav", "take 1.wav", "take 10.wav", "take 2.wav"):
+        (tmp_path / name).touch()
+    given = ["take [1].wav", "take [?].wav", "take ?.wav", "why?"]
+    assert with_patterns_expanded(given) == ["take [1].wav", "take [1].wav", "take 1.wav", "take 2.wav", "why?"]

@@ -41,3 +41,17 @@ def test_each_speaker_is_readable_on_a_phone(page, run, speech, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.locator("svg text").first.bounding_box()["height"] >= 12
     assert page.locator(".examples b").first.bounding_box()["height"] < 30
+
+
+def test_the_trend_follows_the_numbers_and_its_table_fits_a_phone(page, run, speech, tmp_path):
+    names = ["Presentation_rehearsal.wav", "Presentation_rehearsal 2.wav", "Presentation_rehearsal 10.wav"]
+    (tmp_path / "talks").mkdir()
+    paths = [
+        encode(tmp_path / "talks" / name, np.roll(speech, at * 30_000)[: 5 * RATE]) for at, name in enumerate(names)
+    ]
+    page.set_viewport_size({"width": 390, "height": 800})
+    for given in (["talks"], sorted(paths)):
+        run("report", *given, "-o", "a.html", "--overwrite")
+        page.goto((tmp_path / "a.html").as_uri())
+        assert page.locator(".recordings a").all_inner_texts() == names
+    assert all(cell.bounding_box()["height"] < 36 for cell in page.locator(".recordings tr > *").all())

@@ -15,7 +15,7 @@ from fillerdet import detect, train
 from fillerdet.core.intervals import bounds
 from fillerdet.corpus.reader import read_corpus
 from fillerdet.formats.stored.review import read_review, review_path
-from tests.conversations import recorded, saved, turns
+from tests.conversations import interrupt, recorded, saved, turns
 from tests.media import encode
 
 expect.set_options(timeout=60_000)
@@ -33,13 +33,22 @@ def press(page, *keys):
     expect(page.locator("#status")).to_have_text("Saved")
 
 
+def drag(page, from_seconds, to_seconds):
+    box = page.locator("#wave").bounding_box()
+    page.mouse.move(box["x"] + box["width"] * from_seconds / 10, box["y"] + 80)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] * to_seconds / 10, box["y"] + 80, steps=8)
+    page.mouse.up()
+    press(page)
+
+
 def state_of(url):
     with urlopen(f"{url}0/review") as answer:
         return json.load(answer)
 
 
 def shown_edges(url):
-    return [item["outcome"] and (item["outcome"]["start"], item["outcome"]["end"]) for item in state_of(url)["items"]]
+    return [(item["start"], item["end"]) for item in state_of(url)["items"]]
 
 
 def exported(page, path):
@@ -96,26 +105,19 @@ def test_least_certain_first_and_accept_all_above(page, serve, recording):
 def test_dragging_an_edge_and_adding_fillers(page, serve, recording, clean):
     opened(page, url := serve(recording)[1])
     end = shown_edges(url)[0][1]
-    box = page.locator("#wave").bounding_box()
-
-    def drag(from_seconds, to_seconds):
-        page.mouse.move(box["x"] + box["width"] * from_seconds / 10, box["y"] + 80)
-        page.mouse.down()
-        page.mouse.move(box["x"] + box["width"] * to_seconds / 10, box["y"] + 80, steps=8)
-        page.mouse.up()
-        press(page)
-
-    drag(end - 0.02, end + 0.28)
+    drag(page, end - 0.02, end + 0.28)
     assert stored(recording)[0].end == pytest.approx(end + 0.3, abs=0.05)
     assert (stored(recording)[0].start_is_final, stored(recording)[0].end_is_final) == (False, True)
-    drag(8, 8.5)
+    drag(page, 8, 8.04)
+    assert len(stored(recording)) == 4
+    drag(page, 8, 8.5)
     added = stored(recording)[2]
     assert (added.start, added.end, added.status) == (
         pytest.approx(8, abs=0.06),
         pytest.approx(8.5, abs=0.1),
         "accepted",
     )
-    press(page, "n")
+    press(page, "Shift+ArrowRight", "n")
     assert len(stored(recording)) == 6
     press(page, "z", "z")
     assert len(stored(recording)) == 4
@@ -204,7 +206,7 @@ def test_a_second_tab_does_not_undo_the_firsts_rejections(page, serve, recording
     url, other = serve(recording)[1], page.context.browser.new_page()
     opened(other, url)
     known = state_of(url)["revision"]
-    other.route("**/revision", lambda route: route.fulfill(json=known))
+    other.route("**/revision?*", lambda route: route.fulfill(json=known))
     opened(page, url)
     press(page, "x", "x")
     other.fill("#above", "0")
@@ -291,4 +293,65 @@ def test_a_conversation_opens_together_from_the_users_labels(page, serve, speech
     (tmp_path / "host.ctm").write_text("host 1 6.2 0.3 and\nhost 1 7.2 0.2 it\nhost 1 7.4 0.3 sounded\n")
     opened(page, serve(host, "--events", tmp_path / "host.txt", "--transcript", tmp_path / "host.ctm")[1])
     expect(page.locator("#counts")).to_have_text("1 to decide · 0 accepted · 1 rejected")
+    press(page, "t", "ArrowDown")
     expect(page.locator("#details")).to_contain_text("and [uh] it sounded")
+
+
+def test_an_accepted_filler_under_another_voice_says_so_and_can_be_cut_anyway(page, serve, speech, clean, tmp_path):
+    interrupt(tracks := turns(speech), clean[0], speech)
+    (path,) = saved(tmp_path, recorded(tracks, 12), stereo=True)
+    opened(page, serve(path)[1])
+    expect(page.locator("#details")).to_contain_text("only muted: another speaker")
+    page.select_option("#format", ".fcpxml")
+    press(page, "a")
+    expect(page.locator("#details")).to_contain_text("stays: another speaker")
+    expect(page.locator("#counts")).to_contain_text("1 accepted, 1 of them not cut")
+    before = fillerdet.cut(path, dry_run=True)
+    page.get_by_role("button", name="Cut anyway").click()
+    expect(page.locator("#list li").first).to_contain_text("cut anyway")
+    after = fillerdet.cut(path, dry_run=True)
+    assert after.seconds_removed > before.seconds_removed + clean[0].duration / 2
+    page.select_option("#format", "remove")
+    seconds = soundfile.info(exported(page, tmp_path / "cut.wav")).duration
+    assert seconds == pytest.approx(after.seconds - after.seconds_removed, abs=0.01)
+
+
+def test_the_menu_chooses_the_plan_that_shows_and_e_exports_it(page, serve, recording):
+    opened(page, serve(recording)[1])
+    page.focus("#format")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("#list li").first).to_contain_text("muted")
+    with page.expect_download() as download:
+        page.keyboard.press("e")
+    assert page.input_value("#format") == "mute"
+    assert soundfile.info(download.value.path()).frames == soundfile.info(recording).frames
+
+
+def test_undo_outlasts_a_change_of_recording(page, serve, recording, tmp_path):
+    opened(page, serve(recording, shutil.copy(recording, tmp_path / "second.wav"), "--separate")[1])
+    press(page, "x")
+    for index, counts in ((1, "0 rejected"), (0, "1 rejected")):
+        page.select_option("#recording", index=index)
+        expect(page.locator("#counts")).to_contain_text(counts)
+    press(page, "z")
+    assert {item.status for item in stored(recording)} == {"pending"}
+
+
+def test_a_failed_export_is_explained_and_a_killed_one_is_cleared_away(page, serve, recording, tmp_path):
+    process, url = serve(recording)
+    opened(page, url)
+    (scratch,) = tmp_path.glob("fillerdet-*")
+    moved = scratch.rename(tmp_path / "moved")
+    scratch.touch()
+    page.keyboard.press("e")
+    expect(page.locator("#error")).to_contain_text("the export cannot be written in")
+    scratch.unlink()
+    moved.rename(scratch)
+    exported(page, tmp_path / "cut.wav")
+    expect(page.locator("#error")).to_be_hidden()
+    serve(recording)
+    assert any(scratch.rglob("*.wav"))
+    process.kill()
+    process.wait()
+    serve(recording)
+    assert not scratch.exists()

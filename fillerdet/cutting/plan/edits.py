@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from fillerdet.core.events import Event
-from fillerdet.core.intervals import Interval
+from fillerdet.core.intervals import Interval, union
 from fillerdet.core.media import MediaInfo
 from fillerdet.formats.escaping import rounded_down
 
@@ -109,3 +109,8 @@ class EditPlan:
     cleared: list[Interval]
     removed: list[Interval]
     spare: list[Interval]
+
+    @property
+    def silenced(self) -> list[Interval]:
+        """The intervals that are removed, or muted on any track."""
+        return union([*self.removed, *(mute for listed in self.mutes for mute in listed)])

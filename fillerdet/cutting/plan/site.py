@@ -31,13 +31,20 @@ WORD_CONTEXT_HOPS = 200
 class Site:
     """An event that may be cut. Each measurement is made on first use, as most rules need none of them.
 
-    `words` are those of the track on which the event was found, ordered by their middles.
+    words: those of the track on which the event was found, ordered by their middles.
+    obstacles: for a repeat, the other events and protected stretches that a cut between its takes may not touch.
     """
 
     def __init__(
-        self, event: Event, is_protected: bool, options: CutOptions, crosstalk: Crosstalk, words: Sequence[Word]
+        self,
+        event: Event,
+        is_protected: bool,
+        obstacles: Sequence[Interval],
+        options: CutOptions,
+        crosstalk: Crosstalk,
+        words: Sequence[Word],
     ) -> None:
-        self.event, self.is_protected, self.options = event, is_protected, options
+        self.event, self.is_protected, self.obstacles, self.options = event, is_protected, obstacles, options
         self.crosstalk, self.conversation, self.words = crosstalk, crosstalk.conversation, words
         self.track = event.origin.found_on
         self.track_channels = self.conversation.channels_of(self.track)
@@ -70,9 +77,7 @@ class Site:
         splice = between_takes(
             lambda *times: mixdown(self.conversation.samples(*times)[self.channels]), event, Interval(again.start, end)
         )
-        others = [other for other in self.conversation.events if other != event]
-        is_clear = splice and not any(splice.overlap(other) > 0 for other in (*others, *self.options.protected))
-        return splice if is_clear else None
+        return splice if splice and not any(splice.overlap(other) > 0 for other in self.obstacles) else None
 
     def find_edges(self) -> Interval | None:
         """Return the interval to cut, or None for words that have no quiet point at an edge."""

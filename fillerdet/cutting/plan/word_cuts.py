@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from fillerdet.audio.levels import HOP_SECONDS, SILENT_DECIBELS, to_hops
 from fillerdet.audio.log_mel import FeatureSettings, log_mel
 from fillerdet.core.events import Event
 from fillerdet.core.intervals import Interval, bounds
+from fillerdet.core.labels import REPEAT
 from fillerdet.core.masks import smoothed
 from fillerdet.core.words import Word
 
@@ -28,6 +29,16 @@ def neighbours(words: Sequence[Word], event: Interval) -> tuple[Word | None, Wor
     """Return the last word before `event`, and the first after it. `words` must be sorted."""
     first, stop = (bisect_left(words, edge, key=lambda word: word.middle) for edge in bounds(event))
     return words[first - 1] if first else None, words[stop] if stop < len(words) else None
+
+
+def words_beside(events: Iterable[Event], words: Sequence[Word]) -> list[Word]:
+    """Return those of the sorted `words` that can decide where the events are cut."""
+    places: set[int] = set()
+    for event in events:
+        first, stop = (bisect_left(words, edge, key=lambda word: word.middle) for edge in bounds(event))
+        second_take = len((event.text or "").split()) if event.label == REPEAT else 0
+        places |= {first - 1, first, *range(stop, stop + second_take + 1)}
+    return [words[place] for place in sorted(places) if 0 <= place < len(words)]
 
 
 def dip_in(level: np.ndarray, window: Interval, prefers_late: bool) -> float | None:

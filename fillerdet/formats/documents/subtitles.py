@@ -1,5 +1,6 @@
 """Subtitles as documents: SRT, WebVTT and SubStation Alpha. Only the cues' text and times ever change."""
 
+import html
 import re
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -47,7 +48,7 @@ class Subtitles:
             )
             voice = re.search(r"<v(?:\.\S+)? ([^>]*)>", said)
             interval = Interval(*(time(clock, f"{origin}:{line - 1}") for clock in timing.groups()))
-            self.cues.append(Cue(said, interval, voice[1] if voice else speaker, line=line))
+            self.cues.append(Cue(said, interval, html.unescape(voice[1]) if voice else speaker, line=line))
             before, line = body[len(said) :], line + said.count("\n")
         self.rest = before
 

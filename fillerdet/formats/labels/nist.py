@@ -16,6 +16,7 @@ from fillerdet.language.vocabulary import Vocabulary
 from fillerdet.results.detection import Detection
 
 RTTM_SOUNDS = {"SPEAKER", "LEXEME", "NON-LEX", "NON-SPEECH", "FILLER"}
+RTTM_FIELDS = 10
 RTTM_OTHER = {"SEGMENT", "NOSCORE", "NO_RT_METADATA", "EDIT", "IP", "SU", "CB", "A/P", "SPKR-INFO"}
 # What a row means by its type and subtype, whatever its spelling.
 RTTM_MEANINGS = {
@@ -88,12 +89,31 @@ def rttm_mark(where: str, fields: list[str]) -> Mark:
     return Mark(0, 0, text or subtype, where, tier, speaker=name or None)
 
 
+def with_names_joined(fields: list[str]) -> list[str]:
+    """Rejoin the names of a recording and a speaker that have spaces, which RTTM forbids and some tools write.
+
+    The channel, the start and the duration are the last of the first run of numbers, as a name may end in one.
+    """
+    is_number = [bool(re.fullmatch(r"[-+]?[\d.,:]+(e-?\d+)?", field)) for field in fields]
+    if fields[0].upper() != "SPEAKER" and len(fields) <= RTTM_FIELDS:
+        return fields  # A word may be a number.
+    starts = (at for at in range(3, len(fields) - 4) if is_number[at] and is_number[at + 1] and not is_number[at + 2])
+    if (start := next(starts, None)) is None:
+        return fields  # The reader of times says what is wrong.
+    rest = fields[start + 4 :]
+    # After the speaker come a confidence and one more field, which are usually <NA>.
+    stop = next((at for at, field in enumerate(rest) if at and field.upper() == "<NA>"), len(rest))
+    stop -= stop > 1 and len(rest) - stop < 2 and bool(re.fullmatch(r"[01]?[.,]\d+", rest[stop - 1]))
+    name, speaker = " ".join(fields[1 : start - 1]), " ".join(rest[:stop])
+    return [fields[0], name, *fields[start - 1 : start + 4], speaker, *rest[stop:]]
+
+
 def read_rttm(path: Path) -> list[LabelSet]:
     def is_row(fields: list[str]) -> bool:
         return len(fields) >= 8 and fields[0].upper() in RTTM_SOUNDS | RTTM_OTHER
 
     rows = spaced_rows(path, is_row, "a type such as SPEAKER and at least seven more fields")
-    sounds = [(where, fields) for where, fields in rows if fields[0].upper() in RTTM_SOUNDS]
+    sounds = [(where, with_names_joined(fields)) for where, fields in rows if fields[0].upper() in RTTM_SOUNDS]
     return timed_label_sets([(fields[1], fields[3], fields[4], rttm_mark(where, fields)) for where, fields in sounds])
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from fillerdet.core.clock import format_time
 from fillerdet.core.intervals import bounds
 from fillerdet.core.labels import Span
-from fillerdet.formats.escaping import aligned, records_as_csv
+from fillerdet.formats.escaping import DELIMITERS, aligned, records_as_csv
 from fillerdet.formats.labels.own_tiers import laid_out, tier_name
 from fillerdet.runtime.stored import StoredFormat
 
@@ -23,8 +23,8 @@ Record = Mapping[str, Any]
 def ratings_text(records: Sequence[Record], format: str) -> str:
     if format == "json":
         return json.dumps(StoredFormat("hesitation", 1).header | {"chunks": records}, indent=2) + "\n"
-    if format == "csv":
-        return records_as_csv(list(records[0]) if records else RATING_COLUMNS, records)
+    if format in DELIMITERS:
+        return records_as_csv(list(records[0]) if records else RATING_COLUMNS, records, DELIMITERS[format])
     shown = (
         [name for name in records[0] if any(record[name] for record in records) or name == "start"] if records else []
     )

@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from statistics import mean
 
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.intervals import Interval, bounds
 from fillerdet.formats.labels.files import READERS
 from fillerdet.formats.labels.marks import Mark, ReadingLog
+from fillerdet.formats.labels.rating_writers import RATING_TIER
 from fillerdet.formats.stored.ratings import RATINGS_SUFFIX, is_ratings, read_ratings
 from fillerdet.formats.table import OTHER, read_table
 from fillerdet.runtime.files import StrPath
@@ -28,6 +30,7 @@ class Stretch(Interval):
     cells: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     speaker: str | None = None
     split: str = ""
+    is_on_tier: bool = False
 
 
 def read_stretches(path: Path, tiers: Collection[str] = ()) -> dict[str, list[Stretch]]:
@@ -37,7 +40,14 @@ def read_stretches(path: Path, tiers: Collection[str] = ()) -> dict[str, list[St
     def add(audio: str, mark: Mark, cells: Mapping[str, str], split: str = "") -> None:
         if not 0 <= mark.start < mark.end:
             raise FillerdetError(f"{mark.where}: a stretch must end after it starts, and start at 0 or later")
-        new = Stretch(mark.start, mark.end, mark.where, speaker=mark.speaker, split=split)
+        new = Stretch(
+            mark.start,
+            mark.end,
+            mark.where,
+            speaker=mark.speaker,
+            split=split,
+            is_on_tier=path.suffix.lower() in (".textgrid", ".eaf"),
+        )
         for name, text in cells.items():
             found[audio].setdefault(bounds(mark), new).cells[name].append(text)
 
@@ -49,7 +59,7 @@ def read_stretches(path: Path, tiers: Collection[str] = ()) -> dict[str, list[St
         for label_set in label_sets:
             for mark in (mark for mark in label_set.marks if mark.duration and is_named(mark.tier, tiers)):
                 add(label_set.audio, mark, {mark.tier or "label": mark.text})
-    elif (table := read_table(path, prose=True, others=True)) and {"start"} < table.units.keys():
+    elif (table := read_table(path, prose=True, others=True)) and "start" in table.units:
         log = ReadingLog()
         for (_, cells), timed in table.marks(log):
             named = {name.removeprefix(OTHER): text for name, text in cells.items() if name.startswith(OTHER)}
@@ -57,6 +67,37 @@ def read_stretches(path: Path, tiers: Collection[str] = ()) -> dict[str, list[St
                 add(cells.get("file", ""), timed, {"label": cells.get("label", ""), **named}, cells.get("split", ""))
         log.raise_problems()
     return {audio: list(stretches.values()) for audio, stretches in found.items()}
+
+
+def without_our_scores(stretches: Sequence[Stretch]) -> list[Stretch]:
+    """Return the stretches without what `hesitation` wrote: its columns in a table, or its scores on a tier.
+
+    A tier is ours if it has our name, and most of its scores have two decimals. A person typed any that do not.
+    """
+    columns = list(dict.fromkeys(column for stretch in stretches for column in stretch.cells))
+    ours = set()
+    if {"hesitation", "doubt", "causes"} <= {*columns}:
+        features = [name for name in columns if f"usual_{name}" in columns or name.startswith(("usual_", "relative_"))]
+        ours = {"hesitation", "doubt", *features}
+    tiers = set()
+    for tier in filter(RATING_TIER.fullmatch, columns):
+        texts = [text for stretch in stretches for text in stretch.cells.get(tier, ())]
+        tiers |= (
+            {tier} if any(stretch.is_on_tier for stretch in stretches) and mean(map(is_score, texts)) > 0.5 else set()
+        )
+
+    def peoples(stretch: Stretch) -> dict[str, list[str]]:
+        return {
+            column: [text for text in texts if not (column in tiers and is_score(text))]
+            for column, texts in stretch.cells.items()
+            if column not in ours
+        }
+
+    return [replace(stretch, cells=peoples(stretch)) for stretch in stretches]
+
+
+def is_score(text: str) -> bool:
+    return bool(re.fullmatch(r"-?\d+\.\d\d", text))
 
 
 def is_named(column: str, names: Collection[str]) -> bool:

@@ -1,11 +1,9 @@
 """The ratings that a person gave in the rating page, stored in a file beside the recording."""
 
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from fillerdet.runtime.files import StrPath, write_whole
+from fillerdet.runtime.files import StrPath
 from fillerdet.runtime.stored import StoredFormat
 
 RATINGS_FORMAT = StoredFormat("ratings", 1)
@@ -26,12 +24,7 @@ class StoredRatings:
 
     def write(self, path: Path) -> None:
         rows = [{"start": start, "end": end, "rating": rating} for (start, end), rating in self.ratings.items()]
-        stored: dict[str, Any] = RATINGS_FORMAT.header | {
-            "duration": self.duration,
-            "outline": self.fingerprint,
-            "ratings": rows,
-        }
-        write_whole(path, (json.dumps(stored, indent=2) + "\n").encode())
+        RATINGS_FORMAT.save({"duration": self.duration, "outline": self.fingerprint, "ratings": rows}, path)
 
 
 def ratings_path(audio: StrPath) -> Path:

@@ -55,12 +55,16 @@ def read_words(path: Path) -> StoredWords:
         return StoredWords(str(stored["sha256"]), str(stored["recogniser"]), stored["stream"], streams)
 
 
+def word_fields(word: Word) -> dict[str, Any]:
+    flags = {name: True for name, is_set in (("guess", word.is_guess), ("aligned", word.is_aligned)) if is_set}
+    return {"text": word.text, "start": word.start, "end": word.end, **flags}
+
+
 def write_words(words: StoredWords, audio: StrPath) -> None:
     """Write one word on each line, so that a person can correct it."""
 
     def line(word: Word) -> str:
-        flags = {name: True for name, is_set in (("guess", word.is_guess), ("aligned", word.is_aligned)) if is_set}
-        return json.dumps({"text": word.text, "start": word.start, "end": word.end, **flags}, ensure_ascii=False)
+        return json.dumps(word_fields(word), ensure_ascii=False)
 
     facts = WORDS_FORMAT.header | {"sha256": words.sha256, "recogniser": words.recogniser, "stream": words.stream}
     streams = ", ".join('{"words": [\n' + ",\n".join(map(line, stream)) + "\n]}" for stream in words.streams)

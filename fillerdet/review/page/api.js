@@ -1,6 +1,10 @@
+// What goes with every request: the export whose plan the review shows, or the tab that rates.
+export const context = {};
+
 export async function request(path, posted) {
   const options = posted && { method: "POST", body: JSON.stringify(posted) };
-  const response = await fetch(path, options).catch(() => {
+  const address = `${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(context)}`;
+  const response = await fetch(address, options).catch(() => {
     throw new Error("fillerdet review is no longer running, so nothing more is decided. Start it again, and open the address that it prints.");
   });
   if (!response.ok) throw new Error((await response.json()).error);

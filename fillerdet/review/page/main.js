@@ -1,7 +1,7 @@
-import { download, json } from "./api.js";
+import { context, download, json } from "./api.js";
 import { Decisions } from "./decisions.js";
 import { Transcript } from "./transcript.js";
-import { $, clock, make, showList, showOverview } from "./view.js";
+import { $, clock, isHeldBack, make, showList, showOverview } from "./view.js";
 import { Waveform } from "./waveform.js";
 
 const NUDGE_SECONDS = 0.02;
@@ -10,8 +10,12 @@ const ADDED_SECONDS = 0.3;
 const LEAD_SECONDS = 1.5;
 const TICK_PIXELS = 6;
 const REFRESH_MILLISECONDS = 1500;
+// Letters that follow each other so quickly spell a name in a menu.
+const TYPING_MILLISECONDS = 1000;
 
 let decisions, currentId;
+// Each recording keeps its undo history while another is open.
+const recordings = new Map();
 let leastCertainFirst = false;
 // Counts the recordings opened, so that what arrives late for an earlier one is dropped.
 let opening = 0;
@@ -47,7 +51,7 @@ const queued = (action) => (...values) => {
   queue = queue.then(guarded(() => decisions && opened === opening && action(...values))).then(() => count(-1));
 };
 
-const wave = new Waveform($("wave"), {
+const wave = new Waveform($("wave"), $("silenced"), {
   onMove: queued((id, edges) => edit(edges, decisions.items.get(id))),
   onAdd: queued(add),
   onPick: queued((id) => {
@@ -70,7 +74,7 @@ function render() {
   const items = ordered();
   showList(items, current(), Boolean(decisions));
   showOverview(items, wave);
-  wave.draw(items, current());
+  wave.draw(items, current(), decisions?.state.silenced ?? []);
   if (!decisions || transcript.isEmpty) return;
   const { struck, duration, secondsRemoved } = decisions.state;
   transcript.mark("struck", struck);
@@ -138,10 +142,13 @@ function step(by) {
   select((current() ? items[items.indexOf(current()) + by] ?? current() : nearest(items, wave.playhead))?.id);
 }
 
-async function decide(status) {
+async function decide(status, isForced = status === "accepted" && current()?.is_forced) {
   const before = current();
   if (!before) return;
-  const made = await saved(decisions.change([{ before, after: { ...before, status } }]));
+  const isAgain = before.status === status;
+  const made = await saved(decisions.change([{ before, after: { ...before, status, is_forced: isForced } }]));
+  // What is accepted and still not cut stays selected, with its reason and the offer to cut it anyway.
+  if (current() && isHeldBack(current()) && !isAgain) return;
   const items = ordered();
   const at = Math.max(0, items.indexOf(current()));
   const next = [...items.slice(at), ...items.slice(0, at)].find((item) => item.status === "pending");
@@ -162,8 +169,7 @@ async function edit(changes, before = current()) {
   render();
 }
 
-// From where the cut has the edge, which is what the page shows.
-const nudge = (edge, by) => current() && edit({ [edge]: (current().outcome ?? current())[edge] + by });
+const nudge = (edge, by) => current() && edit({ [edge]: current()[edge] + by });
 
 function add(start, end) {
   return edit({ start, end, label: decisions.state.choices[0], confidence: 1 }, null);
@@ -209,11 +215,11 @@ async function exportChosen() {
   const own = decisions;
   const posted = { revision: own.state.revision, kind: $("format").value };
   exporting = true;
+  $("error").hidden = true;
   try {
     const { key, lines } = await withProgress("Exporting", own.recording, json(`${own.recording}/export`, posted));
     download(`download?key=${key}`);
     if (own !== decisions) return;
-    $("error").hidden = true;
     $("status").textContent = lines.pop();
     $("account").textContent = lines.join("\n");
   } finally {
@@ -236,6 +242,7 @@ const KEYS = {
   p: meanwhile(() => wave.playOrStop()),
   a: () => decide("accepted"),
   x: () => decide("rejected"),
+  f: () => current()?.outcome.canForce && decide("accepted", true),
   "[": () => nudge("start", -NUDGE_SECONDS),
   "]": () => nudge("start", NUDGE_SECONDS),
   ",": () => nudge("end", -NUDGE_SECONDS),
@@ -260,6 +267,8 @@ function actionFor(key) {
   return label ? () => edit({ label }) : KEYS[key];
 }
 
+let typedAt = -Infinity;
+
 document.addEventListener("keydown", (event) => {
   const { target } = event;
   if (target === $("search")) {
@@ -276,9 +285,11 @@ document.addEventListener("keydown", (event) => {
   const acceptsAbove = target === $("above") && ["b", "enter"].includes(event.key.toLowerCase());
   const key = acceptsAbove ? "b" : event.key.toLowerCase();
   const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !"zy[]".includes(key);
+  const exportsChoice = target === $("format") && key === "e" && event.timeStamp - typedAt > TYPING_MILLISECONDS;
+  if (target === $("format") && key.length === 1 && !exportsChoice) typedAt = event.timeStamp;
   const isForField = target.matches("input[type=number], select") || (key === " " && target.matches("input, button"));
-  if (acceptsAbove || (["escape", "enter"].includes(key) && target.matches("input, select"))) target.blur();
-  if (isShortcut || (isForField && !acceptsAbove) || !actionFor(key)) return;
+  if (acceptsAbove || exportsChoice || (["escape", "enter"].includes(key) && target.matches("input, select"))) target.blur();
+  if (isShortcut || (isForField && !acceptsAbove && !exportsChoice) || !actionFor(key)) return;
   event.preventDefault();
   queued(actionFor(key))(event.shiftKey);
 });
@@ -311,6 +322,16 @@ for (const menu of document.querySelectorAll("select")) {
   menu.addEventListener("change", () => isTyped || menu.blur());
 }
 
+// Muting and timelines cut a little differently, so the plan that shows follows the menu.
+$("format").addEventListener("change", () => {
+  context.kind = $("format").value;
+  queued(async () => {
+    wave.player.stop();
+    await decisions.reload();
+    render();
+  })();
+});
+
 const refresh = queued(async () => (await decisions.refresh()) && render());
 setInterval(() => waiting || exporting || document.hidden || refresh(), REFRESH_MILLISECONDS);
 window.addEventListener("focus", () => waiting || exporting || refresh());
@@ -331,7 +352,9 @@ function openRecording(recording) {
     const state = await withProgress("Finding fillers", recording, json(`${recording}/review`));
     const paragraphs = await json(`${recording}/transcript`);
     if (opened !== opening) return;
-    decisions = new Decisions(recording, state);
+    decisions = recordings.get(recording) ?? new Decisions(recording);
+    recordings.set(recording, decisions);
+    decisions.take(state);
     transcript.open(paragraphs);
     $("view").hidden = $("captions").hidden = $("captions").disabled = transcript.isEmpty;
     switchView(true);
@@ -350,9 +373,9 @@ function openRecording(recording) {
 }
 
 guarded(async () => {
-  const { recordings, cuts, captions, formats } = await json("recordings");
+  const { recordings: names, cuts, captions, formats } = await json("recordings");
   const options = (titles) => Object.entries(titles).map(([value, title]) => make("option", title, { value }));
-  $("recording").append(...recordings.map((name) => make("option", name)));
+  $("recording").append(...names.map((name) => make("option", name)));
   $("cuts").append(...options(cuts));
   $("captions").append(...options(captions));
   $("formats").append(...options(formats));

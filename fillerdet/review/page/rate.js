@@ -1,10 +1,14 @@
-import { json } from "./api.js";
+import { context, json } from "./api.js";
+import { History } from "./history.js";
+import { $ } from "./view.js";
 
-const $ = (id) => document.getElementById(id);
 const SCALE = [-3, -2, -1, 0, 1, 2, 3];
-const rated = [];
+// A rating counts once so much has been played. A second click or key before that was meant for the last chunk.
+const HEARD_SECONDS = 0.5;
+const history = new History("decisions", show);
 let chunk = null;
 let busy = false;
+context.tab = Math.random();
 
 const clock = (seconds) => `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(1).padStart(4, "0")}`;
 
@@ -30,36 +34,43 @@ function show(state) {
   play();
 }
 
-// A key pressed while the model learns would rate a chunk that nobody has heard.
-async function send(route, posted, onSaved = () => {}) {
+// A key that is pressed while the model learns is dropped.
+async function save(action) {
   if (busy) return;
-  busy = true;
+  document.body.ariaBusy = busy = true;
   try {
-    const state = await json(route, posted);
-    onSaved();
-    show(state);
-    $("error").hidden = true;
+    await action();
+    const textContent = "That chunk had been changed in another tab, and was left so.";
+    Object.assign($("error"), { textContent, hidden: !history.refused });
   } catch (error) {
     Object.assign($("error"), { textContent: error.message, hidden: false });
   }
-  busy = false;
+  document.body.ariaBusy = busy = false;
 }
 
-const rate = (rating) => chunk && send("rate", { number: chunk.number, rating }, () => rated.push(chunk.number));
+const decide = (rating) => chunk && save(() => history.change([{ before: null, after: { id: `${chunk.number}`, rating } }]));
+
+function rate(rating) {
+  const { played, paused } = $("player");
+  if (played.length && played.end(played.length - 1) >= Math.min(HEARD_SECONDS, chunk?.end - chunk?.start)) return decide(rating);
+  if (chunk && paused) play();
+}
 
 const KEYS = {
   ...Object.fromEntries(SCALE.map((rating, index) => [String(index + 1), () => rate(rating)])),
   Enter: () => chunk && rate(Math.round(chunk.suggestion)),
   " ": play,
-  s: () => chunk && send("skip", { number: chunk.number }),
-  z: () => rated.length && send("rate", { number: rated.at(-1), rating: null }, () => rated.pop()),
+  s: () => decide(null),
+  z: () => save(() => history.undo()),
+  y: () => save(() => history.redo()),
 };
 
+$("player").ontimeupdate = $("player").onemptied = () => ($("played").value = $("player").currentTime / $("player").duration || 0);
 $("scale").innerHTML = SCALE.map((rating, index) => `<button data-key="${index + 1}"><b>${rating}</b><kbd>${index + 1}</kbd></button>`).join("");
 for (const button of document.querySelectorAll("[data-key]")) {
-  button.onclick = () => {
+  button.onclick = ({ detail: clicks }) => {
     button.blur();
-    KEYS[button.dataset.key]();
+    if (clicks < 2) KEYS[button.dataset.key]();
   };
 }
 document.onkeydown = (event) => {
@@ -69,4 +80,4 @@ document.onkeydown = (event) => {
   event.preventDefault();
   action();
 };
-send("state");
+save(async () => show(await json("state")));

@@ -20,21 +20,26 @@ function contextOf({ speaker, before, text, label, after }) {
   return [speaker, words].filter(Boolean).join(": ");
 }
 
-function outcomeOf({ outcome }) {
-  const action = { removed: "cut", muted: "only muted", kept: "stays" }[outcome?.action ?? "kept"];
-  return outcome?.reason ? `${action}: ${outcome.reason}` : action;
+function outcomeOf({ outcome: { action, reason }, is_forced }) {
+  const verb = { removed: is_forced ? "cut anyway" : "cut", muted: reason ? "only muted" : "muted", kept: "stays" }[action];
+  return reason ? `${verb}: ${reason}` : verb;
 }
+
+// Accepted, and still not cut.
+export const isHeldBack = ({ status, outcome }) => status === "accepted" && outcome.action === "kept";
+
+// Rounded down, as in the reasons, so that a confidence under a threshold never seems to reach it.
+const confidenceOf = ({ confidence }) => (Math.floor(confidence * 100 + 1e-6) / 100).toFixed(2);
 
 function rowOf(item) {
   if (!rows.has(item)) {
     const row = make("li", "", { className: item.status, role: "option" });
-    const bar = make("i");
-    bar.style.setProperty("--share", `${100 * item.confidence}%`);
     row.dataset.id = item.id;
-    const { start, end } = item.outcome ?? item;
+    const { start, end } = item;
     row.append(
       make("span", clock(start)), make("b", item.label), make("span", `${(end - start).toFixed(2)} s`),
-      bar, make("span", item.confidence.toFixed(2)), make("small", contextOf(item)), make("small", outcomeOf(item)),
+      make("span", confidenceOf(item), { title: "Confidence" }), make("small", contextOf(item)),
+      make("small", outcomeOf(item), { className: isHeldBack(item) ? "held" : "", title: outcomeOf(item) }),
       make("em", item.status === "pending" ? "" : item.status),
     );
     rows.set(item, row);
@@ -55,11 +60,14 @@ export function showList(items, current, isOpen) {
   scrolledTo = current?.id;
 
   const count = (status) => items.filter((item) => item.status === status).length;
+  const held = items.filter(isHeldBack).length;
   $("counts").textContent = items.length
-    ? `${count("pending")} to decide · ${count("accepted")} accepted · ${count("rejected")} rejected`
+    ? `${count("pending")} to decide · ${count("accepted")} accepted${held ? `, ${held} of them not cut` : ""} · ${count("rejected")} rejected`
     : isOpen ? "No fillers found" : "";
-  $("current").textContent = current ? `“${current.label}” at ${clock((current.outcome ?? current).start)}` : "";
+  $("current").textContent = current ? `“${current.label}” at ${clock(current.start)}` : "";
   $("details").textContent = current ? [contextOf(current), outcomeOf(current)].filter(Boolean).join(" · ") : "";
+  $("details").className = current && isHeldBack(current) ? "held" : "";
+  $("force").hidden = !current?.outcome.canForce;
   for (const button of $("labels").children) button.ariaPressed = button.value === current?.label;
 }
 

@@ -6,6 +6,8 @@ import WaveSurfer from "./wavesurfer/wavesurfer.esm.js";
 const SHOWN_SECONDS = 10;
 const CONTEXT_SECONDS = 1.2;
 const MOVED_SECONDS = 0.002;
+// A click that slips less than this is still a click.
+const DRAG_PIXELS = 12;
 
 // A few seconds of the recording at a time, so that its length does not matter. Times are the recording's.
 export class Waveform {
@@ -21,18 +23,18 @@ export class Waveform {
   #following = false;
   #drawn = new Map();
 
-  constructor(container, { onMove, onAdd, onPick, onShow, onTime }) {
+  constructor(container, strip, { onMove, onAdd, onPick, onShow, onTime }) {
     this.player = new Player((time) => {
       onTime(time);
       this.#follow(time).catch(() => this.stop());
     });
-    this.onShow = onShow;
+    Object.assign(this, { strip, onShow });
     this.regions = Regions.create();
     this.surfer = WaveSurfer.create({
       container, height: "auto", waveColor: "#7f89b8", progressColor: "#7f89b8", cursorColor: "#4f5bd5",
       cursorWidth: 2, normalize: true, sampleRate: 16000, plugins: [this.regions],
     });
-    this.regions.enableDragSelection({ color: "#16a06a44" });
+    this.regions.enableDragSelection({ color: "#16a06a44" }, DRAG_PIXELS);
     this.regions.on("region-updated", (region) => {
       const edges = ["start", "end"].map((edge) => [edge, this.from + region[edge]]);
       const moved = edges.filter(([edge, time]) => Math.abs(time - this.#drawn.get(region.id)[edge]) > MOVED_SECONDS);
@@ -80,13 +82,19 @@ export class Waveform {
     return this.#loading;
   }
 
-  // Each with the edges that the cut gives it.
-  draw(items, current) {
+  // The items have the edges of their labels. Under them, a strip shows what the cut takes.
+  draw(items, current, silenced) {
+    const share = (time) => `${(100 * (Math.min(this.to, Math.max(this.from, time)) - this.from)) / (this.to - this.from)}%`;
+    this.strip.replaceChildren(...silenced.filter(([start, end]) => this.shows({ start, end })).map(([start, end]) => {
+      const part = document.createElement("i");
+      Object.assign(part.style, { left: share(start), right: `calc(100% - ${share(end)})` });
+      return part;
+    }));
     this.#drawing = true;
     this.regions.clearRegions();
     this.#drawn.clear();
     for (const item of items.filter((item) => this.shows(item))) {
-      const { start, end } = item.outcome ?? item;
+      const { start, end } = item;
       const content = Object.assign(document.createElement("b"), { textContent: item.label });
       content.style.cssText = "padding: 2px 5px; font-size: 12px";
       this.#drawn.set(item.id, { start, end });

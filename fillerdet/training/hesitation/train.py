@@ -16,6 +16,9 @@ from fillerdet.runtime.files import StrPath
 from fillerdet.runtime.progress import OnNote, OnProgress
 from fillerdet.training.common.result import TrainingResult, check_holds_no_model
 
+# A smaller gain over guessing the mean comes by chance on a few held-out ratings.
+USEFUL_ERROR_SHARE = 0.9
+
 
 def train_hesitation(
     corpus: StrPath,
@@ -47,4 +50,10 @@ def train_hesitation(
     committee = fit_committee(rows[trains], ratings[trains], speakers_of, (min(given), max(given)))
     committee.save(output)
     figures = rating_figures(committee, [item for item in kept if item.split == DEV], rows[~trains])
+    errors = {name: own["rmse"] for name, own in figures["figures"].items()}
+    if errors["committee"] > USEFUL_ERROR_SHARE * errors["always the mean"]:
+        on_note(
+            "This model is no better than always guessing the mean, on the held-out ratings. "
+            "Rate more chunks, or check that the ratings are consistent."
+        )
     return TrainingResult(summary, output, figures=figures)

@@ -1,15 +1,20 @@
 """Real pretrained models, which the first run downloads."""
 
 import csv
+import os
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
+from huggingface_hub import hf_hub_download
 
 from fillerdet import SAMPLE, FillerdetError, detect
 from fillerdet.corpus.reader import read_corpus
 from fillerdet.evaluation.scoring import Comparison, figures
 from fillerdet.language.vocabulary import spelling
+from fillerdet.recognition.loading import load_recogniser
 from tests.checks import assert_same_fillers
 
 pytestmark = pytest.mark.slow
@@ -23,6 +28,22 @@ def test_a_recogniser_finds_the_fillers_and_their_neighbours(recogniser, speech,
     events = detect(across_a_window_edge, 16_000, recogniser=recogniser).events
     assert_same_fillers(events, clean, shift=13, within=0.1)
     assert [spelling(event.after) for event in events[:2]] == ["wetried", "itsounded"]
+
+
+@pytest.mark.parametrize("cached", ["config.json", "[!g]*"])
+def test_the_files_that_a_cached_model_lacks_are_fetched(run, tmp_path, cached):
+    """A download may have stopped, and other programs do not fetch generation_config.json."""
+    load_recogniser(name := "openai/whisper-tiny")
+    snapshot = Path(hf_hub_download(name, "config.json")).parent
+    partial = tmp_path / "hub" / snapshot.relative_to(snapshot.parents[2])
+    shutil.copytree(snapshot.parents[1] / "refs", partial.parents[1] / "refs")
+    partial.mkdir(parents=True)
+    for file in snapshot.glob(cached):
+        shutil.copy(file, partial)
+    environment = os.environ | {"HF_HUB_CACHE": str(tmp_path / "hub")}
+    assert (
+        "microphone" in run("transcribe", shutil.copy(SAMPLE, tmp_path), "--recogniser", name, env=environment).stdout
+    )
 
 
 def test_a_wrong_name_is_told_from_a_missing_connection(run):
