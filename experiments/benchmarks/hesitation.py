@@ -38,7 +38,7 @@ Change = Callable[[np.ndarray], np.ndarray]
 def vocoded(samples: np.ndarray, vowel_factor: float = 1, pitch_power: float = 1) -> np.ndarray:
     analysis = analysed(samples)
     pace, voiced = np.ones(len(analysis.pitch)), analysis.pitch > 0
-    for start, end in prosody_of(samples).vowels:
+    for start, end in prosody_of(samples).vowels.intervals:
         pace[round(start / STEP_SECONDS) : round(end / STEP_SECONDS)] = vowel_factor
     typical = np.median(analysis.pitch[voiced])
     analysis.pitch[voiced] = typical * (analysis.pitch[voiced] / typical) ** pitch_power

@@ -25,7 +25,7 @@ from fillerdet.corpus.types import DEV, TRAIN
 from fillerdet.evaluation.hesitation import figures_text, rating_figures, with_features
 from fillerdet.formats.labels.ratings import Stretch
 from fillerdet.prosody.committee import BUNDLED_COMMITTEE
-from fillerdet.prosody.features import FEATURES, MEASURE_OF, Prosody, inside
+from fillerdet.prosody.features import FEATURES, MEASURE_OF, Prosody
 from fillerdet.prosody.learning import fit_committee
 from fillerdet.runtime.progress import ignore
 
@@ -89,7 +89,7 @@ def changed_book(
     prosody, parts, reached = prosody_of(samples), [], 0.0
     for phrase in phrases(random, prosody.chunks):
         said, rating = excerpt(samples, phrase.start - 0.1, phrase.end + 0.1), FLUENT
-        vowels = [vowel.shifted(0.1 - phrase.start) for vowel in inside(prosody.vowels, phrase)]
+        vowels = [vowel.shifted(0.1 - phrase.start) for vowel in prosody.vowels.inside(phrase)]
         if random.random() < share:
             factor = random.uniform(1.4, 2.6)
             held = vowels if random.random() < 0.6 else vowels[-1:]

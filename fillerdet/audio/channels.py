@@ -28,6 +28,8 @@ def originals(samples: np.ndarray) -> list[int | None]:
 
 def mixdown(samples: np.ndarray) -> np.ndarray:
     """Mix (channels, samples) to mono. Inverted channels are flipped first, so that they do not cancel."""
+    if len(samples) == 1:
+        return samples[0]
     shared = covariance(samples)
     power = shared.diagonal()
     loudest = power.argmax()

@@ -5,13 +5,18 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from fillerdet.audio.spectra import stft
 from fillerdet.core.clock import FRAME_SAMPLES, SAMPLE_RATE
 from fillerdet.runtime.files import ASSETS
 from fillerdet.runtime.onnx_sessions import bundled_graph
 
-GRAPH = ASSETS / "silero" / "silero_vad_16k_sequence.onnx"
+GRAPH = ASSETS / "silero" / "vad.onnx"
 STEP_SAMPLES, CONTEXT_SAMPLES = 512, 64
 VAD_STEP_SECONDS = STEP_SAMPLES / SAMPLE_RATE
+# Silero's spectra: four frames for each step, the last of which runs into a mirror image of the step's end.
+FRAMES, WINDOW, BINS, MIRRORED_SAMPLES = 4, 256, 129, 64
+# A periodic Hann window, times what `stft` divides by.
+TAPER = (WINDOW * np.hanning(WINDOW + 1)[:-1]).astype(np.float32)
 
 
 def speech_probability(blocks: Iterable[np.ndarray]) -> np.ndarray:
@@ -21,8 +26,10 @@ def speech_probability(blocks: Iterable[np.ndarray]) -> np.ndarray:
     for block in blocks:
         held = np.concatenate([held, block], dtype=np.float32)
         if len(held) >= STEP_SAMPLES + CONTEXT_SAMPLES:
-            steps = np.ascontiguousarray(sliding_window_view(held, STEP_SAMPLES + CONTEXT_SAMPLES)[::STEP_SAMPLES])
-            probability, hidden, cell = bundled_graph(GRAPH).run(None, {"input": steps, "h": hidden, "c": cell})
+            steps = sliding_window_view(held, STEP_SAMPLES + CONTEXT_SAMPLES)[::STEP_SAMPLES]
+            mirrored = np.concatenate([steps, steps[:, -2 : -2 - MIRRORED_SAMPLES : -1]], axis=1)
+            inputs = {"magnitudes": np.abs(stft(mirrored, WINDOW, WINDOW // 2, taper=TAPER)), "h": hidden, "c": cell}
+            probability, hidden, cell = bundled_graph(GRAPH).run(None, inputs)
             found.append(probability)
             held = held[len(steps) * STEP_SAMPLES :]
     return np.concatenate(found)

@@ -1,5 +1,6 @@
 """Finding one speaker's chunks, vowels and pauses, and the features of an interval. See docs/hesitation.md."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -84,9 +85,21 @@ def vowels_in(level: np.ndarray, voiced: np.ndarray) -> list[Interval]:
     return vowels
 
 
-def inside(ordered: Sequence[Interval], stretch: Interval) -> Sequence[Interval]:
-    first, stop = (bisect_left(ordered, edge, key=lambda part: part.middle) for edge in (stretch.start, stretch.end))
-    return ordered[first:stop]
+class Ordered:
+    """Sorted intervals that do not overlap, for quick searches."""
+
+    def __init__(self, intervals: Sequence[Interval]) -> None:
+        self.intervals, self.middles = intervals, [interval.middle for interval in intervals]
+
+    def inside(self, stretch: Interval) -> Sequence[Interval]:
+        """Return those whose middles lie in the stretch."""
+        return self.intervals[bisect_left(self.middles, stretch.start) : bisect_left(self.middles, stretch.end)]
+
+
+def median(values: np.ndarray) -> np.floating:
+    """Return the median. NumPy's own takes ten times as long on so few values."""
+    ordered = np.sort(values)
+    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
 
 
 def spread(values: np.ndarray) -> float:
@@ -99,22 +112,22 @@ class Prosody:
     """One speaker's prosody. `speech` comes from voice activity detection; levels then give the short pauses."""
 
     def __init__(self, contours: Contours, speech: Iterable[Interval], fillers: Iterable[Interval]) -> None:
-        self.contours, self.fillers = contours, union(fillers)
+        self.contours, self.fillers = contours, Ordered(union(fillers))
         self.sounding = np.zeros(len(contours.level), bool)
         for interval in speech:
             self.sounding[to_frames(interval.widened(0.06))] = True
         self.sounding &= audible(contours.level)
-        for filler in self.fillers:
+        for filler in self.fillers.intervals:
             self.sounding[to_frames(filler)] = True
         self.voiced = self.sounding & (smoothed(contours.periodicity, 2) > VOICED)
-        self.vowels = vowels_in(contours.vowel_level, self.voiced)
+        self.vowels = Ordered(vowels_in(contours.vowel_level, self.voiced))
         phrases = union(intervals_of(self.sounding, FRAME_SECONDS), PAUSE_SECONDS + 1e-6)
-        self.chunks = [phrase for phrase in phrases if inside(self.vowels, phrase) or inside(self.fillers, phrase)]
+        self.chunks = [phrase for phrase in phrases if self.vowels.inside(phrase) or self.fillers.inside(phrase)]
+        self.starts, self.ends = [chunk.start for chunk in self.chunks], [chunk.end for chunk in self.chunks]
 
     def features(self, stretch: Interval) -> dict[str, float] | None:
         """Measure the speech in an interval, without the silence at its ends. Returns None if it has no speech."""
-        first = bisect_left(self.chunks, stretch.start + 1e-6, key=lambda chunk: chunk.end)
-        stop = bisect_left(self.chunks, stretch.end - 1e-6, key=lambda chunk: chunk.start)
+        first, stop = bisect_left(self.ends, stretch.start + 1e-6), bisect_left(self.starts, stretch.end - 1e-6)
         if first >= stop:
             return None
         spoken = Interval(max(stretch.start, self.chunks[first].start), min(stretch.end, self.chunks[stop - 1].end))
@@ -123,7 +136,7 @@ class Prosody:
         pauses = [later.start - earlier.end for earlier, later in pairwise(self.chunks[first:stop])]
         ends_before = self.chunks[first - 1].end if first else 0
         starts_after = self.chunks[stop].start if stop < len(self.chunks) else len(self.sounding) * FRAME_SECONDS
-        fillers, vowels = inside(self.fillers, spoken), inside(self.vowels, spoken)
+        fillers, vowels = self.fillers.inside(spoken), self.vowels.inside(spoken)
         seconds, syllables = spoken.duration + PLAIN_SECONDS, len(vowels) + PLAIN_SYLLABLES
         silent = float((~self.sounding[to_frames(spoken)]).sum()) * FRAME_SECONDS
         return {
@@ -152,27 +165,29 @@ class Prosody:
         voiced = self.voiced[frames] if self.voiced[frames].any() else sounding
         level, _, pitch, periodicity, change = (contour[frames] for contour in self.contours)
         semitones, plain_frames = 12 * np.log2(pitch[voiced] / 100), PLAIN_SECONDS / FRAME_SECONDS
-        typical = float(np.median(semitones))
-        harmonic = float(periodicity[voiced].mean().clip(0.01, 0.999))
+        typical = float(median(semitones))
+        changes, levels = change[sounding], level[voiced]
+        harmonic = max(0.01, min(0.999, float(periodicity[voiced].sum()) / len(levels)))
         return {
-            "spectral_change": (change[sounding].sum() + PLAIN_CHANGE * plain_frames) / (sounding.sum() + plain_frames),
-            "steady_share": ((change[sounding] < STEADY).sum() + 0.2 * plain_frames) / (sounding.sum() + plain_frames),
-            "voiced_share": (voiced.sum() + 0.75 * plain_frames) / (sounding.sum() + plain_frames),
+            "spectral_change": (float(changes.sum()) + PLAIN_CHANGE * plain_frames) / (len(changes) + plain_frames),
+            "steady_share": (np.count_nonzero(changes < STEADY) + 0.2 * plain_frames) / (len(changes) + plain_frames),
+            "voiced_share": (len(levels) + 0.75 * plain_frames) / (len(changes) + plain_frames),
             "pitch": typical,
             "pitch_range": spread(semitones),
-            "last_pitch_fall": np.clip(typical - 12 * np.log2(np.median(self.contours.pitch[last]) / 100), -8, 8),
-            "loudness": level[voiced].mean(),
-            "loudness_range": spread(level[voiced]),
-            "harmonicity": 10 * np.log10(harmonic / (1 - harmonic)),
+            "last_pitch_fall": max(-8, min(8, typical - 12 * math.log2(median(self.contours.pitch[last]) / 100))),
+            "loudness": float(levels.sum()) / len(levels),
+            "loudness_range": spread(levels),
+            "harmonicity": 10 * math.log10(harmonic / (1 - harmonic)),
         }
 
 
 def vowel_features(vowels: Sequence[Interval], seconds: float) -> dict[str, float]:
     lengths, count = [vowel.duration for vowel in vowels], len(vowels) + PLAIN_SYLLABLES
     held = sum(max(0, length - HELD_SECONDS) for length in lengths)
-    beats = np.log([later.start - earlier.start for earlier, later in pairwise(vowels)] or [1])
+    beats = [math.log(later.start - earlier.start) for earlier, later in pairwise(vowels)] or [0]
+    usual = sum(beats) / len(beats)
     return {
-        "syllable_spread": (((beats - beats.mean()) ** 2).sum() / count + PLAIN_SYLLABLES / count / 5) ** 0.5,
+        "syllable_spread": (sum((beat - usual) ** 2 for beat in beats) / count + PLAIN_SYLLABLES / count / 5) ** 0.5,
         "mean_vowel": (sum(lengths) + PLAIN_SYLLABLES * PLAIN_VOWEL) / count,
         "longest_vowel": max(lengths, default=0),
         "last_vowel": lengths[-1] if lengths else 0,

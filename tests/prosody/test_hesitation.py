@@ -45,7 +45,7 @@ def test_syllables_are_counted_as_librosa_finds_their_onsets(rate):
     onsets = librosa.onset.onset_detect(
         onset_envelope=strength, sr=RATE, hop_length=160, wait=80 // rate, pre_max=4, post_max=4
     )
-    assert len(Prosody(contours(samples), [Interval(0, 10)], ()).vowels) == len(onsets) == 12
+    assert len(Prosody(contours(samples), [Interval(0, 10)], ()).vowels.intervals) == len(onsets) == 12
 
 
 def test_a_pace_is_near_the_spoken_one():
