@@ -9,7 +9,9 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import permutations
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import soundfile
@@ -23,6 +25,8 @@ from fillerdet.runtime.parallel import core_count, threaded_map
 JUDGE = "nvidia/parakeet-ctc-0.6b"
 FILLER = re.compile(r"u+h*m+|u+h+|erm?|h*m+")
 LONGEST_REPEAT = 4
+WINDOW_SECONDS = (17, 20, 23)
+PRONOUNS, CONTRACTIONS = "i you he she it we they that there".split(), "m s re ve ll d".split()
 
 
 def windows(samples: np.ndarray, seconds: int) -> Iterator[np.ndarray]:
@@ -50,6 +54,14 @@ def fluent(words: Sequence[str]) -> list[str]:
     left: list[str] = []
     for word in (word for word in words if not FILLER.fullmatch(word)):
         left.append(word)
+        # The first word of "I I'm" is a stammer too.
+        if (
+            left[1:]
+            and word.removeprefix(left[-2]) in CONTRACTIONS
+            and word.startswith(left[-2])
+            and left[-2] in PRONOUNS
+        ):
+            del left[-2]
         for length in range(1, LONGEST_REPEAT + 1):
             if left[-length:] == left[-2 * length : -length]:
                 del left[-length:]
@@ -73,10 +85,15 @@ def matched(reference: Sequence[str], words: Sequence[str]) -> set[int]:
 
 
 def lost_words(transcript: str, uncut: Path, edited: Path) -> dict[str, int]:
+    """Count the words, those lost and the judge's noise. Each is the mean over all pairs of different windows."""
     reference = fluent(plain_words(transcript))
-    counted = matched(reference, heard_in(uncut, 20))
+    before, after = (
+        {seconds: matched(reference, heard_in(audio, seconds)) for seconds in WINDOW_SECONDS}
+        for audio in (uncut, edited)
+    )
+    pairs = list(permutations(WINDOW_SECONDS, 2))
     return {
-        "words": len(counted),
-        "lost": len(counted - matched(reference, heard_in(edited, 20))),
-        "noise": len(counted - matched(reference, heard_in(uncut, 17))),
+        "words": round(fmean(map(len, before.values()))),
+        "lost": round(fmean(len(before[first] - after[second]) for first, second in pairs)),
+        "noise": round(fmean(len(before[first] - before[second]) for first, second in pairs)),
     }

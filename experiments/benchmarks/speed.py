@@ -1,4 +1,4 @@
-"""Measure time and memory of whole processes, beside FFmpeg only decoding. Needs ffmpeg and GNU time.
+"""Measure the time and memory of `detect` on each kind of file, beside FFmpeg only decoding. Needs ffmpeg and GNU time.
 
 python -m experiments.benchmarks.speed CORPUS WORK [--erm 'erm --model FOLDER']
 """
@@ -16,14 +16,12 @@ from experiments.tables import read_rows
 INTERVIEW = "interview-GAS0004"
 # Seconds, and FFmpeg's options. The wide stereo's channels differ, so both are scored.
 FILES = {
-    "clip.wav": (10, "-ar 16000"),
     "hour.wav": (3600, "-ar 16000"),
     "hour.mp3": (3600, "-ar 44100 -ac 2 -b:a 128k -compression_level 9"),
     "hour-wide.mp3": (3600, "-ar 44100 -af pan=stereo|c0=c0|c1=c0,adelay=0|5 -b:a 128k -compression_level 9"),
-    "ten-hours.wav": (36_000, "-ar 16000"),
 }
 INTERVIEW_FORMS = {"interview.wav": "-ar 16000", "interview.mp3": "-ar 44100 -ac 2 -b:a 128k"}
-ARCHIVE_HOURS, CLEANED_WORDS = 4, 100_000
+ARCHIVE_HOURS = 4
 FFMPEG = ["ffmpeg", "-nostdin", "-loglevel", "error"]
 
 
@@ -33,13 +31,23 @@ def measure(command: list[str], repeats: int) -> tuple[float, float]:
     return median(run.seconds for run in runs), max(run.megabytes for run in runs)
 
 
-def make_files(interviews: list[Path], work: Path) -> None:
+def test_interviews(corpus: Path) -> list[dict[str, str]]:
+    return [
+        row for row in read_rows(corpus / "recordings.csv") if (row["source"], row["split"]) == ("interview", "test")
+    ]
+
+
+def joined_interviews(corpus: Path, work: Path) -> Path:
     work.mkdir(parents=True, exist_ok=True)
     if not (joined := work / "joined.wav").exists():
-        inputs = [word for path in interviews for word in ("-i", str(path))]
+        inputs = [word for row in test_interviews(corpus) for word in ("-i", str(corpus / row["file"]))]
         subprocess.run(
-            [*FFMPEG, *inputs, "-filter_complex", f"concat={len(interviews)}:0:1", "-ar", "16000", joined], check=True
+            [*FFMPEG, *inputs, "-filter_complex", f"concat={len(inputs) // 2}:0:1", "-ar", "16000", joined], check=True
         )
+    return joined
+
+
+def make_files(joined: Path, work: Path) -> None:
     for name, (seconds, options) in FILES.items():
         if not (work / name).exists():
             subprocess.run(
@@ -62,11 +70,6 @@ def archive_in(work: Path) -> Path:
     return folder
 
 
-def first_words(text: Path, work: Path) -> Path:
-    (path := work / "words.txt").write_text(" ".join(text.read_text("utf-8").split(" ")[:CLEANED_WORDS]), "utf-8")
-    return path
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
@@ -76,13 +79,8 @@ def main() -> None:
         "--erm", help="the command that runs erm with Whisper small, once on each form of the interview"
     )
     args = parser.parse_args()
-    rows = [
-        row
-        for row in read_rows(args.corpus / "recordings.csv")
-        if (row["source"], row["split"]) == ("interview", "test")
-    ]
-    make_files([args.corpus / row["file"] for row in rows], args.work)
-    interview = next(row for row in rows if INTERVIEW in row["file"])
+    make_files(joined_interviews(args.corpus, args.work), args.work)
+    interview = next(row for row in test_interviews(args.corpus) if INTERVIEW in row["file"])
     cases = {args.work / name: seconds for name, (seconds, _) in FILES.items()}
     forms = forms_of(args.corpus / interview["file"], args.work)
     cases |= dict.fromkeys(forms, round(float(interview["duration"])))
@@ -100,17 +98,6 @@ def main() -> None:
             print(f"  erm: {peer.seconds:.0f} s, {peer.megabytes:.0f} MB, {peer.seconds / seconds:.0f} times as long")
     seconds, megabytes = measure(["fillerdet", "detect", str(archive_in(args.work)), "--format", "csv"], args.repeats)
     print(f"{ARCHIVE_HOURS} times hour.mp3 in a folder: {seconds:.2f} s, {megabytes:.0f} MB in the largest process")
-    hour, text = str(args.work / "hour.wav"), str(args.corpus.parent / "text" / "unlabelled" / "calls.txt")
-    others = {
-        "detect --method crnn of hour.wav": ["detect", hour, "--method", "crnn", "--format", "csv"],
-        "cut of hour.wav": ["cut", hour, "-o", str(args.work / "cut.wav"), "--overwrite"],
-        "stats of hour.wav": ["stats", hour],
-        "hesitation of hour.wav": ["hesitation", hour],
-        f"clean of {CLEANED_WORDS} words": ["clean", str(first_words(Path(text), args.work))],
-    }
-    for name, arguments in others.items():
-        seconds, megabytes = measure(["fillerdet", *arguments], args.repeats)
-        print(f"{name}: {seconds:.2f} s, {megabytes:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,8 @@ STRIDES = (1, 2, 2, 1)
 
 def rewritten(original: onnx.ModelProto) -> onnx.ModelProto:
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in original.graph.initializer}
-    nodes, constants = [], []
+    nodes: list[onnx.NodeProto] = []
+    constants: list[TensorProto] = []
 
     def node(kind: str, *inputs: str | np.ndarray, **attributes: object) -> str:
         names = []

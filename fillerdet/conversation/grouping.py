@@ -85,8 +85,11 @@ class Activity:
         return has_same_length and turns >= LEAST_TURNS and self.takes_turns(other)
 
 
-def grouped(tracks: Sequence[Track]) -> list[list[Track]]:
-    """Group the tracks into conversations, in the order of each group's first track."""
+def grouped(tracks: Sequence[Track], is_for_cutting: bool) -> list[list[Track]]:
+    """Group the tracks into conversations, in the order of each group's first track.
+
+    A silent track beside one recording joins it only for cutting, where it must stay aligned if it does belong.
+    """
     if len(tracks) < 2:
         return [list(tracks)] if tracks else []
     activities, leaders = (
@@ -101,14 +104,14 @@ def grouped(tracks: Sequence[Track]) -> list[list[Track]]:
     for (first, ours), (second, theirs) in combinations(enumerate(activities), 2):
         if (ours.overhears(theirs) and not ours.is_copy(theirs)) or ours.takes_turns(theirs):
             join(first, second)
-    # Someone who hardly speaks gives no evidence but their track's length. Among several separate recordings, or if
-    # the track is silent, that is too little to make a conversation of two.
+    # Someone who hardly speaks gives no evidence but their track's length. Among several separate recordings, that
+    # is too little to make a conversation of two.
     for number, ours in enumerate(activities):
         if leaders.count(leaders[number]) == 1 and ours.active.mean() < QUIET_SHARE:
             ratio, nearest = max(
                 (ours.length_ratio(theirs), other) for other, theirs in enumerate(activities) if other != number
             )
-            is_pair = not ours.is_silent and all(
+            is_pair = (is_for_cutting or not ours.is_silent) and all(
                 theirs.active.mean() < QUIET_SHARE for other, theirs in enumerate(activities) if other != nearest
             )
             if ratio > SAME_LENGTH and (is_pair or leaders.count(leaders[nearest]) > 1):

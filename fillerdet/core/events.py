@@ -1,11 +1,13 @@
 """The one event type, which detectors create, reviews decide on, and writers and the cutter read."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from fillerdet.core.intervals import Interval, bounds
-from fillerdet.core.labels import FILLER_GROUP, group_of
+from fillerdet.core.labels import FILLER_GROUP, FILLERS, group_of
+from fillerdet.core.words import Word
 
 PENDING, ACCEPTED, REJECTED = STATUSES = "pending", "accepted", "rejected"
 # The fields of an event that results and tables show, and those that a review file adds.
@@ -13,6 +15,10 @@ RESULT_FIELDS = ("start", "end", "label", "confidence", "before", "after", "spea
 REVIEW_FIELDS = (*RESULT_FIELDS, "id", "status", "start_is_final", "end_is_final", "is_forced", "moved_from")
 # Without a verifier, an event with a lower confidence is too often a word to cut it unreviewed.
 LEAST_CUT_THRESHOLD = 0.8
+# Between two aligned words a wrong cut loses only a breath, so a filler there needs less.
+GAP_CUT_THRESHOLD = 0.2
+# A longer gap may hold a short answer that the recogniser missed.
+LONGEST_GAP_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -84,6 +90,15 @@ class Event(Interval):
     def is_doubtful(self, cut_thresholds: Mapping[str, float]) -> bool:
         """Return whether the confidence is too low to cut unreviewed, given a threshold for each label group."""
         return self.confidence < cut_thresholds.get(group_of(self.label), LEAST_CUT_THRESHOLD)
+
+    def is_harmless_to_cut(self, words: Sequence[Word]) -> bool:
+        """Return whether this may be a filler, and lies in a short gap between two of the sorted, aligned `words`."""
+        at = bisect_left(words, self.middle, key=lambda word: word.middle)
+        if self.label not in FILLERS or self.confidence < GAP_CUT_THRESHOLD or not 0 < at < len(words):
+            return False
+        before, after = words[at - 1], words[at]
+        is_inside = before.end <= self.start and self.end <= after.start <= before.end + LONGEST_GAP_SECONDS
+        return is_inside and before.is_aligned and after.is_aligned
 
 
 def with_stored_thresholds(thresholds: Mapping[str, float], stored: Mapping[str, float]) -> dict[str, float]:

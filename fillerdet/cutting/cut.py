@@ -81,7 +81,14 @@ def cut(
         on_error(error)
 
     recordings = Recordings(
-        audio, detector, events=events, conversation=together, output=output, on_note=on_note, on_error=fail
+        audio,
+        detector,
+        events=events,
+        conversation=together,
+        output=output,
+        is_for_cutting=True,
+        on_note=on_note,
+        on_error=fail,
     )
     recordings.check_are_files("cut")
     is_timeline = (

@@ -14,8 +14,8 @@ from fillerdet.audio.sources import Audio, streams_of
 from fillerdet.conversation.conversation import Conversation
 from fillerdet.conversation.tracks import Track
 from fillerdet.core.errors import FillerdetError, passed_to
-from fillerdet.core.events import Event
-from fillerdet.core.labels import FILLERS, REPEAT, RETAKE, SPOKEN_LABELS, chosen_labels
+from fillerdet.core.events import GAP_CUT_THRESHOLD, Event
+from fillerdet.core.labels import FILLERS, REPEAT, RETAKE, SPOKEN_LABELS, chosen_labels, group_of
 from fillerdet.core.words import Word, is_understood
 from fillerdet.detection.reading import Keep, OnSeconds, read_streams
 from fillerdet.detection.word_store import WordStore
@@ -25,6 +25,7 @@ from fillerdet.language.identification import foreign_language
 from fillerdet.methods.base import Findings, Method, Search
 from fillerdet.methods.crnn.method import CrnnMethod
 from fillerdet.methods.crnn.model import Model, load_model
+from fillerdet.methods.crnn.spans import SpanRule
 from fillerdet.methods.verifier.method import VerifierMethod
 from fillerdet.results.detection import Detection
 from fillerdet.runtime.files import StrPath, file_identity
@@ -113,6 +114,8 @@ class Detector:
         self.store = WordStore(name, bool(recogniser), stream) if (name := self.method.recogniser) else None
         # `edit`, `transcribe` and `review --edit` need words even where events are given, and store them.
         self.needs_words = self.stores_words = False
+        # `edit` also lists the fillers under the threshold whose cuts can lose no word.
+        self.lists_harmless_cuts = False
         self.on_note: OnNote = ignore
         self.is_prepared = False
 
@@ -125,8 +128,11 @@ class Detector:
 
     def list_down_to(self, threshold: float | None) -> None:
         """Lower the listing thresholds to `threshold`, where they are higher."""
-        lowered = self.method.settings.rules_for(self.labels, threshold)
-        self.rules = {
+        self.rules = self.rules_down_to(threshold, self.labels)
+
+    def rules_down_to(self, threshold: float | None, labels: Sequence[str]) -> dict[str, SpanRule]:
+        lowered = self.method.settings.rules_for(labels, threshold)
+        return {
             group: min(rule, lowered.get(group, rule), key=lambda rule: rule.threshold)
             for group, rule in self.rules.items()
         }
@@ -172,7 +178,8 @@ class Detector:
         path = os.fspath(audio) if isinstance(audio, str | os.PathLike) else None
         transcript = self.method.transcript_of(path)
         turns = self.speakers.of(path, self.recordings) if self.speakers else None
-        search = Search(self.rules, min(threads or core_count(), MAX_THREADS), transcript, keep_scores)
+        rules = self.rules_down_to(GAP_CUT_THRESHOLD, FILLERS) if self.lists_harmless_cuts else self.rules
+        search = Search(rules, min(threads or core_count(), MAX_THREADS), transcript, keep_scores)
         stored = self.store.read(path) if self.store else None
         recognised: list[list[Word]] = []
         identity = file_identity(path) if path and os.path.isfile(path) else None
@@ -194,6 +201,14 @@ class Detector:
             track = Track(
                 media, found.events, self.labels, self.cut_thresholds, words, found.scores, levels, cache, turns
             )
+            if self.lists_harmless_cuts:
+                ordered = sorted(words or (), key=lambda word: word.middle)
+                track.events = [
+                    event
+                    for event in track.events
+                    if event.confidence >= self.rules[group_of(event.label)].threshold
+                    or event.is_harmless_to_cut(ordered)
+                ]
             track.is_understood = not self.store or is_understood(words or (), found.speech_seconds)
             # A track with mostly faint bleed is not understood, and is still used beside the others.
             is_usable = (words and track.is_understood) or len(self.recordings) > 1

@@ -35,6 +35,7 @@ class Recordings:
     events: files or detections to take the events from, in place of detecting them.
     conversation: whether they are tracks of one conversation. If None, that is decided from the audio.
     output: a folder whose files are not inputs, even if it lies inside a named folder.
+    is_for_cutting: whether a silent track may be part of a conversation of two.
     """
 
     def __init__(
@@ -47,12 +48,14 @@ class Recordings:
         follow_reviews: bool = True,
         keep: Keep = Keep.AUDIO,
         output: StrPath | None = None,
+        is_for_cutting: bool = False,
         on_note: OnNote = ignore,
         on_error: OnError = reraise,
     ) -> None:
         names = as_paths(names)
         self.paths = recordings_in(names, on_error, output)
         self.detector, self.on_note, self.on_error = detector, on_note, on_error
+        self.is_for_cutting = is_for_cutting
         self.has_folder = any(map(os.path.isdir, names))
         is_batch = self.has_folder or not 1 < len(self.paths) <= MOST_TRACKS
         self.together = False if conversation is None and is_batch else conversation
@@ -168,7 +171,7 @@ class Recordings:
         """Group the tracks of files that were named together."""
         if self.together:
             return [*filter(None, [list(tracks)])]
-        groups = grouped(list(tracks))
+        groups = grouped(list(tracks), self.is_for_cutting)
         self.announce([track.path for track in group] for group in groups)
         return groups
 

@@ -65,7 +65,7 @@ def editing_detector(options: Mapping[str, Any]) -> Detector:
     names = label_names(options.get("labels") or ())
     is_whole_list = bool(names & set(FILLERS))
     detector = transcribing_detector({**options, "labels": names if is_whole_list else {*names, *EDITING_LABELS}})
-    detector.labels_were_named = is_whole_list
+    detector.labels_were_named, detector.lists_harmless_cuts = is_whole_list, True
     return detector
 
 

@@ -22,3 +22,8 @@ def split_words_and_fillers(entries: Sequence[Word]) -> tuple[list[Word], list[S
         elif spelt not in SILENCES and not MARKED.match(entry.text):
             words.append(entry)
     return words, written
+
+
+def is_filler_spelling(text: str) -> bool:
+    """Return whether one word, with no context to tell its language, is spelt as an English filler."""
+    return VOCABULARY.meaning_among_words(text, True) in (*FILLERS, FILLER_GROUP)

@@ -78,7 +78,14 @@ def open_review(
     detector = editing_detector(detection) if edit else Detector.from_options(detection)
     detector.list_down_to(options.threshold)
     recordings = Recordings(
-        audio, detector, events=events, conversation=conversation, follow_reviews=False, on_note=on_note, on_error=skip
+        audio,
+        detector,
+        events=events,
+        conversation=conversation,
+        follow_reviews=False,
+        is_for_cutting=True,
+        on_note=on_note,
+        on_error=skip,
     )
     recordings.check_are_files("review")
     readable = []

@@ -7,7 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from fillerdet.core.labels import FILLER_GROUP, FRAGMENT, MARKER, REPAIR, REPEAT
-from fillerdet.formats.documents.cues import MARKUP, Token
+from fillerdet.formats.documents.cues import MARKUP
+from fillerdet.formats.documents.passages import Token
 from fillerdet.formats.escaping import clock_time, one_line, records_as_csv
 from fillerdet.language.punctuation import ends_sentence
 from fillerdet.runtime.stored import StoredFormat

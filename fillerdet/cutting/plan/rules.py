@@ -21,6 +21,8 @@ def has_low_confidence(site: Site) -> bool:
     if site.is_accepted:
         return False
     if site.options.threshold is None:
+        if site.event.is_harmless_to_cut(site.words):
+            return False
         return site.event.is_doubtful(site.conversation.tracks[site.event.origin.found_on].cut_thresholds)
     return site.event.confidence < site.options.threshold
 

@@ -21,6 +21,7 @@ from fillerdet.cutting.plan.music import has_music
 from fillerdet.cutting.plan.surroundings import Surroundings
 from fillerdet.cutting.plan.word_cuts import between_takes, dip_edges, neighbours, snapped_edges
 from fillerdet.language.vocabulary import spelling
+from fillerdet.language.written_fillers import is_filler_spelling
 
 # A channel has bleed to mute if it rises this far over its noise floor, in dB.
 AUDIBLE_DECIBELS = 6
@@ -77,7 +78,10 @@ class Site:
         splice = between_takes(
             lambda *times: mixdown(self.conversation.samples(*times)[self.channels]), event, Interval(again.start, end)
         )
-        return splice if splice and not any(splice.overlap(other) > 0 for other in self.obstacles) else None
+        if not splice or any(splice.overlap(other) > 0 for other in self.obstacles):
+            return None
+        # The first take is often cut short, so a join late in the second could leave no whole word.
+        return splice if not again.is_aligned or splice.end <= again.middle else None
 
     def find_edges(self) -> Interval | None:
         """Return the interval to cut, or None for words that have no quiet point at an edge."""
@@ -85,10 +89,14 @@ class Site:
         if event.label in SPOKEN_LABELS:
             return self.splice() or self.word_edges()
         found = surroundings_in(self.conversation, self.track, self.channels, event).edges()
-        before, after = neighbours(self.words, event)
+        # No edge moves outward into an aligned word, even one that the event lies in.
+        first = bisect_left(self.words, event.start, key=lambda word: word.middle)
+        stop = bisect_left(self.words, event.end, key=lambda word: word.middle)
+        nearby = self.words[max(0, first - 1) : stop + 1]
+        spoken = [word for word in nearby if word.is_aligned and not is_filler_spelling(word.text)]
         found = Interval(
-            max(found.start, min(event.start, before.end)) if before and before.is_aligned else found.start,
-            min(found.end, max(event.end, after.start)) if after and after.is_aligned else found.end,
+            max([found.start, *(min(event.start, word.end) for word in spoken if word.start < event.start)]),
+            min([found.end, *(max(event.end, word.start) for word in spoken if word.end > event.end)]),
         )
         edges = Interval(
             event.start if event.start_is_final else found.start, event.end if event.end_is_final else found.end

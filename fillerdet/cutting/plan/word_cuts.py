@@ -37,7 +37,7 @@ def words_beside(events: Iterable[Event], words: Sequence[Word]) -> list[Word]:
     for event in events:
         first, stop = (bisect_left(words, edge, key=lambda word: word.middle) for edge in bounds(event))
         second_take = len((event.text or "").split()) if event.label == REPEAT else 0
-        places |= {first - 1, first, *range(stop, stop + second_take + 1)}
+        places |= {first - 1, first, stop - 1, *range(stop, stop + second_take + 1)}
     return [words[place] for place in sorted(places) if 0 <= place < len(words)]
 
 

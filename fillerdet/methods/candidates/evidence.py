@@ -10,13 +10,16 @@ from fillerdet.audio.channels import mixdown, originals
 from fillerdet.audio.levels import normalised_level
 from fillerdet.audio.voice_activity import speech_in_frames
 from fillerdet.core.clock import FRAME_SAMPLES, FRAME_SECONDS, to_frames
-from fillerdet.core.labels import LABELS
+from fillerdet.core.events import Event
+from fillerdet.core.labels import FILLER_GROUP, LABELS
 from fillerdet.core.words import Word
 from fillerdet.methods.candidates.acoustic_features import VOICE_COLUMN, acoustic_features
 from fillerdet.methods.candidates.classifiers import WHISPER, centred, classifier_scores, read_projection
 from fillerdet.methods.crnn.model import Model
+from fillerdet.methods.crnn.spans import find_events
 from fillerdet.methods.crnn.windows import Window, WindowSettings, split_windows
-from fillerdet.methods.verifier.method import both_stages
+from fillerdet.methods.verifier.method import both_stages, opinions
+from fillerdet.recognition.second_hearing import freed_of_fillers
 from fillerdet.recognition.stitching import stitched
 from fillerdet.recognition.windows import Recogniser, recognised
 from fillerdet.runtime.parallel import threaded_map
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 CORE_FRAMES, CONTEXT_FRAMES = 1100, to_frames(2)
 SOME_VOICE, SURE_VOICE = 0.3, 0.5
 SHORTEST_TO_RECOGNISE_FRAMES = 10
+SURE_FILLER = 0.7
 
 
 @dataclass
@@ -94,13 +98,21 @@ class EvidenceGatherer:
             if self.recogniser and len(samples) >= SHORTEST_TO_RECOGNISE_FRAMES * FRAME_SAMPLES:
                 lead = min(core.start, CONTEXT_FRAMES)
                 heard = slice(core.start - lead, core.stop + CONTEXT_FRAMES)
-                said = recognised(
-                    self.recogniser,
-                    samples[heard.start * FRAME_SAMPLES : heard.stop * FRAME_SAMPLES],
-                    features[heard, VOICE_COLUMN] > SURE_VOICE,
-                )
+                piece = samples[heard.start * FRAME_SAMPLES : heard.stop * FRAME_SAMPLES]
+                said = recognised(self.recogniser, piece, features[heard, VOICE_COLUMN] > SURE_VOICE)
+                said = freed_of_fillers(self.recogniser, piece, said, self.sure_fillers(evidence, lead))
                 evidence.words = [word.shifted(-lead * FRAME_SECONDS) for word in said]
         return evidence
+
+    def sure_fillers(self, evidence: Evidence, first_frame: int) -> list[Event]:
+        """Return the fillers of which the verifier is sure by their sound alone, if it ran."""
+        settings = self.model.settings
+        if evidence.verifier is None or not settings.verifier:
+            return []
+        fusion = settings.verifier.fusion
+        scores = fusion.scores(opinions(self.model, evidence.crnn, evidence.verifier), evidence.crnn, settings.labels)
+        rules = {FILLER_GROUP: replace(fusion.rule, threshold=SURE_FILLER)}
+        return find_events(scores, settings.labels, rules, first_frame)
 
 
 def speaking_channels(samples: np.ndarray) -> np.ndarray:
