@@ -33,7 +33,7 @@ def first_page(url: str) -> None:
 
 def review(folder: Path) -> None:
     with fillerdet.open_review(folder / "talk.wav") as server:
-        Thread(target=server.serve_forever, daemon=True).start()
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         first_page(server.url)
         server.shutdown()
 
