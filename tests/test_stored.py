@@ -129,3 +129,10 @@ def test_a_tagger_scores_as_it_did(version):
     stored = pytest.approx(np.loadtxt(STORED / f"tagger-{version}-scores.txt"), abs=1e-3)
     assert tagger.scores([words])[0] == stored
     assert [tag.label for tag in tagger.tags([words], threshold=1)[0]] == ["keep", "keep", "filler", "keep", "keep"]
+
+
+def test_a_review_with_a_forced_cut_and_its_words_opens():
+    review = read_review(STORED / "talk-2-with-words.mov.review.json")
+    (forced,) = (event for event in review.events if event.is_forced)
+    assert forced.moved_from == (1.55, 1.9)
+    assert [(word.text, word.is_aligned) for word in review.words] == [("So,", True)]
