@@ -85,7 +85,10 @@ def matched(reference: Sequence[str], words: Sequence[str]) -> set[int]:
 
 
 def lost_words(transcript: str, uncut: Path, edited: Path) -> dict[str, int]:
-    """Count the words, those lost and the judge's noise. Each is the mean over all pairs of different windows."""
+    """Count the words, those lost, the judge's noise, and the words that it gets right only after the edit.
+
+    Each is the mean over all pairs of different windows.
+    """
     reference = fluent(plain_words(transcript))
     before, after = (
         {seconds: matched(reference, heard_in(audio, seconds)) for seconds in WINDOW_SECONDS}
@@ -96,4 +99,5 @@ def lost_words(transcript: str, uncut: Path, edited: Path) -> dict[str, int]:
         "words": round(fmean(map(len, before.values()))),
         "lost": round(fmean(len(before[first] - after[second]) for first, second in pairs)),
         "noise": round(fmean(len(before[first] - before[second]) for first, second in pairs)),
+        "won": round(fmean(len(after[second] - before[first]) for first, second in pairs)),
     }
