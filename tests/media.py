@@ -6,6 +6,8 @@ import av
 import numpy as np
 import soxr
 
+from fillerdet.audio.mp3 import with_whole_delay
+
 RATE = 16_000
 LAYOUTS = {1: "mono", 2: "stereo", 6: "5.1"}
 
@@ -25,17 +27,17 @@ def encode(path, *tracks, codec="pcm_s16le", rate=RATE, container=None, bit_rate
         tracks = [np.asarray(track, np.float32).reshape(len(track), -1) for track in tracks]
         streams = [output.add_stream(codec, rate, layout=LAYOUTS[track.shape[1]]) for track in tracks]
         for stream in streams:
-            stream.bit_rate = bit_rate or 96_000
+            stream.codec_context.bit_rate = bit_rate or 96_000
         for stream, track in zip(streams, tracks, strict=True):
-            samples = soxr.resample(track, RATE, rate)
+            samples, own = soxr.resample(track, RATE, rate), []
             for at in range(0, len(samples), 1024):
                 piece = np.ascontiguousarray(samples[at : at + 1024]).reshape(1, -1)
-                frame = av.AudioFrame.from_ndarray(piece, "flt", stream.layout.name)
+                frame = av.AudioFrame.from_ndarray(piece, "flt", stream.codec_context.layout.name)
                 frame.rate = rate
                 frame.time_base = Fraction(1, rate)
                 frame.pts = at + round(late * rate)
-                packets += stream.encode(frame)
-            packets += stream.encode(None)
+                own += stream.encode(frame)
+            packets += with_whole_delay([*own, *stream.encode(None)], stream)
         packets = [packet for packet in packets if not dropped[0] <= packet.pts * packet.time_base < dropped[1]]
         if video:
             frames = 1 if picture.get("cover") else int((late + len(tracks[0]) / RATE) * video.codec_context.framerate)

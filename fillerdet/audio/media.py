@@ -29,6 +29,10 @@ WAV_OPTIONS = {"max_size": str(1 << 17), "max_probe_packets": "1"}
 TIMECODE_HANDLER = re.compile("time ?code|tcd|data handler|core media", re.IGNORECASE)
 
 
+def is_decodable(stream: av.AudioStream) -> bool:
+    return stream.codec_context is not None and stream.codec_context.rate > 0
+
+
 def is_cover(stream: av.stream.Stream) -> bool:
     return bool(stream.disposition & av.stream.Disposition.attached_pic)
 
@@ -63,20 +67,18 @@ class MediaFile:
                 if not (header := self.file.peek(12)):
                     raise self.error("the file is empty")
                 options = OPEN_OPTIONS | (WAV_OPTIONS if header[8:12] == b"WAVE" else {})
-                self.container = resources.enter_context(
-                    av.open(self.file, "r", container_options=options, metadata_errors="replace")
-                )
+                self.container = resources.enter_context(av.open(self.file, "r", container_options=options))
             except (av.FFmpegError, OSError) as error:
                 if not hasattr(self, "file"):
                     raise self.error(str(error.strerror).lower()) from error
                 raise self.error("not audio or video, or too damaged to open") from error
             self.stream = self.chosen_stream(stream)
-            self.channels = self.stream.channels
+            self.rate, self.channels = self.stream.codec_context.rate, self.stream.codec_context.channels
             self.total_channels = sum(
-                self.container.streams.audio[number - 1].channels for number in self.readable_streams
+                self.container.streams.audio[number - 1].codec_context.channels for number in self.readable_streams
             )
             self.expected_seconds = (self.container.duration or 0) / av.time_base
-            check_limits(self.name, self.stream.rate, self.channels, self.expected_seconds)
+            check_limits(self.name, self.rate, self.channels, self.expected_seconds)
             self.resources = resources.pop_all()
 
     def __enter__(self) -> Self:
@@ -98,7 +100,7 @@ class MediaFile:
         Phones add a spatial track that FFmpeg cannot read.
         """
         streams = enumerate(self.container.streams.audio, start=1)
-        return [number for number, stream in streams if stream.codec_context is not None and stream.rate]
+        return [number for number, stream in streams if is_decodable(stream)]
 
     def chosen_stream(self, number: int | None) -> av.AudioStream:
         streams = self.container.streams.audio
@@ -119,9 +121,9 @@ class MediaFile:
             duration,
             damage=self.damage,
             video=self.video(),
-            sample_rate=self.stream.rate,
+            sample_rate=self.rate,
             channels=(self.channels,),
-            time_reference=int(reference[:20]) / self.stream.rate if reference.isdecimal() else 0.0,
+            time_reference=int(reference[:20]) / self.rate if reference.isdecimal() else 0.0,
         )
 
     def video(self) -> Video | None:
@@ -136,8 +138,9 @@ class MediaFile:
                     and TIMECODE_HANDLER.search(stream.metadata.get("handler_name", "time code"))
                     for stream in streams.data
                 )
+                size = video.codec_context.width, video.codec_context.height
                 shape = self.rotation_of(video), str(video.sample_aspect_ratio or 1)
-                return Video(str(rate), video.width, video.height, next(timecodes, None), *shape, has_track)
+                return Video(str(rate), *size, next(timecodes, None), *shape, has_track)
         return None
 
     def rotation_of(self, video: av.VideoStream) -> int:
@@ -174,7 +177,7 @@ class MediaFile:
 
         Gaps are filled with silence.
         """
-        position, rate, layout = 0, self.stream.rate, self.stream.layout.name
+        position, rate, layout = 0, self.rate, self.stream.codec_context.layout.name
         for segment, pieces in Decoder(self.container, self.stream).segments():
             while (missing := round(segment.start_seconds * rate) - position) > 0:
                 yield np.zeros((min(missing, BLOCK_SAMPLES), self.channels))

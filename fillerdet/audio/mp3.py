@@ -1,4 +1,4 @@
-"""Handling MP3 files that were concatenated as bytes. FFmpeg takes the tags between them for audio, or for damage."""
+"""Mending what FFmpeg gets wrong about MP3 files: the tags between joined ones, and the delay of new ones."""
 
 import os
 import re
@@ -22,7 +22,7 @@ def outside_tags(packets: Iterable[av.Packet]) -> Iterator[av.Packet]:
     """Drop the packets that begin inside an ID3v2 tag. Cover art has bytes that look like MP3 frames."""
     resume = 0
     for packet in packets:
-        if packet.size and packet.pos is not None and packet.stream.type == "audio":
+        if packet.size and packet.pos is not None and isinstance(packet.stream, av.AudioStream):
             is_frame = memoryview(packet)[0] == 0xFF  # type: ignore[arg-type]
             if not is_frame and packet.pos >= resume and (header := ID3_HEADER.search(bytes(packet))):
                 resume = packet.pos + end_of_tag(header)
@@ -31,8 +31,22 @@ def outside_tags(packets: Iterable[av.Packet]) -> Iterator[av.Packet]:
         yield packet
 
 
+def with_whole_delay(packets: Iterable[av.Packet], stream: av.AudioStream) -> Iterator[av.Packet]:
+    """State the encoder's whole delay in the first packet, from which the MP3 muxer takes it.
+
+    Under 32 kHz the encoder spreads it over two packets, and the file would play 529 samples late.
+    """
+    for number, packet in enumerate(packets):
+        if not number and stream.container.format.name == "mp3" and (skip := packet.get_sidedata("skip_samples")):
+            skip.update(stream.codec_context.initial_padding.to_bytes(4, "little") + bytes(skip)[4:])
+            packet.set_sidedata(skip)
+        yield packet
+
+
 def seconds_held(file: BinaryIO, stream: av.AudioStream) -> float:
     """Return how much sound the file's bytes could hold, at the stream's bit rate."""
     file.seek(0)
     header = ID3_HEADER.match(file.read(ID3_HEADER_BYTES))
-    return 8 * (file.seek(0, os.SEEK_END) - (end_of_tag(header) if header else 0)) / (stream.bit_rate or 1)
+    return (
+        8 * (file.seek(0, os.SEEK_END) - (end_of_tag(header) if header else 0)) / (stream.codec_context.bit_rate or 1)
+    )

@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 import av
 import numpy as np
 import pytest
+import soundfile
+from scipy.signal import correlate
 
 import fillerdet
 from fillerdet import SAMPLE, detect
@@ -120,6 +122,23 @@ def test_a_broadcast_wav_keeps_its_fields_and_its_time_of_day(make):
     assert b"Scene4" in cut(source)[1].read_bytes().partition(b"bext")[2][:20]
     assert "001  AX       A     C        10:00:00:00" in cut(source, ".edl")[1].read_text()
     assert ElementTree.parse(cut(source, ".xml")[1]).findtext(".//file/timecode/string") == "10:00:00:00"
+
+
+@pytest.mark.parametrize("rate", [8000, 22_050, 44_100])
+def test_a_muted_mp3_is_on_time_to_the_sample(make, rate):
+    source = make("a.wav", f"-ar {rate}")
+    before, after = (soundfile.read(path)[0] for path in (source, cut(source, ".mp3", mode="mute")[1]))
+    assert len(after) == len(before) == correlate(after, before).argmax() + 1
+
+
+@pytest.mark.parametrize("suffix", [".wav", ".flac", ".mkv", ".mp4", ".fcpxml", ".otio"])
+def test_tags_that_are_not_utf_8_are_no_error(make, tmp_path, suffix):
+    tags = b";FFMETADATA1\ntitle=caf\xe9\n[CHAPTER]\nTIMEBASE=1/1\nSTART=1\nEND=9\ntitle=th\xe9\n"
+    (tmp_path / "tags.txt").write_bytes(tags)
+    source = make("a.mkv", f"{H264} -map_metadata 0 -map_chapters 0", f"-i {tmp_path / 'tags.txt'} {VIDEO}")
+    result, output = cut(source, suffix)
+    assert len(result.edits) == 4
+    assert suffix in (".fcpxml", ".otio") or b"caf\xe9" in output.read_bytes()
 
 
 def test_what_a_cut_cannot_carry_is_named(make):

@@ -41,14 +41,15 @@ def can_encode(codec: str, output: OutputContainer) -> bool:
         return False
 
 
-def depth_of(source: av.AudioStream) -> int:
+def depth_of(source: av.AudioCodecContext) -> int:
     """Return the bit depth that a lossless copy needs, and at least 16."""
-    codec = source.codec_context.codec.canonical_name
-    return max(source.format.bits, 16) if codec in LOSSLESS or codec.startswith("pcm_") else 16
+    codec = source.codec.canonical_name
+    is_lossless = codec in LOSSLESS or codec.startswith("pcm_")
+    return max(source.format.bits, 16) if is_lossless and source.format else 16
 
 
-def codec_for(source: av.AudioStream, output: OutputContainer) -> str:
-    codec = source.codec_context.codec.canonical_name
+def codec_for(source: av.AudioCodecContext, output: OutputContainer) -> str:
+    codec = source.codec.canonical_name
     if byte_order := PCM_CONTAINERS.get(output.format.name):
         same = codec[:-2] + byte_order if codec.startswith("pcm_") and codec.endswith(("le", "be")) else codec
         return (
@@ -64,8 +65,8 @@ def codec_for(source: av.AudioStream, output: OutputContainer) -> str:
 
 def bit_rate_of(media: MediaFile) -> int:
     """Return the stream's bit rate. Ogg and Matroska do not state one, so there it is measured from the packets."""
-    if media.stream.bit_rate or not media.expected_seconds:
-        return media.stream.bit_rate or 0
+    if (stated := media.stream.codec_context.bit_rate or 0) or not media.expected_seconds:
+        return stated
     with MediaFile(media.name) as again:
         return round(
             8
@@ -74,7 +75,7 @@ def bit_rate_of(media: MediaFile) -> int:
         )
 
 
-def layout_for(source: av.AudioStream, codec: av.Codec, rate: int) -> str:
+def layout_for(source: av.AudioCodecContext, codec: av.Codec, rate: int) -> str:
     """Return a channel layout that the encoder accepts: the source's, or else the usual one for as many channels."""
     has_names = any(channel.name != "NONE" for channel in source.layout.channels)
     usual = [f"{source.channels}c", *(["5.1(side)"] if source.channels == 6 else [])]
@@ -96,32 +97,33 @@ def layout_for(source: av.AudioStream, codec: av.Codec, rate: int) -> str:
 
 
 def add_audio(media: MediaFile, output: OutputContainer) -> av.AudioStream:
-    source = media.stream
+    source = media.stream.codec_context
     codec = av.Codec(codec_for(source, output), "w")
     rates = sorted(codec.audio_rates or [source.rate])
     rate = next((rate for rate in rates if rate >= source.rate), rates[-1])
     stream = output.add_stream(codec.name, rate, layout=layout_for(source, codec, rate))
     assert isinstance(stream, av.AudioStream)
+    encoder = stream.codec_context
     if codec.canonical_name in LOSSLESS:
         formats = sorted(codec.audio_formats or (), key=lambda form: form.bits)
-        stream.format = next((form for form in formats if form.bits >= depth_of(source)), formats[-1])
+        encoder.format = next((form for form in formats if form.bits >= depth_of(source)), formats[-1])
     elif not codec.name.startswith("pcm_"):
-        is_same = source.codec_context.codec.canonical_name == codec.canonical_name
+        is_same = source.codec.canonical_name == codec.canonical_name
         wanted = max(
             bit_rate_of(media) if is_same else 96_000 * source.channels,
             min(LEAST_BITS_A_CHANNEL, 4 * source.rate) * source.channels,
         )
-        stream.bit_rate = min(wanted, MOST_BITS_A_CHANNEL.get(codec.canonical_name, wanted) * source.channels)
+        encoder.bit_rate = min(wanted, MOST_BITS_A_CHANNEL.get(codec.canonical_name, wanted) * source.channels)
     return stream
 
 
 def audio_packets(
     media: MediaFile, stream: av.AudioStream, mutes: Sequence[Mute], times: TimeMap
 ) -> Iterator[av.Packet]:
-    rate, position = media.stream.rate, 0
+    rate, layout, position = media.rate, stream.codec_context.layout.name, 0
     for samples in Splicer(media.exact_blocks(), rate, media.channels, mutes).spliced(times):
         if len(samples):
-            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples).reshape(1, -1), "dbl", stream.layout.name)
+            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples).reshape(1, -1), "dbl", layout)
             frame.rate, frame.time_base, frame.pts = rate, Fraction(1, rate), position
             position += len(samples)
             yield from stream.encode(frame)

@@ -13,7 +13,8 @@ from av.container import InputContainer, OutputContainer
 
 from fillerdet.audio.decoder import origin_of
 from fillerdet.audio.finding import VIDEO_EXTENSIONS, is_media
-from fillerdet.audio.media import MediaFile, is_cover
+from fillerdet.audio.media import MediaFile, is_cover, is_decodable
+from fillerdet.audio.mp3 import with_whole_delay
 from fillerdet.core.errors import FillerdetError
 from fillerdet.core.media import MediaInfo
 from fillerdet.cutting.plan.edits import Mute
@@ -107,7 +108,7 @@ class Rendering:
                 chapters = moved_chapters(source, self.times)
                 copy_tags(source, output, chapters)
                 feeds = [self.add_stream(stream, source, output, resources) for stream in source.streams]
-                rate = output.streams.audio[0].rate
+                rate = output.streams.audio[0].codec_context.rate
                 for packet in heapq.merge(*feeds, key=packet_seconds):
                     on_progress(packet_seconds(packet) / self.duration)
                     output.mux(packet)
@@ -131,17 +132,17 @@ class Rendering:
         path = self.path
         packets: Iterator[av.Packet] = iter(())
         stream: av.stream.Stream
-        if isinstance(source, av.AudioStream) and source.codec_context is not None and source.rate:
+        if isinstance(source, av.AudioStream) and is_decodable(source):
             media = resources.enter_context(MediaFile(path, whole.streams.audio.index(source) + 1))
             stream = add_audio(media, output)
             own_mutes = [
                 replace(mute, channels=tuple(channel - self.channels_done for channel in mute.channels))
                 for mute in self.mutes
             ]
-            packets = audio_packets(media, stream, own_mutes, self.times)
+            packets = with_whole_delay(audio_packets(media, stream, own_mutes, self.times), stream)
             self.channels_done += media.channels
-            if stream.rate != source.rate:
-                self.notes.append(f"its codec has no {source.rate} Hz, so the sound is at {stream.rate} Hz")
+            if (rate := stream.codec_context.rate) != media.rate:
+                self.notes.append(f"its codec has no {media.rate} Hz, so the sound is at {rate} Hz")
         elif source.type == "data":  # Timecode and chapter tracks, which are written anew from the tags.
             return packets
         elif source.type == "audio" or (

@@ -18,6 +18,7 @@ from fillerdet.formats.escaping import clock_time
 
 if TYPE_CHECKING:
     from av.container.core import Chapter
+    from av.rational import AVRational
 
 # These describe the old file's bytes or length.
 STALE = re.compile(
@@ -46,7 +47,7 @@ def fresh(tags: Mapping[str, str]) -> dict[str, str]:
 
 
 def moved_chapters(source: InputContainer, times: TimeMap) -> list[Chapter]:
-    def moved(stamp: int, tick: Fraction | None) -> int:
+    def moved(stamp: int, tick: AVRational | Fraction) -> int:
         return round(1000 * times.moved(float(stamp * (tick or 1))))
 
     return [
@@ -86,9 +87,8 @@ def append_cue_points(file: BinaryIO, chapters: Sequence[Chapter], rate: int) ->
     for chapter in chapters:
         sample = chapter["start"] * rate // 1000
         points += struct.pack("<II4sIII", chapter["id"], sample, b"data", 0, 0, sample)
-        labels += chunk(
-            b"labl", struct.pack("<I", chapter["id"]) + chapter["metadata"].get("title", "").encode() + b"\0"
-        )
+        title = chapter["metadata"].get("title", "").encode(errors="surrogateescape")
+        labels += chunk(b"labl", struct.pack("<I", chapter["id"]) + title + b"\0")
     is_riff = file.seek(0, os.SEEK_END) < LARGEST_RIFF
     file.write(chunk(b"cue ", struct.pack("<I", len(chapters)) + points) + chunk(b"LIST", b"adtl" + labels))
     size = file.tell() - 8

@@ -48,7 +48,7 @@ def stores_display_times(container: InputContainer) -> bool:
 def frame_times(container: InputContainer) -> list[float]:
     """Return the presentation time of each frame of the first video stream in seconds, or [] if there is none."""
     stream = next((stream for stream in container.streams.video if not is_cover(stream)), None)
-    if stream is None or stream.time_base is None:
+    if stream is None or not stream.time_base:
         return []
     has_pts = stores_display_times(container)
     stamps = {packet.pts if has_pts and packet.pts is not None else packet.dts for packet in container.demux(stream)}
@@ -125,7 +125,7 @@ def add_video(
     times: TimeMap,
     on_note: OnNote,
 ) -> tuple[av.VideoStream, Iterator[av.Packet]]:
-    source.thread_type = "AUTO"
+    source.codec_context.thread_type = "AUTO"
     frames = container.decode(source)
     first = next(frames, None)
     codec = video_codec_for(source, output)
@@ -138,7 +138,7 @@ def add_video(
     stream = output.add_stream(codec, source.guessed_rate or source.average_rate, options)
     assert isinstance(stream, av.VideoStream) and source.time_base
     encoder, decoder = stream.codec_context, source.codec_context
-    encoder.width, encoder.height = source.width, source.height
+    encoder.width, encoder.height = decoder.width, decoder.height
     encoder.time_base = stream.time_base = source.time_base
     encoder.thread_type = "AUTO"
     if decoder.pix_fmt in {layout.name for layout in encoder.codec.video_formats or ()}:
@@ -146,7 +146,7 @@ def add_video(
     elif codec == "prores":  # ProRes 4444 decodes to 12 bits, and the encoder takes 10.
         name = decoder.pix_fmt or ""
         encoder.pix_fmt = name.replace("p12", "p10") if "444p12" in name else "yuv422p10le"
-    if codec in ("h264", "hevc") and (source.width % 2 or source.height % 2):
+    if codec in ("h264", "hevc") and (decoder.width % 2 or decoder.height % 2):
         encoder.pix_fmt = "yuv444p"
         on_note("its sides are odd, so the video is 4:4:4, which not every player shows")
     if fields in (*TOP_FIRST, *BOTTOM_FIRST):
