@@ -24,6 +24,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # The tests run side by side, so the threads of torch and of BLAS would only wait for each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# Two processes that compile the same function of librosa at once can leave a cache that crashes every later run.
+WORKER = os.environ.get("PYTEST_XDIST_WORKER", "main")
+os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parents[1] / ".pytest_cache" / f"numba-{WORKER}")
 
 SHARED = Path(__file__).parents[2] / "shared"
 TRAINING_TESTS = {Path(__file__).parent / name for name in ("training", "recipes")}

@@ -1,4 +1,4 @@
-"""Time every command, from the command line and from Python, on small and large inputs. Needs ffmpeg and GNU time.
+"""Time every command, from the command line and from Python, on small and large inputs. Needs Linux and ffmpeg.
 
     python -m experiments.benchmarks.commands DATA WORK [--only stats,cut] [--sizes 0,1]
 
@@ -99,8 +99,9 @@ def from_command_line(name: str, folder: Path) -> tuple[float, float]:
         assert server.stdout
         first_page(server.stdout.readline().strip())
         seconds = time.perf_counter() - started
+        peak = Path(f"/proc/{server.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
         server.terminate()
-        return seconds, os.wait4(server.pid, 0)[2].ru_maxrss * 1024 / 1e6
+        return seconds, int(peak) * 1024 / 1e6
 
 
 def from_python(name: str, data: Path, work: Path, size: int) -> float:

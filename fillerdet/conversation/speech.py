@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from heapq import merge
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,14 @@ from threadpoolctl import threadpool_limits
 from fillerdet.audio.voice_activity import STEP_SAMPLES, VAD_STEP_SECONDS, speech_probability
 from fillerdet.conversation.conversation import Conversation
 from fillerdet.conversation.microphones import STEP_SECONDS
+from fillerdet.core.clock import SAMPLE_RATE
 from fillerdet.core.intervals import Interval, difference, intersection, union
 from fillerdet.core.masks import intervals_of
 from fillerdet.core.words import Word
 from fillerdet.formats.transcripts.speakers import REACH_SECONDS
 from fillerdet.runtime.parallel import core_count, threaded_map
 
-CHUNK_STEPS, WARM_UP_STEPS, LEVEL_STEPS = 2048, 32, 256
+CHUNK_STEPS, WARM_UP_STEPS, LEVEL_STEPS, BATCH = 2048, 32, 256, 4
 LOUDEST_GAIN = 100
 SHORTEST_SECONDS = 0.09
 # A microphone's own sound, and a transcript's words, have gaps where the speech goes on.
@@ -32,21 +34,27 @@ class SpeakerKey(NamedTuple):
 
 
 def voice_activity(conversation: Conversation) -> list[Interval]:
-    def probabilities(first: int) -> np.ndarray:
-        samples = conversation.mix(
-            (first - WARM_UP_STEPS) * VAD_STEP_SECONDS, min(first + CHUNK_STEPS, steps) * VAD_STEP_SECONDS
-        )
-        # The VAD misses very quiet speech.
-        blocks = (
-            block - block.mean() for block in np.array_split(samples, -(-len(samples) // (LEVEL_STEPS * STEP_SAMPLES)))
-        )
-        return speech_probability(block / max(2 * float(np.abs(block).max()), 1 / LOUDEST_GAIN) for block in blocks)[
-            WARM_UP_STEPS:
-        ]
+    def probabilities(firsts: Sequence[int]) -> np.ndarray:
+        """Score the chunks that start at these steps. They are equally long."""
+        length = (WARM_UP_STEPS + min(CHUNK_STEPS, steps - firsts[0])) * STEP_SAMPLES
+        parts = -(-length // (LEVEL_STEPS * STEP_SAMPLES))
+        edges = np.linspace(0, length, parts + 1).round() / SAMPLE_RATE
+
+        def levelled(start: float, end: float) -> np.ndarray:
+            # The VAD misses very quiet speech.
+            offsets = ((first - WARM_UP_STEPS) * VAD_STEP_SECONDS for first in firsts)
+            block = np.stack([conversation.mix(offset + start, offset + end) for offset in offsets])
+            block -= block.mean(axis=1, keepdims=True)
+            block /= np.maximum(2 * np.maximum(block.max(axis=1), -block.min(axis=1)), 1 / LOUDEST_GAIN)[:, None]
+            return block
+
+        return speech_probability(starmap(levelled, pairwise(edges)))[:, WARM_UP_STEPS:].ravel()
 
     steps = max(1, int(conversation.duration / VAD_STEP_SECONDS))
+    *whole, last = range(0, steps, CHUNK_STEPS)
+    batches = [*(whole[at : at + BATCH] for at in range(0, len(whole), BATCH)), [last]]
     with threadpool_limits(1, "blas"):
-        heard = np.concatenate(list(threaded_map(probabilities, range(0, steps, CHUNK_STEPS), core_count())))
+        heard = np.concatenate(list(threaded_map(probabilities, batches, core_count())))
     return [
         interval for interval in intervals_of(heard > 0.5, VAD_STEP_SECONDS) if interval.duration > SHORTEST_SECONDS
     ]

@@ -23,5 +23,5 @@ PUBLISHED = {
 
 def test_the_rewritten_graph_gives_what_sileros_does_in_blocks_of_any_size(speech):
     for blocks in (1, 37):
-        found = speech_probability(np.array_split(speech, blocks))
+        _, found = speech_probability(np.array_split(np.stack([speech[::-1], speech]), blocks, axis=1))
         assert found[list(PUBLISHED)] == pytest.approx(list(PUBLISHED.values()), abs=0.005)

@@ -24,7 +24,8 @@ def test_model_version_3():
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_a_tagger(version):
+def test_a_tagger(version, monkeypatch):
+    monkeypatch.setattr("fillerdet.training.text.module.has_fast_bfloat16", lambda: False)
     tagger, words = Tagger(STORED / f"tagger-{version}"), "So, we um we went".split()
     scores = network_scores(load_tagger_network(tagger.folder, tagger.lexicon), tagger.lexicon, [words])[0]
     assert scores == pytest.approx(np.loadtxt(STORED / f"tagger-{version}-scores.txt"), abs=1e-3)

@@ -88,7 +88,7 @@ class VerifierModule(LightningModule):
         settings = self.settings
         parts = self.encoder, nn.ModuleList([self.head, self.imitate])
         groups = [{"params": part.parameters()} for part in parts]
-        optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
+        optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.05)
         rates = [settings.encoder_rate, settings.head_rate]
         schedule = torch.optim.lr_scheduler.OneCycleLR(
             optimiser, rates, settings.steps, pct_start=0.08, anneal_strategy="linear", cycle_momentum=False
