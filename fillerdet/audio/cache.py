@@ -46,11 +46,12 @@ class AudioCache:
         """
         first = round(start * SAMPLE_RATE)
         count = round(end * SAMPLE_RATE) - round(start * SAMPLE_RATE)
-        lead, parts = min(count, max(0, -first)), []
+        lead, row = min(count, max(0, -first)), 0
+        samples = np.zeros((sum(channels for _, channels in self.streams), count), "<u4")
         for file, channels in self.streams:
             with self.lock:
                 file.seek(2 * channels * max(0, first))
                 halves = np.frombuffer(file.read(2 * channels * (count - lead)), "<u2").reshape(-1, channels)
-            parts.append(np.zeros((channels, count), np.uint32))
-            parts[-1][:, lead : lead + len(halves)] = halves.T
-        return (np.concatenate(parts) << 16).view(np.float32)
+            np.left_shift(halves.T, 16, samples[row : row + channels, lead : lead + len(halves)], dtype=np.uint32)
+            row += channels
+        return samples.view("<f4")

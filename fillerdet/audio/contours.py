@@ -55,7 +55,7 @@ def measured(samples: np.ndarray) -> np.ndarray:
     """Return the contours as (5, frames), without MARGIN_FRAMES at each end."""
     padded = np.pad(soxr.resample(samples, SAMPLE_RATE, RATE, "LQ"), (WINDOW - HOP) // 2)
     spectra, (to_lags, to_bands) = stft(padded - padded.mean(), WINDOW, HOP, FFT), filters()
-    power = spectra.real**2 + spectra.imag**2
+    power = np.abs(spectra) ** 2
     correlation, bands = power[:, : len(to_lags)] @ to_lags, power @ to_bands
     fit = correlation[:, 1:] / (correlation[:, :1] + np.float32(1e-30))
     is_peak = (fit[:, 1:-1] >= fit[:, :-2]) & (fit[:, 1:-1] > fit[:, 2:])

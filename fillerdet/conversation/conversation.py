@@ -48,7 +48,8 @@ class Conversation:
 
     def samples(self, start: float, end: float) -> np.ndarray:
         """Return the audio of all tracks between two times, as (channels, samples). It needs `Keep.AUDIO`."""
-        return np.concatenate([track.cache.read(start, end) for track in self.tracks if track.cache])
+        parts = [track.cache.read(start, end) for track in self.tracks if track.cache]
+        return np.concatenate(parts) if parts[1:] else parts[0]
 
     def mixed(self, samples: np.ndarray) -> np.ndarray:
         """Mix (channels, samples) to mono, with every microphone at the same speech level."""
