@@ -54,7 +54,7 @@ class Meter:
             waited = time.monotonic() - self.shown_at
             if not sys.stderr.isatty():
                 if waited > LOG_EVERY_SECONDS:
-                    say(f"{min(share, 1):4.0%} {one_line(activity)}")
+                    say(f"{min(max(0, share), 1):4.0%} {one_line(activity)}")
                     self.shown_at += waited
             elif waited > BAR_AFTER_SECONDS:
                 self.bar = self.bar or started_bar()

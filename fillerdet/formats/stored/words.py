@@ -40,7 +40,7 @@ def is_stored_words(path: Path) -> bool:
 
 
 def stored_word(stored: dict[str, Any]) -> Word:
-    start, end, text = float(stored["start"]), float(stored["end"]), str(stored["text"]).strip()
+    start, end, text = float(stored["start"]), float(stored["end"]), str(stored["text"] or "").strip()
     if not 0 <= start <= end < math.inf:
         raise ValueError(f"{text} runs from {start} to {end}, which is not a span of time")
     return Word(start, end, text, is_guess=bool(stored.get("guess")), is_aligned=bool(stored.get("aligned")))

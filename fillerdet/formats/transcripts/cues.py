@@ -25,7 +25,7 @@ LONGEST_NAME = 24
 # What one more cue costs, beside the costs of `break_cost`.
 CUE_COST = 1.5
 CLAUSE_STARTS = {*JOINERS, *SUBORDINATORS, *"and or that who where what how why".split()}
-PHRASE_STARTS = set("to of in on at for with from by about into like as".split())
+PHRASE_STARTS = set("to in on at for with from by about into as".split())
 # These belong to the word after them.
 LEADING = UNFINISHED | set("this these those any some no not on about into as if when that mr mrs ms dr".split())
 
