@@ -32,8 +32,10 @@ def evaluate_recordings(
 ) -> list[EvaluatedRecording]:
     """Detect the events of each recording. `detector` must list every label, at any confidence."""
 
+    threads = max(1, core_count() // max(1, len(recordings)))
+
     def run(recording: Recording) -> EvaluatedRecording:
-        conversation = Conversation([detector.track(recording.path, threads=1)])
+        conversation = Conversation([detector.track(recording.path, threads=threads)])
         conversation.check_undamaged()
         (detection,) = conversation.detections()
         kept = [event for event in detection.events if event.confidence >= thresholds[group_of(event.label)]]

@@ -1,6 +1,7 @@
 """Quantising a pretrained model's linear layers to int8 with onnxruntime, for less memory and more speed."""
 
 from contextlib import suppress
+from typing import TypeGuard
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from transformers.utils import cached_file
 
 from fillerdet.runtime.downloads import REVISIONS, WEIGHTS_FILE
 from fillerdet.runtime.onnx_sessions import open_graph
+from fillerdet.runtime.parallel import core_count, threaded_map
 
 # Narrower layers gain nothing from int8.
 LEAST_COLUMNS = 512
@@ -69,6 +71,13 @@ class QuantisedLinear(nn.Module):
         )
 
 
+def is_wide_product(layer: nn.Module) -> TypeGuard[nn.Linear | nn.Conv1d]:
+    # A subclass may lay its input out otherwise.
+    if type(layer) is nn.Conv1d:
+        return {*layer.kernel_size, *layer.stride, layer.groups} == {1} and layer.in_channels >= LEAST_COLUMNS
+    return type(layer) is nn.Linear and layer.in_features >= LEAST_COLUMNS
+
+
 def with_8_bit_products(model: nn.Module, name: str, prefix: str = "") -> nn.Module:
     """Quantise the model's linear layers in place. `prefix` precedes its weights' names in the checkpoint."""
     checkpoint = cached_file(
@@ -86,9 +95,10 @@ def with_8_bit_products(model: nn.Module, name: str, prefix: str = "") -> nn.Mod
             return file.get_tensor(f"{prefix}{path}.weight")
         return layer.weight.detach()
 
-    for path, layer in list(model.named_modules()):
-        # A subclass may lay its input out otherwise.
-        is_pointwise = type(layer) is nn.Conv1d and {*layer.kernel_size, *layer.stride, layer.groups} == {1}
-        if (type(layer) is nn.Linear or is_pointwise) and layer.weight.shape[1] >= LEAST_COLUMNS:
-            model.set_submodule(path, QuantisedLinear(weight_of(path, layer), layer.bias))
+    def quantised(path: str) -> QuantisedLinear:
+        return QuantisedLinear(weight_of(path, wide[path]), wide[path].bias)
+
+    wide = {path: layer for path, layer in model.named_modules() if is_wide_product(layer)}
+    for path, layer in zip(wide, threaded_map(quantised, wide, core_count()), strict=True):
+        model.set_submodule(path, layer)
     return model
