@@ -1,5 +1,7 @@
 """A pause is where nobody speaks, at any level."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import soundfile
@@ -46,3 +48,8 @@ def test_real_speech_30_decibels_down_loses_the_same_pauses(tmp_path, real_corpu
         soundfile.write(tmp_path / "a.wav", samples * np.repeat([1, gain], 30 * RATE), RATE, "FLOAT")
         removed.append(fillerdet.cut(tmp_path / "a.wav", max_pause=1, dry_run=True).seconds_removed)
     assert removed[1] == pytest.approx(removed[0], abs=1)
+
+
+def test_no_sliver_is_left_between_two_removals(real_corpus):
+    removed = fillerdet.cut(real_corpus / "audio/interview-RES0202.opus", max_pause=2, dry_run=True).time_map.removed
+    assert min(later.start - earlier.end for earlier, later in pairwise(removed)) > 0.035

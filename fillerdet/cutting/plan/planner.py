@@ -30,7 +30,7 @@ from fillerdet.cutting.plan.edits import (
     Verdict,
 )
 from fillerdet.cutting.plan.music import has_music
-from fillerdet.cutting.plan.pauses import Pauses
+from fillerdet.cutting.plan.pauses import CLICK_SECONDS, Pauses
 from fillerdet.cutting.plan.rules import KEEP_RULES, MUTE_RULES, channels_to_mute, first_reason
 from fillerdet.cutting.plan.site import Site, surroundings_in
 from fillerdet.runtime.parallel import core_count, threaded_map
@@ -149,9 +149,9 @@ class Planner:
                 if not any(cleared[index].holds(word.middle) for index in near)
             ]
             shortened += self.pauses.between_words(spoken, shortened, self.options.max_pause, self.has_music_at)
-        return [
-            part for part in union(difference(shortened, untouchable), FADE_SECONDS) if part.duration > 2 * FADE_SECONDS
-        ]
+        # A sliver of sound between two removals would be heard as a tick.
+        allowed = difference(union(shortened, CLICK_SECONDS), untouchable)
+        return [part for part in union(allowed, FADE_SECONDS) if part.duration > 2 * FADE_SECONDS]
 
     def edit(self, event: Event, interval: Interval, action: str, reason: Reason | None = None) -> Edit:
         return Edit(
