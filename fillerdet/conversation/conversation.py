@@ -15,7 +15,6 @@ from fillerdet.core.events import PENDING, REJECTED, STATUSES, Event, Origin, ar
 from fillerdet.core.intervals import Interval, bounds, overlapping
 from fillerdet.core.labels import Span
 from fillerdet.formats.transcripts.speakers import Turns
-from fillerdet.language.written_fillers import split_words_and_fillers
 from fillerdet.results.detection import DamagedAudioError, Detection
 
 # An event is bleed if another microphone has its own sound in this share of it, and in clearly more than this one.
@@ -163,7 +162,7 @@ class Conversation:
             places = [index for index, event in enumerate(events) if event.origin.track == number]
             own, track_name = [events[index] for index in places], self.track_name(number)
             if track.words is not None:
-                own = with_neighbours(own, split_words_and_fillers(track.words)[0])
+                own = with_neighbours(own, track.words_without_fillers)
             by_turn = turns.speakers_of(own) if (turns := self.turns_of(number)) else None
             for nth, (index, event) in enumerate(zip(places, own, strict=True)):
                 microphone = event.origin.microphone

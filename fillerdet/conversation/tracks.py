@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from fillerdet.core.media import MediaInfo
 from fillerdet.core.words import Word
 from fillerdet.formats.stored.review import Review
 from fillerdet.formats.transcripts.speakers import Turns
+from fillerdet.language.written_fillers import split_words_and_fillers
 from fillerdet.results.scores import FrameScores
 
 
@@ -44,6 +46,10 @@ class Track:
     @property
     def path(self) -> str:
         return self.media.path or "the audio"
+
+    @cached_property
+    def words_without_fillers(self) -> list[Word]:
+        return split_words_and_fillers(self.words or ())[0]
 
     def close(self) -> None:
         if self.cache:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -68,10 +69,12 @@ class Pauses:
         self.quiet = np.ones((2, levels.shape[1]), bool)
         for level, floor in zip(levels, self.floors, strict=True):
             self.quiet &= quiet_masks(level, floor, np.percentile(level[::3], 98))
+        # A review plans again after each decision, and these change only when a search finds speech.
+        self.stretches = cache(self.find_stretches)
         self.by_level = self.stretches()[0]
         self.searched: set[Interval] = set()
 
-    def stretches(self) -> list[list[Interval]]:
+    def find_stretches(self) -> list[list[Interval]]:
         """Return the pauses, and the silence in them."""
         return [intervals_of(smoothed(mask, 5) > 0.5, HOP_SECONDS) for mask in self.quiet]
 
@@ -95,6 +98,7 @@ class Pauses:
         quiet = quiet_masks(level, floor, np.percentile(level[is_speech], 95))
         quiet[1] &= ~(is_speech & (level < floor + PEAK_DECIBELS))  # Soft syllables may be no louder than the noise.
         self.quiet[:, hops] &= quiet
+        self.stretches.cache_clear()
         for start, stop in runs(smoothed(quiet[0], 5) > 0.5):  # A third speaker may be quieter again.
             if stop - start < len(level):
                 self.search_channel(channel, slice(hops.start + start, hops.start + stop))
@@ -144,11 +148,13 @@ class Pauses:
         """
         whole = Interval(0, self.levels.shape[1] * HOP_SECONDS)
         long = [gap for gap in gaps(words, whole) if gap.duration > longest]
-        for part in {
-            self.by_level[index] for near in overlapping(long, self.by_level) for index in near
-        } - self.searched:
+
+        def in_long_gaps(parts: Sequence[Interval]) -> list[Interval]:
+            return [parts[index] for index in sorted({index for near in overlapping(long, parts) for index in near})]
+
+        for part in set(in_long_gaps(self.by_level)) - self.searched:
             self.search(part)
-        pauses, silence = self.stretches()
+        pauses, silence = map(in_long_gaps, self.stretches())
         inner = [Interval(start + MARGIN_SECONDS, end - MARGIN_SECONDS) for start, end in pauses]
         spare = difference(intersection(silence, (part for part in inner if part.duration > 0)), removed)
         spare, left, more = (
