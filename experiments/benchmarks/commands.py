@@ -1,4 +1,4 @@
-"""Time every command, from the command line and from Python, on small and large inputs. Needs Linux and ffmpeg.
+"""Time every command, from the command line and from Python, on three sizes. Needs Linux, ffmpeg and GNU time.
 
     python -m experiments.benchmarks.commands DATA WORK [--only stats,cut] [--sizes 0,1]
 

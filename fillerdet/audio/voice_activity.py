@@ -22,7 +22,7 @@ TAPER = (WINDOW * np.hanning(WINDOW + 1)[:-1]).astype(np.float32)
 def speech_probability(blocks: Iterable[np.ndarray]) -> np.ndarray:
     """Return the probability of speech in each step of 32 ms, as (batch, steps).
 
-    The blocks are 16 kHz mono audio, as (batch, samples). Several recordings side by side take little longer than one.
+    The blocks are 16 kHz mono audio, as (batch, samples). Each row continues the same row of the block before.
     """
     found: list[np.ndarray] = []
     for block in blocks:

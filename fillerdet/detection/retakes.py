@@ -16,7 +16,6 @@ from fillerdet.detection.takes import is_one_voice, reader_of
 from fillerdet.language.common_words import WORDS_OF
 from fillerdet.language.punctuation import NUMBER, ends_sentence, parts_of
 from fillerdet.language.vocabulary import spelling
-from fillerdet.language.written_fillers import split_words_and_fillers
 
 FEWEST_WORDS, MOST_WORDS = 3, 60
 # A reader stops for at least so long before a new take, and at most so long. In seconds.
@@ -45,7 +44,7 @@ TELLING = NEGATIONS | set("i im ive my we our you youre youve your".split())
 
 
 def retakes_in(track: Track) -> list[Event]:
-    words = [word for word in split_words_and_fillers(track.words or ())[0] if spelling(word.text)]
+    words = [word for word in track.words_without_fillers if spelling(word.text)]
     read, events = reader_of(track), []
     for take, again, stop, confidence, _ in without_refrains(words, matching_takes(words)):
         first, second = (Interval(words[part.start].start, words[part.stop - 1].end) for part in (take, again))
